@@ -33,7 +33,8 @@
     <lincheck.version>3.7</lincheck.version>
     <error-prone.version>2.53.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
-    <error-prone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.*</error-prone.flags>
+    <!-- Threads, fibers and queues are compared by identity throughout. -->
+    <error-prone.flags>-Xep:ReferenceEquality:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.*</error-prone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>
     <!-- A test mostly starts a fiber for its effect, and waits for that. -->
     <error-prone.test-flags>-Xep:NullAway:OFF -Xep:FutureReturnValueIgnored:OFF</error-prone.test-flags>

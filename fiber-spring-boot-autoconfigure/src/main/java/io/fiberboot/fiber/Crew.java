@@ -1,0 +1,239 @@
+package io.fiberboot.fiber;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** The carriers of one manager: their threads, what they share, and how a message reaches one of them. */
+final class Crew {
+    final FiberManager manager;
+    final ManagerSettings settings;
+    final boolean sharesWork;
+    final Carrier[] carriers;
+    final IdleCarriers idle;
+    final Inbox sharedInbox = new Inbox();
+    final Timers sharedTimers = new Timers();
+    final Supervisor supervisor;
+    final ManagerThreads threads = new ManagerThreads();
+    final AtomicInteger displacedThreads = new AtomicInteger();
+
+    /** The context of the thread that lends itself as the only carrier, if one does. */
+    final @Nullable HostContext host;
+
+    volatile boolean wakeUpLost;
+
+    private final AtomicInteger placements = new AtomicInteger();
+    private final AtomicReference<@Nullable IllegalStateException> failure = new AtomicReference<>();
+    private volatile boolean started;
+    private volatile boolean disbanded;
+
+    Crew(FiberManager manager, ManagerSettings settings, AlgorithmFactory factory, boolean hosted) {
+        this.manager = manager;
+        this.settings = settings;
+        List<? extends Algorithm> algorithms = claim(factory, settings.threads());
+        sharesWork = factory.sharesWork() && settings.threads() > 1;
+        idle = new IdleCarriers(settings.threads());
+        carriers = new Carrier[settings.threads()];
+        Arrays.setAll(carriers, index -> new Carrier(this, index, algorithms.get(index)));
+        supervisor = new Supervisor(this, hosted);
+        host = hosted ? new HostContext(carriers[0]) : null;
+    }
+
+    private static List<? extends Algorithm> claim(AlgorithmFactory factory, int threads) {
+        List<? extends Algorithm> algorithms = factory.create(threads);
+        if (algorithms.size() != threads || algorithms.stream().anyMatch(Objects::isNull)) {
+            throw new IllegalStateException(factory.getClass().getName() + " must create one algorithm for each of "
+                    + threads + " threads, but returned " + algorithms);
+        }
+        for (int claimed = 0; claimed < threads; claimed++) {
+            try {
+                algorithms.get(claimed).claim();
+            } catch (IllegalStateException inUse) {
+                algorithms.subList(0, claimed).forEach(Algorithm::release);
+                throw inUse;
+            }
+        }
+        return algorithms;
+    }
+
+    /** Puts the carriers to work, and returns once their threads have their priority. */
+    void start() {
+        if (host != null) {
+            host.initProperties(newProperties(host));
+            Runner.becomeHost(host);
+            return;
+        }
+        for (CarrierThread thread : staff()) {
+            try {
+                thread.prepared.join();
+            } catch (CompletionException e) {
+                Throwable cause = requireNonNull(e.getCause());
+                throw new IllegalStateException(manager + " cannot start. " + cause.getMessage(), cause);
+            }
+        }
+        started = true;
+        if (settings.onDemand()) {
+            retire();
+        }
+    }
+
+    boolean isStarted() {
+        return started;
+    }
+
+    /** Sees that every carrier has a thread, and returns those that had to be started. */
+    List<CarrierThread> staff() {
+        return Arrays.stream(carriers)
+                .filter(carrier -> carrier.tenure.staff())
+                .map(this::startThread)
+                .toList();
+    }
+
+    CarrierThread startThread(Carrier carrier) {
+        CarrierThread thread = new CarrierThread(carrier);
+        if (settings.threadPriority() != ThreadPriority.NORMAL) {
+            ThreadLauncher.acquire();
+        }
+        threads.start(thread);
+        return thread;
+    }
+
+    /** Lets each thread go when it next runs out of work. */
+    void retire() {
+        for (Carrier carrier : carriers) {
+            if (carrier.tenure.requestRetirement()) {
+                carrier.wakeUp();
+            }
+        }
+    }
+
+    /** Winds up after the last fiber. */
+    void terminate() {
+        disbanded = true;
+        supervisor.stop();
+        for (Carrier carrier : carriers) {
+            carrier.wakeUp();
+        }
+        if (host != null) {
+            host.runner.leave();
+        }
+    }
+
+    /** Waits for the threads of a crew that has terminated. Its algorithms may then serve another. */
+    void awaitExit() {
+        threads.awaitExit();
+        for (Carrier carrier : carriers) {
+            carrier.algorithm.release();
+        }
+    }
+
+    /** Chooses the carrier of a new fiber: its parent's, or else each in turn. */
+    Carrier place(@Nullable Worker parent, boolean pinned) {
+        if (parent != null && parent.crew() == this) {
+            return parent.home;
+        }
+        if (carriers.length == 1 || (sharesWork && !pinned)) {
+            return carriers[0];
+        }
+        return carriers[Math.floorMod(placements.getAndIncrement(), carriers.length)];
+    }
+
+    FiberProperties newProperties(Schedulable context) {
+        try {
+            FiberProperties properties = context.home.algorithm.createProperties(context);
+            if (properties == null || properties.context() != context) {
+                throw new IllegalStateException("newProperties must return new properties for the given context");
+            }
+            return properties;
+        } catch (StackOverflowError | OutOfMemoryError callersFault) {
+            throw callersFault;
+        } catch (Throwable thrown) {
+            fail(thrown);
+            return new FiberProperties(context);
+        }
+    }
+
+    /** Returns the carrier if only it may take its unpinned fibers, and null if any may. */
+    @Nullable
+    Carrier soleTaker(Carrier home) {
+        return sharesWork ? null : home;
+    }
+
+    Timers timersFor(Schedulable context) {
+        return sharesWork && !context.pinned ? sharedTimers : context.home.timers;
+    }
+
+    /** Sends a message to one carrier or, given null, to whichever comes first. */
+    void deliver(Message message, @Nullable Carrier target) {
+        if (target == null) {
+            sharedInbox.push(message);
+            wakeAny();
+        } else {
+            target.inbox.push(message);
+            if (idle.claim(target.index)) {
+                target.wakeUp();
+            }
+        }
+    }
+
+    void wakeAny() {
+        int claimed = idle.claimAny();
+        if (claimed >= 0) {
+            carriers[claimed].wakeUp();
+        }
+    }
+
+    /** Tells whether the carriers have stopped for good, so that fibers continue on the fallback pool. */
+    boolean isDisbanded() {
+        return disbanded;
+    }
+
+    @Nullable
+    IllegalStateException failure() {
+        return failure.get();
+    }
+
+    /** Gives up on the algorithm. Carrier code calls this, so the rest happens on the fallback pool. */
+    void fail(Throwable cause) {
+        String algorithm = carriers[0].algorithm.getClass().getName();
+        failWith(new IllegalStateException(
+                manager + " has stopped, because its algorithm " + algorithm + " failed: " + cause, cause));
+    }
+
+    void failToStart(Throwable cause) {
+        failWith(new IllegalStateException(manager + " could not start a thread: " + cause, cause));
+    }
+
+    private void failWith(IllegalStateException reason) {
+        if (failure.compareAndSet(null, reason)) {
+            disbanded = true;
+            FallbackPool.run(settings.classLoader(), () -> {
+                manager.abortAll(reason);
+                disband();
+                Log.error(requireNonNull(reason.getMessage()), reason);
+            });
+        }
+    }
+
+    /** Stops the carriers, and moves the fibers that have started to the fallback pool. */
+    void disband() {
+        // From here on a wake-up goes to the fallback pool. One that came earlier left its thread runnable, wherever
+        // the context is queued, and the sweep below runs it.
+        disbanded = true;
+        for (Carrier carrier : carriers) {
+            carrier.interruptWait();
+        }
+        for (Task<?> task : manager.registry.snapshot()) {
+            task.worker.resumeOnFallbackPool();
+        }
+        if (host != null) {
+            host.unpark();
+        }
+    }
+}

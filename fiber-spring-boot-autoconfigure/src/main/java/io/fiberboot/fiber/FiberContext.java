@@ -1,0 +1,262 @@
+package io.fiberboot.fiber;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A fiber as algorithms and synchronisation objects see it. A thread that is not a fiber has one too, of type
+ * {@link ContextType#MAIN}, so the same code can make either wait. A broken precondition throws
+ * {@link IllegalStateException}.
+ */
+public abstract class FiberContext extends Message implements Comparable<FiberContext> {
+    private static final VarHandle SIGNALS = Handles.find(MethodHandles.lookup(), "signals", int.class);
+    private static final AtomicLong IDS = new AtomicLong();
+
+    private final long id = IDS.incrementAndGet();
+    private volatile int signals;
+    private volatile @Nullable WaitQueue waitQueue;
+    private @Nullable FiberProperties properties;
+    private long readyStamp;
+
+    @Nullable
+    ReadyQueue readyQueue;
+
+    @Nullable
+    FiberContext readyPrevious;
+
+    @Nullable
+    FiberContext readyNext;
+
+    FiberContext() {}
+
+    /** Returns the running context: a fiber, the dispatcher inside an algorithm, or else the thread's main context. */
+    public static FiberContext active() {
+        Worker worker = Worker.current();
+        return worker != null ? worker : Runner.activeContext();
+    }
+
+    /** Returns a number that no other context in this JVM has. Later contexts have higher ones. */
+    public final long id() {
+        return id;
+    }
+
+    /** Tells whether this context is of the type. */
+    public abstract boolean is(ContextType type);
+
+    /** Tells whether the body has returned, or will never start. */
+    public boolean isTerminated() {
+        return false;
+    }
+
+    /** Returns the fiber that this context runs, which only a {@link ContextType#WORKER} has. */
+    public Optional<Fiber<?>> fiber() {
+        return Optional.empty();
+    }
+
+    /** Returns the data by which this context is ordered. */
+    public final FiberProperties properties() {
+        FiberProperties present = properties;
+        if (present == null) {
+            throw broken("has no properties until newProperties has returned them");
+        }
+        return present;
+    }
+
+    /**
+     * Tells whether this ready fiber was woken by a monitor, a JDK synchroniser or a {@code Condition}. Those wake one
+     * waiter at a time, so others may be waiting for this one to run.
+     */
+    public boolean wokeFromLock() {
+        return false;
+    }
+
+    /** Frees a ready fiber for migration. Call it in {@code awakened}, before linking the fiber. */
+    public void detach() {
+        throw broken("cannot be detached: it is " + (isTerminated() ? "ended" : "pinned"));
+    }
+
+    /** Binds a detached fiber to this context's carrier. Call it in {@code pickNext}, after unlinking the fiber. */
+    public void attach(FiberContext fiber) {
+        throw fiber.broken("can be attached only by an algorithm, with FiberContext.active().attach(fiber)");
+    }
+
+    /** Appends this ready fiber to a queue. */
+    public final void readyLink(ReadyQueue queue) {
+        readyLink(queue, 0);
+    }
+
+    /** Appends this ready fiber to a queue, with a number of the algorithm's choice such as an arrival ticket. */
+    public final void readyLink(ReadyQueue queue, long stamp) {
+        if (readyQueue != null) {
+            throw broken("is already linked to a ready queue");
+        }
+        if (!isQueueable()) {
+            throw broken("cannot be linked to a ready queue: it is not ready");
+        }
+        readyStamp = stamp;
+        queue.append(this);
+    }
+
+    /** Removes this fiber from its ready queue. */
+    public final void readyUnlink() {
+        ReadyQueue queue = readyQueue;
+        if (queue == null) {
+            throw broken("is not linked to a ready queue");
+        }
+        queue.remove(this);
+    }
+
+    /** Tells whether this fiber is in a ready queue. */
+    public final boolean readyIsLinked() {
+        return readyQueue != null;
+    }
+
+    /** Returns the ready queue that this fiber is in, or null. */
+    public final @Nullable ReadyQueue readyQueue() {
+        return readyQueue;
+    }
+
+    /** Returns the number that this fiber was last linked with. */
+    public final long readyStamp() {
+        return readyStamp;
+    }
+
+    /** Tells whether this fiber is in the manager's inbox, on its way to the algorithm. */
+    public boolean remoteReadyIsLinked() {
+        return false;
+    }
+
+    /** Appends this context to the waiters of a synchronisation object. */
+    public final void waitLink(WaitQueue queue) {
+        if (waitQueue != null) {
+            throw broken("is already linked to a wait queue");
+        }
+        if (isTerminated() && this != active()) {
+            throw broken("cannot be linked to a wait queue: it has ended");
+        }
+        queue.append(this);
+        waitQueue = queue;
+    }
+
+    /** Removes this context from its wait queue. */
+    public final void waitUnlink() {
+        WaitQueue queue = waitQueue;
+        if (queue == null) {
+            throw broken("is not linked to a wait queue");
+        }
+        queue.remove(this);
+        waitQueue = null;
+    }
+
+    /** Tells whether this context is in a wait queue. */
+    public final boolean waitIsLinked() {
+        return waitQueue != null;
+    }
+
+    /** Returns the wait queue that this context is in, or null. */
+    public final @Nullable WaitQueue waitQueue() {
+        return waitQueue;
+    }
+
+    /**
+     * Sleeps until a {@link #setReady}. Only the running context may call this. An interrupt stays set and does not
+     * end the wait, unless the fiber has been cancelled.
+     *
+     * @throws CancellationException if the fiber is cancelled with an interrupt
+     */
+    public final void suspend() {
+        requireActive();
+        boolean interrupted = false;
+        try {
+            while (!takeSignal()) {
+                interrupted |= Thread.interrupted();
+                if (interrupted && ThisFiber.isCancelled()) {
+                    throw new CancellationException(this + " was cancelled while it was suspended");
+                }
+                park(this, Algorithm.NO_DEADLINE);
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /**
+     * Sleeps until a {@link #setReady}, an interrupt or the deadline. Only the running context may call this.
+     *
+     * @param deadlineNanos a {@link System#nanoTime} value, or {@link Algorithm#NO_DEADLINE}
+     * @return true if a {@code setReady} ended the wait. None is used up otherwise.
+     */
+    public final boolean suspendUntil(long deadlineNanos) throws InterruptedException {
+        requireActive();
+        while (!takeSignal()) {
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            if (Deadlines.hasPassed(deadlineNanos)) {
+                return false;
+            }
+            park(this, deadlineNanos);
+        }
+        return true;
+    }
+
+    /** Ends one {@link #suspend}: the present one, or else the next. Any thread may call this, and does not switch. */
+    public final void setReady() {
+        SIGNALS.getAndAdd(this, 1);
+        unpark();
+    }
+
+    @Override
+    public final int compareTo(FiberContext other) {
+        return Long.compare(id, other.id);
+    }
+
+    /** Lets others run until an {@link #unpark}, an interrupt or the deadline, or for no reason. */
+    abstract void park(Object blocker, long deadline);
+
+    abstract void unpark();
+
+    @SuppressWarnings("ThreadPriorityCheck") // On a fiber this is the switch itself.
+    void yieldNow() {
+        Thread.yield();
+    }
+
+    boolean isQueueable() {
+        return false;
+    }
+
+    final void initProperties(FiberProperties properties) {
+        this.properties = properties;
+    }
+
+    void propertiesChanged() {
+        WaitQueue queue = waitQueue;
+        if (queue != null) {
+            queue.propertyChange(this);
+        }
+    }
+
+    final IllegalStateException broken(String rule) {
+        return new IllegalStateException(this + " " + rule);
+    }
+
+    private boolean takeSignal() {
+        if (signals == 0) {
+            return false;
+        }
+        SIGNALS.getAndAdd(this, -1);
+        return true;
+    }
+
+    private void requireActive() {
+        if (this != active()) {
+            throw broken("is not the running context, and only that can suspend");
+        }
+    }
+}

@@ -1,0 +1,377 @@
+package io.fiberboot.fiber;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs fibers on one or more carrier threads, each with its own {@link Algorithm}. Unfinished work keeps the JVM
+ * alive; an idle manager does not, and uses no CPU.
+ */
+public final class FiberManager implements AutoCloseable {
+    final Ledger ledger;
+    final Registry registry = new Registry();
+    final Listeners listeners = new Listeners();
+    final LongAdder propertyChanges = new LongAdder();
+    final Intake intake;
+
+    private final Crew crew;
+    private final FiberBuilder plain;
+    private final @Nullable Object owner;
+    private final Stage<@Nullable Void> termination = new Stage<>();
+
+    private FiberManager(ManagerSettings settings, AlgorithmFactory algorithm, @Nullable Object owner, boolean hosted) {
+        this.owner = owner;
+        ledger = new Ledger(settings.capacity());
+        crew = new Crew(this, settings, algorithm, hosted);
+        intake = new Intake(this, crew, ledger);
+        plain = fiber();
+    }
+
+    /**
+     * Makes the calling platform thread a carrier. It runs the fibers while it waits for one, or for a stage derived
+     * from one; in the waits of {@link ThisFiber} and {@link FiberContext}; and in {@link #close}.
+     */
+    public static FiberManager onCurrentThread(Algorithm algorithm) {
+        requireNonNull(algorithm, "algorithm");
+        return builder(_ -> List.of(algorithm)).name("main").buildOnCurrentThread();
+    }
+
+    /** Begins a manager with threads of its own. */
+    public static Builder builder(AlgorithmFactory algorithm) {
+        return new Builder(algorithm);
+    }
+
+    /** Begins a fiber with a priority, a name or other options. */
+    public FiberBuilder fiber() {
+        return new FiberBuilder(this, crew);
+    }
+
+    /** Spawns a fiber with no options. See {@link FiberBuilder#spawn(Callable)}. */
+    public <T extends @Nullable Object> Fiber<T> spawn(Callable<T> body) {
+        return plain.spawn(body);
+    }
+
+    /** Spawns a fiber with no options. See {@link FiberBuilder#spawn(Runnable)}. */
+    public Fiber<@Nullable Void> spawn(Runnable body) {
+        return plain.spawn(body);
+    }
+
+    /** Runs an action after a delay, on a thread that is no carrier, if the manager then has unfinished work. */
+    public Alarm schedule(Duration delay, Runnable action) {
+        return crew.supervisor.schedule(Deadlines.after(delay), requireNonNull(action, "action"));
+    }
+
+    /** Returns the name, which the threads and messages carry. */
+    public String name() {
+        return crew.settings.name();
+    }
+
+    /** Returns the number of carriers. */
+    public int threads() {
+        return crew.settings.threads();
+    }
+
+    /** Returns how many admitted, unfinished fibers there may be. */
+    public int capacity() {
+        return crew.settings.capacity();
+    }
+
+    /** Returns what was given to {@link Builder#owner}. */
+    public Optional<Object> owner() {
+        return Optional.ofNullable(owner);
+    }
+
+    /** Returns a copy of the list of unfinished fibers, in no order. */
+    public List<Fiber<?>> fibers() {
+        return Collections.unmodifiableList(registry.snapshot());
+    }
+
+    /** Returns the present counts. */
+    public ManagerStatistics statistics() {
+        return new ManagerStatistics(
+                ledger.unfinished(),
+                ledger.admitted(),
+                propertyChanges.sum(),
+                crew.displacedThreads.get(),
+                Arrays.stream(crew.carriers).map(Carrier::statistics).toList());
+    }
+
+    /** Returns why the manager has stopped running fibers, if its algorithm has failed. */
+    public Optional<Throwable> failure() {
+        return Optional.ofNullable(crew.failure());
+    }
+
+    /** Adds a listener. Fibers that are spawned from now on keep {@link Fiber#timings}. */
+    public void addListener(FiberListener listener) {
+        listeners.add(listener);
+    }
+
+    /** Removes a listener. */
+    public void removeListener(FiberListener listener) {
+        listeners.remove(listener);
+    }
+
+    /** Refuses new work, except from the manager's own fibers, and terminates after the last. It does not wait. */
+    public void shutdown() {
+        ledger.setClosing(true);
+        terminateIfDone();
+    }
+
+    /** Takes back a {@link #shutdown}. Only the manager's own fibers may, as they keep it from terminating. */
+    public void reopen() {
+        if (!isOwnFiber()) {
+            throw new IllegalStateException(this + " can be reopened only by one of its own fibers");
+        }
+        ledger.setClosing(false);
+    }
+
+    /** Shuts down, and waits until all fibers have ended and the threads are gone. */
+    @Override
+    public void close() {
+        if (isOwnFiber() && !isTerminated()) {
+            throw new IllegalStateException(
+                    this + " cannot be closed by its own fiber, which would wait for itself. Call shutdown().");
+        }
+        shutdown();
+        termination.join();
+        if (ledger.unfinished() == 0) {
+            crew.awaitExit();
+        }
+    }
+
+    /**
+     * Cancels all unfinished fibers and terminates, without waiting for their bodies. Those that ignore the interrupt
+     * continue on daemon threads, in no particular order.
+     */
+    public void closeNow() {
+        intake.insiders = Set.of();
+        boolean idle = ledger.unfinished() == 0;
+        List<Task<?>> aborted = abortAll(cancellationAtShutdown());
+        long patience = Deadlines.after(Duration.ofSeconds(1));
+        for (Task<?> task : aborted) {
+            while (!task.isDone() && !Deadlines.hasPassed(patience)) {
+                LockSupport.parkNanos(100_000);
+            }
+        }
+        if (ledger.forceTerminate()) {
+            terminate();
+            if (!idle) {
+                crew.disband();
+            }
+        }
+        if (idle) {
+            crew.awaitExit();
+        }
+    }
+
+    /** Tells whether the manager has ended for good. */
+    public boolean isTerminated() {
+        return termination.isDone();
+    }
+
+    /** Runs an action on a thread of its own when the manager terminates, or at once on this one if it has. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The action logs its own failure.
+    public void onTermination(Runnable action) {
+        requireNonNull(action, "action");
+        Runnable guarded = () -> Log.guard("A shutdown event of " + this, action);
+        if (isTerminated()) {
+            guarded.run();
+        } else {
+            termination.thenRun(() -> FallbackPool.run(crew.settings.classLoader(), guarded));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "Scheduler '" + name() + "'";
+    }
+
+    CancellationException cancellationAtShutdown() {
+        return new CancellationException(this + " shut down before the fiber had finished");
+    }
+
+    /** Decides the outcome of every fiber for which it is open, and returns those. */
+    List<Task<?>> abortAll(Throwable reason) {
+        // Those that wait go first, or the permits of the others would start them.
+        List<Task<?>> tasks = registry.snapshot();
+        List<Task<?>> aborted = new ArrayList<>();
+        for (Task<?> task : tasks) {
+            if (task.worker.state() == Schedulable.ADMITTING && task.abortOnFallbackPool(reason)) {
+                aborted.add(task);
+            }
+        }
+        for (Task<?> task : tasks) {
+            if (task.abortOnFallbackPool(reason)) {
+                aborted.add(task);
+            }
+        }
+        return aborted;
+    }
+
+    void terminateIfDone() {
+        if (ledger.tryTerminate()) {
+            terminate();
+        }
+    }
+
+    private void terminate() {
+        crew.terminate();
+        termination.complete(null);
+    }
+
+    private boolean isOwnFiber() {
+        Worker caller = Worker.current();
+        return caller != null && caller.crew() == crew;
+    }
+
+    /** Sets up a manager. Each method rejects a bad value with an {@link IllegalArgumentException}. */
+    public static final class Builder {
+        /** The default of {@link #capacity}. */
+        public static final int DEFAULT_CAPACITY = 100_000;
+
+        /** The default of {@link #spareThreads}. */
+        public static final int DEFAULT_SPARE_THREADS = 256;
+
+        /** The default of {@link #timeSlice}. */
+        public static final Duration DEFAULT_TIME_SLICE = Duration.ofMillis(1);
+
+        private static final int MOST_THREADS = 4096;
+
+        private final AlgorithmFactory algorithm;
+        private String name = "manager";
+        private int threads = Runtime.getRuntime().availableProcessors();
+        private int spareThreads = DEFAULT_SPARE_THREADS;
+        private int capacity = DEFAULT_CAPACITY;
+        private ThreadPriority threadPriority = ThreadPriority.NORMAL;
+        private Duration timeSlice = DEFAULT_TIME_SLICE;
+        private @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
+        private @Nullable UnaryOperator<Runnable> decorator;
+        private @Nullable Object owner;
+        private boolean onDemand;
+
+        private Builder(AlgorithmFactory algorithm) {
+            this.algorithm = requireNonNull(algorithm, "algorithm");
+        }
+
+        /** Names the manager and its threads. */
+        public Builder name(String name) {
+            require(!name.isBlank(), "name must not be blank");
+            this.name = name;
+            return this;
+        }
+
+        /** Sets the number of carriers. The default is the number of processors available. */
+        public Builder threads(int threads) {
+            require(
+                    threads >= 1 && threads <= MOST_THREADS,
+                    "threads must be from 1 to " + MOST_THREADS + ", but is " + threads);
+            this.threads = threads;
+            return this;
+        }
+
+        /** Sets how many threads may be blocked by fibers while others run their carriers. Zero turns that off. */
+        public Builder spareThreads(int spareThreads) {
+            require(spareThreads >= 0, "spare-threads must be 0 or more, but is " + spareThreads);
+            this.spareThreads = spareThreads;
+            return this;
+        }
+
+        /** Sets how many admitted, unfinished fibers there may be. A spawn beyond that is refused. */
+        public Builder capacity(int capacity) {
+            require(capacity >= 1, "capacity must be 1 or more, but is " + capacity);
+            this.capacity = capacity;
+            return this;
+        }
+
+        /** Sets the operating system's priority for the carriers. */
+        public Builder threadPriority(ThreadPriority threadPriority) {
+            this.threadPriority = requireNonNull(threadPriority, "threadPriority");
+            return this;
+        }
+
+        /** Sets how long a fiber runs before {@link ThisFiber#checkpoint} gives way. */
+        public Builder timeSlice(Duration timeSlice) {
+            require(!timeSlice.isNegative(), "time-slice must not be negative, but is " + timeSlice);
+            this.timeSlice = timeSlice;
+            return this;
+        }
+
+        /** Sets the fibers' context class loader. The default is that of the thread that began this builder. */
+        public Builder classLoader(@Nullable ClassLoader classLoader) {
+            this.classLoader = classLoader;
+            return this;
+        }
+
+        /** Has every body wrapped, on the spawning thread. */
+        public Builder decorator(@Nullable UnaryOperator<Runnable> decorator) {
+            this.decorator = decorator;
+            return this;
+        }
+
+        /** Keeps an object for {@link FiberManager#owner}. */
+        public Builder owner(Object owner) {
+            this.owner = requireNonNull(owner, "owner");
+            return this;
+        }
+
+        /** Lets the threads go whenever the manager has had no work for a moment. New work starts them again. */
+        public Builder threadsOnDemand() {
+            this.onDemand = true;
+            return this;
+        }
+
+        /**
+         * Starts the manager.
+         *
+         * @throws IllegalStateException if the JDK or the operating system does not allow it
+         */
+        public FiberManager build() {
+            return start(threads, spareThreads, threadPriority, onDemand, false);
+        }
+
+        /** Like {@link FiberManager#onCurrentThread}. The settings that are about threads do not apply. */
+        public FiberManager buildOnCurrentThread() {
+            if (Thread.currentThread().isVirtual()) {
+                throw new IllegalStateException("Only a platform thread can become a carrier, but "
+                        + Thread.currentThread() + " is virtual. Use FiberManager.builder(...).build().");
+            }
+            if (Thread.currentThread() instanceof CarrierThread || Runner.currentHost() != null) {
+                throw new IllegalStateException("This thread is a carrier already. Close its manager first.");
+            }
+            return start(1, 0, ThreadPriority.NORMAL, false, true);
+        }
+
+        private FiberManager start(int carriers, int spares, ThreadPriority priority, boolean lazy, boolean hosted) {
+            VirtualThreads.requireSupport();
+            ManagerSettings settings = new ManagerSettings(
+                    name, carriers, spares, capacity, priority, timeSlice, classLoader, decorator, lazy);
+            FiberManager manager = new FiberManager(settings, algorithm, owner, hosted);
+            try {
+                manager.crew.start();
+            } catch (RuntimeException | Error failure) {
+                manager.closeNow();
+                throw failure;
+            }
+            return manager;
+        }
+
+        private static void require(boolean condition, String message) {
+            if (!condition) {
+                throw new IllegalArgumentException(message);
+            }
+        }
+    }
+}

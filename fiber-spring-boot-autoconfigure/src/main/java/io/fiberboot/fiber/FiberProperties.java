@@ -1,0 +1,94 @@
+package io.fiberboot.fiber;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The data by which an algorithm orders a fiber: a priority, and whatever a subclass adds. Any thread may call a
+ * setter. A subclass keeps its fields volatile, and calls {@link #notifyChanged} after it stores one.
+ */
+public class FiberProperties {
+    private static final VarHandle DONORS = Handles.find(MethodHandles.lookup(), "donors", List.class);
+
+    private final FiberContext context;
+    private volatile int priority;
+    private volatile @Nullable List<IntSupplier> donors;
+
+    public FiberProperties(FiberContext context) {
+        this.context = requireNonNull(context, "context");
+    }
+
+    /** Returns the fiber that these properties belong to. */
+    public final FiberContext context() {
+        return context;
+    }
+
+    /** Returns the priority: 0 by default, and higher runs first. */
+    public int getPriority() {
+        return priority;
+    }
+
+    /** Sets the priority. If that is a change, a waiting fiber moves behind its new equals. */
+    public void setPriority(int priority) {
+        if (this.priority != priority) {
+            this.priority = priority;
+            notifyChanged();
+        }
+    }
+
+    /** Returns the priority to order by: the fiber's own or, if higher, that of a fiber waiting for its mutex. */
+    public final int getEffectivePriority() {
+        int highest = getPriority();
+        List<IntSupplier> present = donors;
+        if (present != null) {
+            for (IntSupplier donor : present) {
+                highest = Math.max(highest, donor.getAsInt());
+            }
+        }
+        return highest;
+    }
+
+    /**
+     * For locks: keeps the effective priority at or above what the donor supplies, which it must do without blocking.
+     * Follow this, and each change of the donor's value, with {@link #notifyInheritanceChanged}.
+     */
+    public final void inheritFrom(IntSupplier donor) {
+        updateDonors(list -> list.add(donor));
+    }
+
+    /** Undoes {@link #inheritFrom}. */
+    public final void stopInheritingFrom(IntSupplier donor) {
+        updateDonors(list -> list.remove(donor));
+    }
+
+    /** Moves the fiber to where its effective priority now puts it. The caller must hold no {@link SpinLock}. */
+    public final void notifyInheritanceChanged() {
+        notifyChanged();
+    }
+
+    /**
+     * Says that a value that affects the order has changed. If the fiber is ready, a carrier calls
+     * {@link AlgorithmWithProperties#propertyChange} before its next pick. If it waits for admission or in a
+     * {@link WaitQueue}, that queue is told.
+     */
+    protected void notifyChanged() {
+        context.propertiesChanged();
+    }
+
+    private void updateDonors(Consumer<List<IntSupplier>> change) {
+        List<IntSupplier> before;
+        List<IntSupplier> after;
+        do {
+            before = donors;
+            after = before == null ? new ArrayList<>(1) : new ArrayList<>(before);
+            change.accept(after);
+        } while (!DONORS.compareAndSet(this, before, after.isEmpty() ? null : after));
+    }
+}

@@ -1,0 +1,34 @@
+package io.fiberboot.fiber;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A manager's counts at about one moment.
+ *
+ * @param unfinished fibers accepted and not yet ended, those waiting for admission included
+ * @param admitted the unfinished fibers that count against the capacity
+ * @param priorityChanges changes to the properties of accepted fibers, ever
+ * @param spareThreads threads that a blocked fiber holds while another runs their carrier's loop
+ * @param carriers one entry for each carrier
+ */
+public record ManagerStatistics(
+        int unfinished, int admitted, long priorityChanges, int spareThreads, List<CarrierStatistics> carriers) {
+
+    /**
+     * One carrier's counts.
+     *
+     * @param name the name of its thread
+     * @param switches slices that it has run
+     * @param migrations slices of a fiber that last ran on another carrier
+     * @param busy the time that it has not been idle
+     * @param running the fiber that it runs now
+     */
+    public record CarrierStatistics(
+            String name,
+            long switches,
+            long migrations,
+            Duration busy,
+            @Nullable Fiber<?> running) {}
+}

@@ -1,0 +1,210 @@
+package io.fiberboot.fiber;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Locale;
+
+/**
+ * A context that takes turns on a manager's carriers, and the state that says who holds it.
+ *
+ * <pre>
+ * ADMITTING -> INBOX -> READY -> RUNNING -> ENDED
+ *                ^        ^--------| \
+ *                |        '----- WOKEN  (woken before the carrier saw it block)
+ *                '------ BLOCKED <-'
+ * </pre>
+ *
+ * Whoever moves the context out of ADMITTING, BLOCKED or READY does so by compare-and-set and then owns it. That is
+ * why a second submission, such as the one that {@code Thread.getStackTrace} causes, cannot queue it twice.
+ */
+abstract class Schedulable extends FiberContext {
+    static final int ADMITTING = 0;
+    static final int INBOX = 1;
+    static final int READY = 2;
+    static final int RUNNING = 3;
+    static final int WOKEN = 4;
+    static final int BLOCKED = 5;
+    static final int ENDED = 6;
+
+    private static final VarHandle STATE = Handles.find(MethodHandles.lookup(), "state", int.class);
+    private static final VarHandle NOTICES = Handles.find(MethodHandles.lookup(), "notices", byte.class);
+
+    /** One notice would do for the value. Several keep the order among fibers that are changed in turn. */
+    private static final byte MOST_NOTICES = 16;
+
+    final boolean pinned;
+
+    /** The carrier that the context is attached to, or last was. Written by the context's present owner. */
+    Carrier home;
+
+    boolean detached;
+    boolean lockWake;
+
+    private volatile int state;
+    private volatile byte notices;
+
+    Schedulable(Carrier home, boolean pinned) {
+        this.home = home;
+        this.pinned = pinned;
+    }
+
+    final Crew crew() {
+        return home.crew;
+    }
+
+    final int state() {
+        return state;
+    }
+
+    final void setState(int next) {
+        state = next;
+    }
+
+    final boolean moveState(int expected, int next) {
+        return STATE.compareAndSet(this, expected, next);
+    }
+
+    /** Sends a blocked context to a carrier. It neither blocks nor throws, and any thread may call it. */
+    final void wake(boolean fromLock) {
+        while (true) {
+            int present = state;
+            if (present == BLOCKED) {
+                if (moveState(BLOCKED, INBOX)) {
+                    lockWake = fromLock;
+                    post();
+                    return;
+                }
+            } else if (present == RUNNING) {
+                lockWake = fromLock;
+                if (moveState(RUNNING, WOKEN)) {
+                    return;
+                }
+            } else {
+                return;
+            }
+        }
+    }
+
+    /** Puts this context, whose state is INBOX, in the inbox of whoever may take it. */
+    void post() {
+        crew().deliver(this, pinned ? home : crew().soleTaker(home));
+    }
+
+    @Override
+    void propertiesChanged() {
+        super.propertiesChanged();
+        // The setter stored its value before this read, and a carrier stores READY before awakened reads the value.
+        // So a context in any other state will be queued by its new value.
+        if (state == READY) {
+            postNotice();
+        }
+    }
+
+    final void postNotice() {
+        byte pending;
+        do {
+            pending = notices;
+            if (pending == MOST_NOTICES) {
+                return;
+            }
+        } while (!NOTICES.compareAndSet(this, pending, (byte) (pending + 1)));
+        crew().deliver(new Notice(this), detached ? crew().soleTaker(home) : home);
+    }
+
+    final void noticeReceived() {
+        NOTICES.getAndAdd(this, (byte) -1);
+    }
+
+    /** Parks a virtual thread, or runs the carrier's loop, with no deadline. */
+    abstract void block(Object blocker);
+
+    /** Tells whether a carrier still looks after this context, or it has become a thread like any other. */
+    final boolean isScheduled() {
+        return state != ENDED && !crew().isDisbanded();
+    }
+
+    @Override
+    final void park(Object blocker, long deadline) {
+        if (!isScheduled()) {
+            Deadlines.park(blocker, deadline);
+        } else if (deadline == Algorithm.NO_DEADLINE) {
+            block(blocker);
+        } else {
+            Alarm alarm = crew().timersFor(this).set(deadline, this::unpark);
+            try {
+                block(alarm);
+            } finally {
+                alarm.cancel();
+            }
+        }
+    }
+
+    @Override
+    final boolean isQueueable() {
+        int present = state;
+        return present == READY || present == ADMITTING;
+    }
+
+    @Override
+    public final boolean wokeFromLock() {
+        return lockWake;
+    }
+
+    @Override
+    public final boolean remoteReadyIsLinked() {
+        return state == INBOX;
+    }
+
+    @Override
+    public final void detach() {
+        requireMovable("detached");
+        if (detached) {
+            throw broken("is already detached");
+        }
+        if (Runner.activeContext() != home.dispatcher) {
+            throw broken("can be detached only by the algorithm of its present carrier");
+        }
+        detached = true;
+    }
+
+    final void attachTo(Carrier carrier) {
+        requireMovable("attached");
+        if (!detached) {
+            throw broken("is already attached");
+        }
+        if (carrier != home) {
+            if (carrier.crew != crew()) {
+                throw broken("cannot be attached: it belongs to another manager");
+            }
+            home = carrier;
+        }
+        detached = false;
+    }
+
+    private void requireMovable(String verb) {
+        if (pinned) {
+            throw broken("cannot be " + verb + ": it is pinned");
+        }
+        if (state != READY) {
+            throw broken("cannot be " + verb + ": it is " + describeState() + ", not ready");
+        }
+        if (readyIsLinked()) {
+            throw broken("cannot be " + verb + ": it is linked to a ready queue");
+        }
+    }
+
+    final String describeState() {
+        return publicState().name().toLowerCase(Locale.ROOT);
+    }
+
+    final FiberState publicState() {
+        return switch (state) {
+            case ADMITTING -> FiberState.ADMITTING;
+            case INBOX -> FiberState.INBOX;
+            case READY -> FiberState.READY;
+            case RUNNING, WOKEN -> FiberState.RUNNING;
+            case BLOCKED -> FiberState.BLOCKED;
+            default -> FiberState.ENDED;
+        };
+    }
+}

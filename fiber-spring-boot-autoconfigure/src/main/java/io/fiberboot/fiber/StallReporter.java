@@ -1,0 +1,46 @@
+package io.fiberboot.fiber;
+
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Tells the listeners of every stall, and the log of one of each kind in ten seconds. Only the supervisor calls it. */
+final class StallReporter {
+    private static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
+
+    private final Crew crew;
+    private final Map<Stall.Kind, Long> silentUntil = new EnumMap<>(Stall.Kind.class);
+
+    StallReporter(Crew crew) {
+        this.crew = crew;
+    }
+
+    void report(Stall.Kind kind, Carrier carrier, Fiber<?> fiber, Duration duration) {
+        Long until = silentUntil.get(kind);
+        boolean log = until == null || Deadlines.hasPassed(until);
+        if (log) {
+            silentUntil.put(kind, Deadlines.after(LOG_INTERVAL));
+        }
+        Stall stall = new Stall(kind, carrier.name, fiber, duration, fiber.stackTrace());
+        FallbackPool.run(crew.settings.classLoader(), () -> {
+            crew.manager.listeners.tell(listener -> listener.stalled(stall));
+            if (log) {
+                Log.warn(describe(stall));
+            }
+        });
+    }
+
+    private String describe(Stall stall) {
+        String advice = switch (stall.kind()) {
+            case COMPUTING -> "it computes. Call ThisFiber.checkpoint() in long loops to let others run.";
+            case HANDED_OFF -> "it blocks the thread. A spare thread has taken over.";
+            case NO_SPARE_THREAD ->
+                "it blocks the thread, and the limit of " + crew.settings.spareThreads()
+                        + " spare-threads is reached. The carrier's other fibers have to wait.";
+        };
+        return stall.fiber().context() + " has held " + stall.carrier() + " for "
+                + stall.duration().toMillis() + " ms: " + advice
+                + stall.stack().stream().map(frame -> "\n\tat " + frame).collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,78 @@
+package io.fiberboot.fiber;
+
+import java.time.Duration;
+
+/**
+ * Times one fiber, if its manager has a listener. Whoever owns the fiber at the moment writes; a reader on another
+ * thread may see a moment that is slightly mixed.
+ */
+final class Stopwatch {
+    /** Beyond so many yields the supervisor's coarse clock is used. Its errors cancel out in the sum. */
+    private static final int EXACT_YIELDS = 64;
+
+    private static final long NEVER = Long.MIN_VALUE;
+
+    private final long accepted = System.nanoTime();
+    private long admitted = NEVER;
+    private long started = NEVER;
+    private long ended = NEVER;
+    private long readySince = NEVER;
+    private long readyNanos;
+    private long readyNanosBeforeStart;
+    private int yields;
+    private boolean coarse;
+
+    void becameReady() {
+        coarse = false;
+        readySince = System.nanoTime();
+        if (admitted == NEVER) {
+            admitted = readySince;
+        }
+    }
+
+    void yielded(Supervisor clock) {
+        if (yields < EXACT_YIELDS) {
+            yields++;
+            becameReady();
+        } else {
+            coarse = true;
+            readySince = clock.coarseNanos();
+        }
+    }
+
+    void picked(Supervisor clock) {
+        long now = coarse ? clock.coarseNanos() : System.nanoTime();
+        if (readySince != NEVER) {
+            readyNanos += now - readySince;
+            readySince = NEVER;
+        }
+        if (started == NEVER) {
+            admitted = admitted == NEVER ? now : admitted; // A dispatched fiber is never queued.
+            started = now;
+            readyNanosBeforeStart = readyNanos;
+        }
+    }
+
+    void stop() {
+        ended = System.nanoTime();
+    }
+
+    FiberTimings read() {
+        long now = ended == NEVER ? System.nanoTime() : ended;
+        long since = readySince;
+        long pending = since == NEVER ? 0 : now - since;
+        long ready = readyNanos + pending;
+        long present = admitted == NEVER ? now - accepted : pending;
+        return new FiberTimings(
+                duration(now - accepted),
+                duration((admitted == NEVER ? now : admitted) - accepted),
+                duration(ready),
+                duration(started == NEVER ? 0 : now - started - (ready - readyNanosBeforeStart)),
+                duration(ended == NEVER ? present : 0),
+                started != NEVER);
+    }
+
+    private static Duration duration(long nanos) {
+        return Duration.ofNanos(Math.max(0, nanos));
+    }
+}

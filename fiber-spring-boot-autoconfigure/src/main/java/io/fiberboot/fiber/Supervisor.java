@@ -1,0 +1,159 @@
+package io.fiberboot.fiber;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * The thread that a manager has while it has work. It keeps the JVM alive, which the daemon carriers do not; rings
+ * the manager's alarms; and drives the {@link Watchdog}. It ticks only while a carrier is busy.
+ */
+final class Supervisor {
+    static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    /** How long it stays after the last work, so that a steady trickle of calls does not start a thread for each. */
+    private static final int LINGER_TICKS = 10;
+
+    private final Crew crew;
+    private final boolean hosted;
+    private final List<Watchdog> watchdogs;
+    private final Timers alarms = new Timers();
+    private final Parker parker = new Parker();
+    private final AtomicBoolean onDuty = new AtomicBoolean();
+    private volatile boolean dormant;
+    private volatile boolean stopped;
+    private volatile long coarseNanos = System.nanoTime();
+
+    Supervisor(Crew crew, boolean hosted) {
+        this.crew = crew;
+        this.hosted = hosted;
+        StallReporter reporter = new StallReporter(crew);
+        watchdogs = Arrays.stream(crew.carriers)
+                .map(carrier -> new Watchdog(carrier, reporter))
+                .toList();
+    }
+
+    /** Starts the thread if there is none. The caller has already counted its work as unfinished. */
+    void workAccepted() {
+        if (!onDuty.get() && onDuty.compareAndSet(false, true)) {
+            // A thread that lends itself as the carrier keeps the JVM alive by itself, for as long as it cares to.
+            Thread thread = Thread.ofPlatform()
+                    .name("fiber-" + crew.settings.name() + "-supervisor")
+                    .daemon(hosted)
+                    .inheritInheritableThreadLocals(false)
+                    .unstarted(this::run);
+            try {
+                crew.threads.start(thread);
+            } catch (RuntimeException | Error noThread) {
+                onDuty.set(false);
+                throw noThread;
+            }
+        }
+    }
+
+    void carrierResumed() {
+        if (dormant) {
+            parker.unpark();
+        }
+    }
+
+    void workFinished() {
+        carrierResumed();
+    }
+
+    void stop() {
+        stopped = true;
+        parker.unpark();
+    }
+
+    /** Sets an alarm, which rings only while the manager has unfinished work. */
+    Alarm schedule(long deadline, Runnable action) {
+        Alarm alarm = alarms.set(deadline, () -> FallbackPool.run(crew.settings.classLoader(), action));
+        // While it ticks, it would see a later alarm in time anyway.
+        if (alarms.nextDeadline() == deadline && (dormant || deadline - System.nanoTime() < TICK_NANOS)) {
+            parker.unpark();
+        }
+        return alarm;
+    }
+
+    /** Returns the time of the last tick. */
+    long coarseNanos() {
+        return coarseNanos;
+    }
+
+    /** Returns how long the runner's present slice is known to have lasted. */
+    long watchedNanos(Runner runner) {
+        return watchdogs.get(runner.carrier.index).watchedNanos(runner.slice);
+    }
+
+    private void run() {
+        // The flag is cleared before the last look, as a spawner counts its work before it reads the flag.
+        do {
+            if (crew.settings.onDemand()) {
+                staff();
+            }
+            superviseUntilIdle();
+            if (crew.settings.onDemand()) {
+                crew.retire();
+            }
+            onDuty.set(false);
+        } while (!stopped && hasWork() && onDuty.compareAndSet(false, true));
+    }
+
+    private void staff() {
+        try {
+            crew.staff();
+        } catch (RuntimeException | Error noThread) {
+            crew.failToStart(noThread);
+        }
+    }
+
+    private void superviseUntilIdle() {
+        int quietTicks = 0;
+        coarseNanos = System.nanoTime();
+        long nextTick = coarseNanos + TICK_NANOS;
+        while (!stopped) {
+            Thread.interrupted();
+            alarms.expire();
+            if (Deadlines.hasPassed(nextTick)) {
+                quietTicks = tick() ? 0 : quietTicks + 1;
+                nextTick = coarseNanos + TICK_NANOS;
+            }
+            if (quietTicks < LINGER_TICKS) {
+                parker.parkUntil(Deadlines.earlier(nextTick, alarms.nextDeadline()));
+                continue;
+            }
+            dormant = true;
+            boolean hasWork = hasWork();
+            if (hasWork && watchdogs.stream().allMatch(Watchdog::isQuiet)) {
+                parker.parkUntil(alarms.nextDeadline());
+            } else {
+                quietTicks = 0;
+            }
+            dormant = false;
+            if (!hasWork) {
+                return;
+            }
+        }
+    }
+
+    /** Returns true if any carrier has been busy since the last tick. */
+    private boolean tick() {
+        coarseNanos = System.nanoTime();
+        if (crew.wakeUpLost) {
+            crew.wakeUpLost = false;
+            Arrays.stream(crew.carriers).forEach(Carrier::wakeUp);
+        }
+        boolean busy = false;
+        for (Watchdog watchdog : watchdogs) {
+            busy |= !watchdog.isQuiet();
+            watchdog.tick();
+        }
+        return busy;
+    }
+
+    private boolean hasWork() {
+        return crew.manager.ledger.unfinished() > 0;
+    }
+}

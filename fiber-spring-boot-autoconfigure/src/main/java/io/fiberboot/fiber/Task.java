@@ -1,0 +1,476 @@
+package io.fiberboot.fiber;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outcome of a fiber: who decides it, the body or someone outside, and the bookkeeping that follows. One
+ * compare-and-set on the phase picks the winner.
+ *
+ * <pre>
+ * NEW -> PENDING -> STARTED -> [SEALED] -> [CHAINED, CHAINED_SEALED] -> SETTLED
+ *           |          |
+ *        DROPPED   CANCELLED
+ * </pre>
+ */
+final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnable {
+    private static final VarHandle PHASE = Handles.find(MethodHandles.lookup(), "phase", byte.class);
+    private static final VarHandle EXTRAS = Handles.find(MethodHandles.lookup(), "extras", TaskExtras.class);
+
+    /** Not accepted yet, which is the field's initial value of zero. */
+    private static final byte NEW = 0;
+
+    private static final byte PENDING = 1;
+    private static final byte STARTED = 2;
+    private static final byte SEALED = 3;
+
+    /** The body has returned a stage that is not done. */
+    private static final byte CHAINED = 4;
+
+    private static final byte CHAINED_SEALED = 5;
+    private static final byte SETTLED = 6;
+
+    /** Decided from outside before the body started. */
+    private static final byte DROPPED = 7;
+
+    /** Decided from outside while the body ran. */
+    private static final byte CANCELLED = 8;
+
+    final Worker worker;
+
+    // The links of the registry, guarded by its locks.
+    @Nullable
+    Task<?> older;
+
+    @Nullable
+    Task<?> newer;
+
+    byte stripe;
+
+    private final String name;
+    private @Nullable Callable<?> body;
+    private volatile byte phase;
+    private volatile boolean bodyOver;
+    private volatile boolean terminated;
+    private volatile @Nullable TaskExtras extras;
+
+    Task(String name, Carrier home, boolean pinned) {
+        this.name = name;
+        this.worker = new Worker(this, home, pinned);
+    }
+
+    TaskExtras extras() {
+        if (extras == null) {
+            EXTRAS.compareAndSet(this, (TaskExtras) null, new TaskExtras());
+        }
+        return requireNonNull(extras);
+    }
+
+    @Nullable
+    Admission admission() {
+        TaskExtras present = extras;
+        return present == null ? null : present.admission;
+    }
+
+    private FiberManager manager() {
+        return worker.crew().manager;
+    }
+
+    void accepted(Callable<?> body) {
+        this.body = body;
+        PHASE.setRelease(this, PENDING);
+    }
+
+    /** Takes back an acceptance. Returns false if someone has cancelled the fiber first. */
+    boolean revoke() {
+        return movePhase(PENDING, DROPPED);
+    }
+
+    void propertiesChanged() {
+        if (phase == NEW || bodyOver) {
+            return;
+        }
+        manager().propertyChanges.increment();
+        Admission admission = admission();
+        if (admission != null && worker.state() == Schedulable.ADMITTING) {
+            admission.changed(worker);
+        }
+    }
+
+    /** Gives a fiber that has been picked for the first time its thread. Returns false if it is not to run. */
+    boolean prepareToRun() {
+        if (phase != DROPPED) {
+            try {
+                worker.createThread();
+                return true;
+            } catch (OutOfMemoryError e) {
+                abortOnFallbackPool(e);
+            }
+        }
+        discard();
+        return false;
+    }
+
+    /** Lets go of a dropped fiber that had already been sent to the carriers. */
+    void discard() {
+        worker.setState(Schedulable.ENDED);
+        manager().intake.droppedInQueue.decrementAndGet();
+    }
+
+    /** The whole life of the fiber's thread. */
+    @Override
+    public void run() {
+        if (Thread.currentThread() != worker.thread()) {
+            throw worker.broken("is run by its manager alone");
+        }
+        if (!movePhase(PENDING, STARTED)) {
+            discard();
+            return;
+        }
+        Object value = null;
+        Throwable failure = null;
+        try {
+            value = takeBody().call();
+        } catch (Throwable thrown) {
+            failure = thrown;
+        }
+        end(value, failure);
+    }
+
+    private Callable<?> takeBody() {
+        Callable<?> taken = requireNonNull(body);
+        body = null;
+        if (manager().listeners.any()) {
+            manager().listeners.tell(listener -> listener.started(this));
+        }
+        return taken;
+    }
+
+    private void end(@Nullable Object value, @Nullable Throwable failure) {
+        TaskExtras present = extras;
+        if (present != null) {
+            present.runExitHooks();
+        }
+        markBodyOver();
+        manager().intake.leave(this);
+        leaveLowPriorityCarrier();
+        try {
+            if (present != null && present.chains && value instanceof CompletionStage<?> stage) {
+                chain(present, stage);
+            } else if (movePhase(STARTED, SETTLED) || movePhase(SEALED, SETTLED)) {
+                conclude(value, failure, false);
+            } else {
+                concludeCancelled();
+            }
+        } finally {
+            if (extras != null) {
+                extras.runExitHooks();
+            }
+            worker.setState(Schedulable.ENDED);
+        }
+    }
+
+    /** Dependent stages start other people's threads, such as a web server's, which must not inherit a nice value. */
+    private void leaveLowPriorityCarrier() {
+        if (worker.crew().settings.threadPriority() == ThreadPriority.LOW) {
+            worker.setState(Schedulable.ENDED);
+            worker.yieldNow();
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to this future.
+    private void chain(TaskExtras present, CompletionStage<?> stage) {
+        present.chained = stage;
+        if (!movePhase(STARTED, CHAINED) && !movePhase(SEALED, CHAINED_SEALED)) {
+            cancelChained();
+            concludeCancelled();
+            return;
+        }
+        stage.handle((value, failure) -> {
+            if (movePhase(CHAINED, SETTLED) || movePhase(CHAINED_SEALED, SETTLED)) {
+                boolean wrapped = failure instanceof CompletionException && failure.getCause() != null;
+                conclude(value, wrapped ? failure.getCause() : failure, false);
+            }
+            return Boolean.TRUE;
+        });
+        signalTerminated();
+    }
+
+    private void cancelChained() {
+        if (extras().chained instanceof Future<?> future) {
+            try {
+                future.cancel(true);
+            } catch (UnsupportedOperationException minimalStage) {
+                // Such a stage offers no way to cancel it.
+            }
+        }
+    }
+
+    private void conclude(@Nullable Object value, @Nullable Throwable failure, boolean cancelled) {
+        report(failure, cancelled);
+        publish(value, failure);
+        retire();
+    }
+
+    private void concludeCancelled() {
+        awaitCanceller();
+        report(handle((_, failure) -> Optional.ofNullable(failure)).join().orElse(null), true);
+        retire();
+    }
+
+    /** The canceller interrupts and then completes the future, so after this no interrupt is set or on its way. */
+    private void awaitCanceller() {
+        while (!isDone()) {
+            worker.yieldNow();
+        }
+        Thread.interrupted();
+    }
+
+    private void report(@Nullable Throwable failure, boolean cancelled) {
+        TaskExtras present = extras;
+        if (present != null) {
+            Alarm timeout = present.timeout;
+            if (timeout != null) {
+                timeout.cancel();
+            }
+            Consumer<@Nullable Throwable> whenEnded = present.whenEnded;
+            if (whenEnded != null) {
+                present.whenEnded = null;
+                Log.guard("A whenEnded callback", () -> whenEnded.accept(failure));
+            }
+        }
+        if (manager().listeners.any()) {
+            manager().listeners.tell(listener -> listener.ended(this, failure, cancelled));
+        }
+    }
+
+    @SuppressWarnings({"unchecked", "NullAway"}) // The value is the body's, its stage's or that given to complete.
+    private void publish(@Nullable Object value, @Nullable Throwable failure) {
+        if (failure == null) {
+            super.complete((T) value);
+        } else {
+            super.completeExceptionally(failure);
+        }
+    }
+
+    private void retire() {
+        signalTerminated();
+        manager().intake.finished(this);
+    }
+
+    private void markBodyOver() {
+        if (worker.stopwatch != null) {
+            worker.stopwatch.stop();
+        }
+        bodyOver = true;
+    }
+
+    private void signalTerminated() {
+        terminated = true;
+        TaskExtras present = extras;
+        if (present != null) {
+            present.signalTerminated();
+        }
+    }
+
+    /** Makes the body's outcome final. Only the fiber itself calls this. */
+    void seal() {
+        if (!movePhase(STARTED, SEALED) && isCancelledWhileRunning()) {
+            awaitCanceller();
+            throw cancellation();
+        }
+    }
+
+    /**
+     * Decides the outcome from outside. Returns what the winner must then run, which includes other people's
+     * callbacks, or null if it is too late.
+     */
+    private @Nullable Runnable abort(
+            @Nullable Object value, @Nullable Throwable failure, boolean interrupt, boolean evenIfChainedAndSealed) {
+        if (movePhase(PENDING, DROPPED)) {
+            return () -> {
+                body = null;
+                markBodyOver();
+                manager().intake.withdraw(this);
+                conclude(value, failure, true);
+            };
+        }
+        if (movePhase(STARTED, CANCELLED)) {
+            return () -> {
+                try {
+                    if (interrupt) {
+                        requireNonNull(worker.thread()).interrupt();
+                    }
+                } finally {
+                    publish(value, failure);
+                }
+            };
+        }
+        if (movePhase(CHAINED, SETTLED) || (evenIfChainedAndSealed && movePhase(CHAINED_SEALED, SETTLED))) {
+            return () -> {
+                conclude(value, failure, true);
+                cancelChained();
+            };
+        }
+        return null;
+    }
+
+    private static boolean runIfWon(@Nullable Runnable rest) {
+        if (rest != null) {
+            rest.run();
+        }
+        return rest != null;
+    }
+
+    /** Has the fiber time out, unless it has its outcome by then. */
+    void failAfter(Duration timeout) {
+        Alarm alarm = manager()
+                .schedule(
+                        timeout,
+                        () -> completeExceptionally(
+                                new TimeoutException(worker + " did not finish within " + timeout.toMillis() + " ms")));
+        extras().timeout = alarm;
+        if (phase >= SETTLED) {
+            alarm.cancel();
+        }
+    }
+
+    /** Aborts for a caller that must not wait for callbacks. Returns true if the outcome was still open. */
+    boolean abortOnFallbackPool(Throwable failure) {
+        Runnable rest = abort(null, failure, true, true);
+        if (rest != null) {
+            FallbackPool.run(worker.crew().settings.classLoader(), rest);
+        } else if (isCancelledWhileRunning()) {
+            // It may have been cancelled without an interrupt.
+            FallbackPool.run(null, requireNonNull(worker.thread())::interrupt);
+        }
+        return rest != null;
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+        // The stage of a sealed body can still time out, but its work is done: true from here would be a lie.
+        return (!isDone() && runIfWon(abort(null, cancellation(), mayInterruptIfRunning, false))) || isCancelled();
+    }
+
+    CancellationException cancellation() {
+        return new CancellationException(worker + " was cancelled");
+    }
+
+    @Override
+    public boolean complete(T value) {
+        return runIfWon(abort(value, null, true, true));
+    }
+
+    @Override
+    public boolean completeExceptionally(Throwable failure) {
+        return runIfWon(abort(null, requireNonNull(failure), true, true));
+    }
+
+    @Override
+    public CompletableFuture<T> completeAsync(Supplier<? extends T> supplier, Executor executor) {
+        executor.execute(() -> {
+            try {
+                complete(supplier.get());
+            } catch (Throwable failure) {
+                completeExceptionally(failure);
+            }
+        });
+        return this;
+    }
+
+    @Override
+    public void obtrudeValue(T value) {
+        complete(value);
+        super.obtrudeValue(value);
+    }
+
+    @Override
+    public void obtrudeException(Throwable failure) {
+        completeExceptionally(failure);
+        super.obtrudeException(failure);
+    }
+
+    private boolean movePhase(byte expected, byte next) {
+        return phase == expected && PHASE.compareAndSet(this, expected, next);
+    }
+
+    boolean isDropped() {
+        return phase == DROPPED;
+    }
+
+    boolean isCancelledWhileRunning() {
+        return phase == CANCELLED && !bodyOver;
+    }
+
+    boolean isBodyOver() {
+        return bodyOver;
+    }
+
+    @Override
+    public FiberContext context() {
+        return worker;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public @Nullable String group() {
+        Admission admission = admission();
+        return admission == null ? null : admission.name();
+    }
+
+    @Override
+    public FiberState fiberState() {
+        return bodyOver ? FiberState.ENDED : worker.publicState();
+    }
+
+    @Override
+    public CompletableFuture<@Nullable Void> terminated() {
+        Stage<@Nullable Void> signal = extras().terminated();
+        if (terminated) {
+            signal.complete(null);
+        }
+        return signal.copy();
+    }
+
+    @Override
+    public List<StackTraceElement> stackTrace() {
+        Thread thread = worker.thread();
+        return thread == null ? List.of() : List.of(thread.getStackTrace());
+    }
+
+    @Override
+    public Optional<Object> blocker() {
+        return Optional.ofNullable(worker.blocker());
+    }
+
+    @Override
+    public Optional<FiberTimings> timings() {
+        return Optional.ofNullable(worker.stopwatch).map(Stopwatch::read);
+    }
+
+    @Override
+    public String toString() {
+        return worker + " " + fiberState();
+    }
+}

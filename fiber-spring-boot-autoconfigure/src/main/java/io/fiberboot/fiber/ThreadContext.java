@@ -1,0 +1,38 @@
+package io.fiberboot.fiber;
+
+import java.util.concurrent.locks.LockSupport;
+
+/** The main context of a thread that is neither a fiber nor a carrier. It waits by parking. */
+final class ThreadContext extends FiberContext {
+    private static final ThreadLocal<ThreadContext> CURRENT = ThreadLocal.withInitial(ThreadContext::new);
+
+    private final Thread thread = Thread.currentThread();
+
+    private ThreadContext() {
+        initProperties(new FiberProperties(this));
+    }
+
+    static ThreadContext current() {
+        return CURRENT.get();
+    }
+
+    @Override
+    void park(Object blocker, long deadline) {
+        Deadlines.park(blocker, deadline);
+    }
+
+    @Override
+    void unpark() {
+        LockSupport.unpark(thread);
+    }
+
+    @Override
+    public boolean is(ContextType type) {
+        return type == ContextType.MAIN || type == ContextType.PINNED;
+    }
+
+    @Override
+    public String toString() {
+        return "The main context of " + thread.getName();
+    }
+}

@@ -1,0 +1,50 @@
+package io.fiberboot.fiber;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.TimeUnit;
+
+/** Tells a computing fiber when its time is up, reading the clock less often the more often it asks. */
+final class TimeSlice {
+    private static final int MOST_CALLS_PER_READING = 256;
+
+    private final Crew crew;
+    private final long length;
+    private long deadline;
+    private long lastReading;
+    private long tick;
+    private int stride;
+    private int callsLeft;
+
+    TimeSlice(Crew crew) {
+        this.crew = crew;
+        this.length = TimeUnit.NANOSECONDS.convert(crew.settings.timeSlice());
+    }
+
+    void start() {
+        deadline = Deadlines.after(length);
+        lastReading = deadline - length;
+        stride = 1;
+        callsLeft = 1;
+    }
+
+    boolean isSpent(Worker fiber) {
+        if (!fiber.usesCheckpoints) {
+            // Only fibers that have asked before get a clock reading when their slice begins.
+            fiber.usesCheckpoints = true;
+            start();
+            deadline -= crew.supervisor.watchedNanos(requireNonNull(fiber.runner));
+        }
+        // The supervisor's tick bounds the overshoot of a fiber whose calls suddenly come far apart.
+        long presentTick = crew.supervisor.coarseNanos();
+        if (--callsLeft > 0 && presentTick == tick) {
+            return false;
+        }
+        long now = System.nanoTime();
+        stride = now - lastReading < length / 32 ? Math.min(2 * stride, MOST_CALLS_PER_READING) : 1;
+        callsLeft = stride;
+        lastReading = now;
+        tick = presentTick;
+        return now - deadline >= 0;
+    }
+}
