@@ -1,0 +1,63 @@
+package io.fiberboot.algorithm;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A binary heap whose elements know their position, so that any one can be moved or removed in logarithmic time. */
+abstract class IndexedHeap<E> {
+    private final List<E> elements = new ArrayList<>();
+
+    abstract boolean precedes(E first, E second);
+
+    abstract int indexOf(E element);
+
+    abstract void setIndex(E element, int index);
+
+    final @Nullable E peek() {
+        return elements.isEmpty() ? null : elements.getFirst();
+    }
+
+    final void add(E element) {
+        elements.add(element);
+        settle(element, elements.size() - 1);
+    }
+
+    final void remove(E element) {
+        E last = elements.removeLast();
+        if (last != element) {
+            settle(last, indexOf(element));
+        }
+    }
+
+    /** Restores the order after an element's key has changed. */
+    final void update(E element) {
+        if (elements.size() > 1) {
+            settle(element, indexOf(element));
+        }
+    }
+
+    private void settle(E element, int free) {
+        int index = free;
+        while (index > 0 && precedes(element, elements.get((index - 1) / 2))) {
+            place(elements.get((index - 1) / 2), index);
+            index = (index - 1) / 2;
+        }
+        for (int child = 2 * index + 1; child < elements.size(); child = 2 * index + 1) {
+            if (child + 1 < elements.size() && precedes(elements.get(child + 1), elements.get(child))) {
+                child++;
+            }
+            if (!precedes(elements.get(child), element)) {
+                break;
+            }
+            place(elements.get(child), index);
+            index = child;
+        }
+        place(element, index);
+    }
+
+    private void place(E element, int index) {
+        elements.set(index, element);
+        setIndex(element, index);
+    }
+}

@@ -1,0 +1,97 @@
+package io.fiberboot.algorithm;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fiberboot.fiber.ContextType;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.SpinLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link PriorityReadyQueue} that several carriers use. Each call brings a companion: the caller's own queue of
+ * pinned fibers, which is ordered together with this one.
+ */
+final class SharedQueue {
+    private static final long EMPTY = Long.MIN_VALUE;
+
+    private final SpinLock lock = new SpinLock();
+    private final PriorityReadyQueue queue = new PriorityReadyQueue();
+    private volatile long highestPriority = EMPTY;
+
+    PriorityReadyQueue newCompanion() {
+        return new PriorityReadyQueue(queue);
+    }
+
+    /** Binds a fiber that has been polled to the calling carrier. */
+    static @Nullable FiberContext attached(@Nullable FiberContext fiber) {
+        if (fiber != null && !fiber.is(ContextType.PINNED)) {
+            FiberContext.active().attach(fiber);
+        }
+        return fiber;
+    }
+
+    /** Adds a fiber, and detaches it unless it is pinned. */
+    void add(FiberContext fiber, PriorityReadyQueue pinned) {
+        boolean movable = !fiber.is(ContextType.PINNED);
+        if (movable) {
+            fiber.detach();
+        }
+        lock.lock();
+        try {
+            (movable ? queue : pinned).add(fiber);
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Takes the next fiber of this queue and, if one is given, its companion. */
+    @Nullable
+    FiberContext poll(@Nullable PriorityReadyQueue pinned) {
+        boolean alone = pinned == null || pinned.isEmpty();
+        if (alone && isEmpty()) {
+            return null;
+        }
+        lock.lock();
+        try {
+            return alone ? queue.poll() : queue.pollWith(requireNonNull(pinned));
+        } finally {
+            unlock();
+        }
+    }
+
+    boolean reposition(FiberContext fiber, PriorityReadyQueue pinned) {
+        lock.lock();
+        try {
+            return (fiber.is(ContextType.PINNED) ? pinned : queue).reposition(fiber);
+        } finally {
+            unlock();
+        }
+    }
+
+    boolean remove(FiberContext fiber, PriorityReadyQueue pinned) {
+        lock.lock();
+        try {
+            return (fiber.is(ContextType.PINNED) ? pinned : queue).remove(fiber);
+        } finally {
+            unlock();
+        }
+    }
+
+    boolean isEmpty() {
+        return highestPriority == EMPTY;
+    }
+
+    /** Returns the highest priority here without taking the lock, or less than any priority if there is none. */
+    long highestPriority() {
+        return highestPriority;
+    }
+
+    private void unlock() {
+        // Written only when it changes, so that siblings that watch it keep their copy of the cache line.
+        long highest = queue.highestPriority();
+        if (highestPriority != highest) {
+            highestPriority = highest;
+        }
+        lock.unlock();
+    }
+}

@@ -1,0 +1,67 @@
+package io.fiberboot.algorithm;
+
+import io.fiberboot.fiber.AlgorithmFactory;
+import io.fiberboot.fiber.AlgorithmWithProperties;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.FiberProperties;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One {@link PriorityReadyQueue} for all the carriers of a manager, so priorities order all of its fibers. Pinned
+ * fibers wait in a queue of their own carrier, and compete with the shared ones by the same rules.
+ */
+public class SharedWork extends AlgorithmWithProperties<FiberProperties> {
+    private static final AlgorithmFactory FACTORY = AlgorithmFactory.sharing(threads -> {
+        SharedQueue shared = new SharedQueue();
+        return Stream.generate(() -> new SharedWork(shared)).limit(threads).toList();
+    });
+
+    private final SharedQueue shared;
+    private final PriorityReadyQueue pinned;
+
+    /** Creates the algorithm of a manager's only carrier. */
+    public SharedWork() {
+        this(new SharedQueue());
+    }
+
+    private SharedWork(SharedQueue shared) {
+        this.shared = shared;
+        this.pinned = shared.newCompanion();
+    }
+
+    /** Returns the factory for a manager with any number of threads. */
+    public static AlgorithmFactory factory() {
+        return FACTORY;
+    }
+
+    @Override
+    protected FiberProperties newProperties(FiberContext fiber) {
+        return new FiberProperties(fiber);
+    }
+
+    @Override
+    protected void awakened(FiberContext fiber, FiberProperties properties) {
+        shared.add(fiber, pinned);
+    }
+
+    @Override
+    public @Nullable FiberContext pickNext() {
+        return SharedQueue.attached(shared.poll(pinned));
+    }
+
+    @Override
+    public boolean hasReadyFibers() {
+        return !pinned.isEmpty() || !shared.isEmpty();
+    }
+
+    @Override
+    protected void propertyChange(FiberContext fiber, FiberProperties properties) {
+        shared.reposition(fiber, pinned);
+    }
+
+    @Override
+    public boolean remove(FiberContext fiber) {
+        return shared.remove(fiber, pinned);
+    }
+}
