@@ -1,0 +1,203 @@
+package io.fiberboot.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fiberboot.fiber.Algorithm;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.fiber.WaitQueue;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The waiters of one synchronisation object: the highest priority first, and first come first among equals. A waiter
+ * moves when its priority changes. It is granted what it waits for by being unlinked, under the guard, and then gets
+ * exactly one {@code setReady}. So a timeout that races a grant finds out which came first.
+ */
+final class Waiters {
+    private final SpinLock guard;
+    private final Runnable onReorder;
+    private final TreeMap<Integer, Level> levels = new TreeMap<>();
+    private volatile int highestPriority = Integer.MIN_VALUE;
+    private volatile int size;
+
+    /** How a wait ended. */
+    enum Outcome {
+        GRANTED,
+        TIMED_OUT,
+        INTERRUPTED
+    }
+
+    /** Creates waiters that run a callback, with no lock held, after one of them has moved or given up. */
+    Waiters(SpinLock guard, Runnable onReorder) {
+        this.guard = guard;
+        this.onReorder = onReorder;
+    }
+
+    /** Turns a timeout into a deadline, without overflow. */
+    static long deadlineAfter(long nanos) {
+        return System.nanoTime() + Math.clamp(nanos, 0, Long.MAX_VALUE / 4);
+    }
+
+    /** Runs a wait unless the caller is interrupted, and returns whether it was granted. */
+    static boolean interruptibly(Supplier<Outcome> wait) throws InterruptedException {
+        Outcome outcome = Thread.interrupted() ? Outcome.INTERRUPTED : wait.get();
+        if (outcome == Outcome.INTERRUPTED) {
+            throw new InterruptedException();
+        }
+        return outcome == Outcome.GRANTED;
+    }
+
+    /** Adds a waiter. The caller holds the guard. */
+    void add(FiberContext waiter) {
+        Level level = link(waiter);
+        // A change that came between reading the priority and linking was told to nobody.
+        while (level.priority != priorityOf(waiter)) {
+            unlink(waiter, level);
+            level = link(waiter);
+        }
+    }
+
+    /** Unlinks the first waiter. The caller holds the guard, and calls {@code setReady} after freeing it. */
+    @Nullable
+    FiberContext grant() {
+        if (levels.isEmpty()) {
+            return null;
+        }
+        Level level = levels.lastEntry().getValue();
+        FiberContext first = requireNonNull(level.peek());
+        unlink(first, level);
+        return first;
+    }
+
+    /** Waits, without the guard, after an {@link #add}. An interrupt that is not the outcome stays set. */
+    Outcome await(FiberContext self, long deadline, boolean interruptible) {
+        int signals = 0;
+        boolean interrupted = false;
+        Outcome outcome = null;
+        while (outcome == null) {
+            Outcome giveUp = null;
+            try {
+                if (self.suspendUntil(deadline)) {
+                    signals++;
+                } else {
+                    giveUp = Outcome.TIMED_OUT;
+                }
+            } catch (InterruptedException e) {
+                interrupted = true;
+                giveUp = interruptible ? Outcome.INTERRUPTED : null;
+            }
+            outcome = settle(self, giveUp);
+        }
+        if (outcome != Outcome.GRANTED) {
+            onReorder.run();
+        } else {
+            while (signals == 0) {
+                try {
+                    signals += self.suspendUntil(Algorithm.NO_DEADLINE) ? 1 : 0;
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+            signals--;
+        }
+        // The others were meant for a suspend of the caller's own.
+        for (; signals > 0; signals--) {
+            self.setReady();
+        }
+        if (interrupted && outcome != Outcome.INTERRUPTED) {
+            Thread.currentThread().interrupt();
+        }
+        return outcome;
+    }
+
+    /** Returns the highest priority that waits, without the guard. */
+    int highestPriority() {
+        return highestPriority;
+    }
+
+    int size() {
+        return size;
+    }
+
+    private @Nullable Outcome settle(FiberContext self, @Nullable Outcome giveUp) {
+        guard.lock();
+        try {
+            Level level = levelOf(self);
+            if (level == null) {
+                return Outcome.GRANTED;
+            }
+            if (giveUp != null) {
+                unlink(self, level);
+            }
+            return giveUp;
+        } finally {
+            guard.unlock();
+        }
+    }
+
+    private void reorder(FiberContext waiter) {
+        guard.lock();
+        try {
+            Level level = levelOf(waiter);
+            if (level == null || level.priority == priorityOf(waiter)) {
+                return;
+            }
+            unlink(waiter, level);
+            add(waiter);
+        } finally {
+            guard.unlock();
+        }
+        onReorder.run();
+    }
+
+    private Level link(FiberContext waiter) {
+        if (waiter.waitIsLinked()) {
+            throw new IllegalStateException(waiter + " is already linked to a wait queue");
+        }
+        Level level = levels.computeIfAbsent(priorityOf(waiter), Level::new);
+        waiter.waitLink(level);
+        changed(1);
+        return level;
+    }
+
+    private void unlink(FiberContext waiter, Level level) {
+        waiter.waitUnlink();
+        if (level.isEmpty()) {
+            levels.remove(level.priority);
+        }
+        changed(-1);
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the guard, and volatile only for readers.
+    private void changed(int difference) {
+        size += difference;
+        highestPriority = levels.isEmpty() ? Integer.MIN_VALUE : levels.lastKey();
+    }
+
+    private @Nullable Level levelOf(FiberContext waiter) {
+        return waiter.waitQueue() instanceof Level level && level.waiters() == this ? level : null;
+    }
+
+    private static int priorityOf(FiberContext waiter) {
+        return waiter.properties().getEffectivePriority();
+    }
+
+    private final class Level extends WaitQueue {
+        final int priority;
+
+        Level(int priority) {
+            this.priority = priority;
+        }
+
+        Waiters waiters() {
+            return Waiters.this;
+        }
+
+        @Override
+        protected void propertyChange(FiberContext waiter) {
+            reorder(waiter);
+        }
+    }
+}
