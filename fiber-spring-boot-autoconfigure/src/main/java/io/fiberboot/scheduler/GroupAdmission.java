@@ -1,0 +1,135 @@
+package io.fiberboot.scheduler;
+
+import io.fiberboot.fiber.Admission;
+import io.fiberboot.fiber.Alarm;
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.fiber.FiberRejectedException.Reason;
+import io.fiberboot.fiber.ThisFiber;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Plugs a group's {@link AdmissionQueue} into its manager, and gives up on fibers that wait in vain. */
+final class GroupAdmission implements Admission {
+    /** Every queued fiber of every group. A deadlock may run through several groups and schedulers. */
+    private static final Map<FiberContext, Wait> WAITS = new ConcurrentHashMap<>();
+
+    final AdmissionQueue queue;
+
+    private final FiberManager manager;
+    private final String name;
+    private final DeadlockDetector detector;
+
+    /**
+     * A fiber that waits in a group.
+     *
+     * @param parent the id of the fiber that spawned it, or 0
+     * @param expiry the alarm of the group's {@code max-wait}
+     */
+    record Wait(
+            GroupAdmission group,
+            Fiber<?> fiber,
+            long parent,
+            @Nullable Alarm expiry) {}
+
+    GroupAdmission(FiberManager manager, String name, GroupLimits limits) {
+        this.manager = manager;
+        this.name = name;
+        this.queue = new AdmissionQueue(limits);
+        this.detector = new DeadlockDetector(this, manager);
+    }
+
+    static @Nullable Wait waitOf(Fiber<?> fiber) {
+        return WAITS.get(fiber.context());
+    }
+
+    static Collection<Wait> allWaits() {
+        return WAITS.values();
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public void reserve(FiberContext fiber) {
+        if (!queue.reserve(fiber)) {
+            throw new FiberRejectedException(
+                    Reason.QUEUE_FULL,
+                    this + " is full: its max-concurrency of " + queue.limits.maxConcurrency()
+                            + " and its queue-capacity of " + queue.limits.queueCapacity()
+                            + " are used up. Try again later, or raise a limit.");
+        }
+    }
+
+    @Override
+    public boolean offer(FiberContext fiber) {
+        AdmissionQueue.Offer offer = queue.offer(fiber);
+        if (offer == AdmissionQueue.Offer.QUEUED) {
+            beginWait(fiber);
+        }
+        return offer == AdmissionQueue.Offer.ADMITTED;
+    }
+
+    @Override
+    public void changed(FiberContext fiber) {
+        queue.reposition(fiber);
+    }
+
+    @Override
+    public @Nullable FiberContext leave(FiberContext fiber) {
+        FiberContext next = queue.leave(fiber);
+        endWait(fiber);
+        if (next != null) {
+            endWait(next);
+        }
+        return next;
+    }
+
+    /** Fails a fiber, if it is still waiting. */
+    void giveUp(Fiber<?> fiber, Reason reason, String why) {
+        if (queue.evict(fiber.context())) {
+            fiber.completeExceptionally(
+                    new FiberRejectedException(reason, fiber.context() + " was not started. " + this + " " + why));
+        }
+    }
+
+    private void beginWait(FiberContext context) {
+        Fiber<?> fiber = context.fiber().orElseThrow();
+        Duration maxWait = queue.limits.maxWait();
+        Alarm expiry = maxWait == null ? null : manager.schedule(maxWait, () -> expire(fiber, maxWait));
+        WAITS.put(
+                context,
+                new Wait(this, fiber, ThisFiber.current().map(Fiber::id).orElse(0L), expiry));
+        // It may have been admitted or cancelled since it was queued, by someone who found no wait to end.
+        if (!queue.isQueued(context)) {
+            endWait(context);
+        }
+        detector.watch();
+    }
+
+    private void expire(Fiber<?> fiber, Duration maxWait) {
+        giveUp(
+                fiber,
+                Reason.WAIT_EXPIRED,
+                "had no permit for it within its max-wait of " + maxWait.toMillis() + " ms.");
+    }
+
+    private static void endWait(FiberContext fiber) {
+        Wait wait = WAITS.remove(fiber);
+        if (wait != null && wait.expiry != null) {
+            wait.expiry.cancel();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "Group '" + name + "' of scheduler '" + manager.name() + "'";
+    }
+}

@@ -1,0 +1,71 @@
+package io.fiberboot.scheduler;
+
+import io.fiberboot.algorithm.PriorityReadyQueue;
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberBuilder;
+import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.fiber.FiberRejectedException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Related tasks in one scheduler, of which only so many run at once. The others wait before their body starts, so
+ * they hold no thread and no connection. They are admitted in the order of a {@link PriorityReadyQueue}, and the
+ * caller never blocks.
+ */
+public final class ScheduleGroup {
+    private static final AtomicLong IDS = new AtomicLong();
+
+    private final long id = IDS.getAndIncrement();
+    private final FiberManager manager;
+    private final GroupAdmission admission;
+
+    ScheduleGroup(FiberManager manager, @Nullable String name, GroupLimits limits) {
+        this.manager = manager;
+        this.admission = new GroupAdmission(manager, name == null ? "unnamed" : name, limits);
+    }
+
+    /** Returns a number that no other group in this JVM has. */
+    public long id() {
+        return id;
+    }
+
+    /** Returns the name, which is {@code unnamed} for a group that was given none. */
+    public String name() {
+        return admission.name();
+    }
+
+    /** Returns the limits. */
+    public GroupLimits limits() {
+        return admission.queue.limits;
+    }
+
+    /** Begins a fiber in this group. */
+    public FiberBuilder fiber() {
+        return manager.fiber().admission(admission);
+    }
+
+    /**
+     * Spawns a fiber in this group.
+     *
+     * @throws FiberRejectedException if the queue or the scheduler is full, or the scheduler is released
+     */
+    public Fiber<@Nullable Void> scheduleTask(Runnable task) {
+        return fiber().spawn(task);
+    }
+
+    /** Counts the fibers that hold a permit. */
+    public int running() {
+        return admission.queue.running();
+    }
+
+    /** Counts the fibers that have been accepted and hold no permit yet. */
+    public int waiting() {
+        return admission.queue.waiting();
+    }
+
+    @Override
+    public String toString() {
+        return admission.toString();
+    }
+}
