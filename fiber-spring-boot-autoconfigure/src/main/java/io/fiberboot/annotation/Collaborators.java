@@ -1,0 +1,38 @@
+package io.fiberboot.annotation;
+
+import java.util.List;
+import java.util.Objects;
+import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+
+/** The beans that take part in every call. */
+record Collaborators(
+        FiberSchedulers schedulers,
+        CallerContext callerContext,
+        List<FiberPropertiesCustomizer> customizers,
+        List<FiberAsyncObserver> observers,
+        AsyncUncaughtExceptionHandler exceptionHandler) {
+
+    static Collaborators in(BeanFactory beans) {
+        return new Collaborators(
+                beans.getBean(FiberSchedulers.class),
+                beans.getBean(CallerContext.class),
+                beans.getBeanProvider(FiberPropertiesCustomizer.class)
+                        .orderedStream()
+                        .toList(),
+                beans.getBeanProvider(FiberAsyncObserver.class).orderedStream().toList(),
+                exceptionHandler(beans));
+    }
+
+    /** Prefers the handler that {@code @Async} methods use, so that moving a method does not move its failures. */
+    private static AsyncUncaughtExceptionHandler exceptionHandler(BeanFactory beans) {
+        return beans.getBeanProvider(AsyncConfigurer.class)
+                .orderedStream()
+                .map(AsyncConfigurer::getAsyncUncaughtExceptionHandler)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseGet(() -> beans.getBeanProvider(AsyncUncaughtExceptionHandler.class)
+                        .getIfAvailable(LoggingExceptionHandler::new));
+    }
+}

@@ -1,0 +1,72 @@
+package io.fiberboot.annotation;
+
+import io.fiberboot.fiber.ThisFiber;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.Pointcut;
+import org.springframework.aop.PointcutAdvisor;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.aop.support.Pointcuts;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * Advice just inside a method's transaction that lets either the commit or a cancellation win, never both.
+ *
+ * <p>It seals the fiber only when Spring is about to commit. So an attempt that rolls back and is retried by outer
+ * advice can still be cancelled.
+ */
+final class CommitSeal implements MethodInterceptor, TransactionSynchronization {
+    private static final CommitSeal INSTANCE = new CommitSeal();
+
+    private CommitSeal() {}
+
+    /** Puts the seal behind each transaction advisor of the proxy. An order value could not: theirs is the lowest. */
+    static void addTo(Advised proxy, Pointcut fiberMethods) {
+        if (proxy.indexOf(INSTANCE) >= 0) {
+            return;
+        }
+        Advisor[] advisors = proxy.getAdvisors();
+        for (int index = advisors.length - 1; index >= 0; index--) {
+            if (advisors[index] instanceof PointcutAdvisor advisor
+                    && advisor.getAdvice() instanceof TransactionInterceptor) {
+                Pointcut both = Pointcuts.intersection(fiberMethods, advisor.getPointcut());
+                proxy.addAdvisor(index + 1, new DefaultPointcutAdvisor(both, INSTANCE));
+            }
+        }
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        throwIfCancelled();
+        boolean toldOfCommit = TransactionSynchronizationManager.isSynchronizationActive();
+        if (toldOfCommit && TransactionSynchronizationManager.isActualTransactionActive()) {
+            TransactionSynchronizationManager.registerSynchronization(this);
+        }
+        try {
+            return invocation.proceed();
+        } finally {
+            if (toldOfCommit) {
+                throwIfCancelled();
+            } else {
+                ThisFiber.seal();
+            }
+        }
+    }
+
+    @Override
+    public void beforeCommit(boolean readOnly) {
+        ThisFiber.seal();
+    }
+
+    /** Sealing a cancelled fiber clears its interrupt, which would break the rollback's I/O, and throws. */
+    private static void throwIfCancelled() {
+        if (ThisFiber.isCancelled()) {
+            ThisFiber.seal();
+        }
+    }
+}

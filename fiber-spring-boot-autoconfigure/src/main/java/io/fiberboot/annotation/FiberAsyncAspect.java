@@ -1,0 +1,106 @@
+package io.fiberboot.annotation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fiberboot.scheduler.ScheduleGroup;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.aopalliance.aop.Advice;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Pointcut;
+import org.springframework.aop.PointcutAdvisor;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.MethodClassKey;
+import org.springframework.core.PriorityOrdered;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Turns each call of a {@link FiberAsync} method into a fiber. It is the outermost advice, so all other advice runs on
+ * the fiber.
+ *
+ * <p>It is a plain advisor for Spring's auto-proxy creator, like that of {@code @Transactional}, and needs no AspectJ.
+ * An advisor exists before ordinary beans do, so it looks those up only when a method is first checked or called.
+ */
+public final class FiberAsyncAspect implements PointcutAdvisor, MethodInterceptor, PriorityOrdered {
+    private final Map<MethodClassKey, FiberMethod> methods = new ConcurrentHashMap<>();
+    private final Pointcut pointcut = new FiberMethods();
+    private final ConfigurableListableBeanFactory beans;
+    private final Supplier<Map<String, Integer>> priorities;
+    private final Supplier<Collaborators> collaborators;
+
+    /**
+     * Creates the aspect of a context.
+     *
+     * @param beans holds a {@link FiberSchedulers} and a {@link CallerContext}
+     * @param priorities supplies the named priorities
+     */
+    public FiberAsyncAspect(ConfigurableListableBeanFactory beans, Supplier<Map<String, Integer>> priorities) {
+        this.beans = beans;
+        this.priorities = priorities;
+        this.collaborators = SingletonSupplier.of(() -> Collaborators.in(beans));
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        Object target = invocation.getThis();
+        if (target instanceof Advised inner && inner.indexOf((Advice) this) >= 0) {
+            // A bean that is published under a second name is proxied twice, but its call is one fiber.
+            return invocation.proceed();
+        }
+        Method method = invocation.getMethod();
+        Class<?> targetClass = target == null ? method.getDeclaringClass() : target.getClass();
+        MethodClassKey key = new MethodClassKey(method, targetClass);
+        FiberMethod prepared = methods.get(key);
+        if (prepared == null) {
+            // Not computeIfAbsent: preparing may create beans, and they may call annotated methods.
+            prepared = prepare(Declaration.find(method, targetClass).orElseThrow());
+            methods.put(key, prepared);
+        }
+        return prepared.call(invocation);
+    }
+
+    /** Creates the beans that calls depend on, even lazy ones: among them groups, which their scheduler then knows. */
+    void lookUpBeans() {
+        beans.getBeansOfType(ScheduleGroup.class, false, true);
+        requireNonNull(collaborators.get());
+    }
+
+    /** Throws a {@link FiberSetupException} if the declaration has a mistake. */
+    FiberMethod prepare(Declaration declaration) {
+        return new FiberMethod(declaration, collaborators.get(), priorities.get(), beans);
+    }
+
+    @Override
+    public Pointcut getPointcut() {
+        return pointcut;
+    }
+
+    @Override
+    public Advice getAdvice() {
+        return this;
+    }
+
+    /** Comes even before the advice that exposes the invocation to AspectJ aspects, as that uses a thread local. */
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    private static final class FiberMethods extends StaticMethodMatcherPointcut {
+        FiberMethods() {
+            setClassFilter(type -> AnnotationUtils.isCandidateClass(type, FiberAsync.class));
+        }
+
+        @Override
+        public boolean matches(Method method, Class<?> targetClass) {
+            return Declaration.find(method, targetClass).isPresent();
+        }
+    }
+}

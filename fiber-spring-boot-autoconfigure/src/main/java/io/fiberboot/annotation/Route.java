@@ -1,0 +1,21 @@
+package io.fiberboot.annotation;
+
+import io.fiberboot.fiber.FiberBuilder;
+import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.scheduler.ScheduleGroup;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Where a call goes: a scheduler's name and manager, perhaps one of its groups, and what decorates the fiber. */
+record Route(
+        String scheduler, FiberManager manager, @Nullable ScheduleGroup group, UnaryOperator<Runnable> decorator) {
+
+    FiberBuilder fiber() {
+        return (group == null ? manager.fiber() : group.fiber()).decorator(decorator);
+    }
+
+    @Nullable
+    String groupName() {
+        return group == null ? null : group.name();
+    }
+}

@@ -1,0 +1,69 @@
+package io.fiberboot.autoconfigure;
+
+import io.fiberboot.annotation.CallerContext;
+import io.fiberboot.annotation.FiberAsyncAspect;
+import io.fiberboot.annotation.FiberAsyncPostProcessor;
+import io.fiberboot.annotation.FiberSchedulers;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
+import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+import org.springframework.core.task.TaskDecorator;
+
+/** Creates the configured schedulers, runs {@code @FiberAsync} methods on them, and drains them at shutdown. */
+@AutoConfiguration(after = {TaskExecutionAutoConfiguration.class, TaskSchedulingAutoConfiguration.class})
+@Conditional(OnFibersEnabled.class)
+@Import(SchedulerRegistrar.class)
+public final class FiberAutoConfiguration {
+
+    FiberAutoConfiguration() {}
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static FiberAsyncAspect fiberAsyncAspect(ConfigurableListableBeanFactory beans) {
+        return new FiberAsyncAspect(
+                beans, () -> beans.getBean(FiberConfigurationProperties.class).priorities());
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static FiberAsyncPostProcessor fiberAsyncPostProcessor(
+            ConfigurableListableBeanFactory beans, FiberAsyncAspect aspect) {
+        return new FiberAsyncPostProcessor(beans, aspect);
+    }
+
+    @Bean
+    FiberConfigurationProperties fiberConfigurationProperties(Environment environment) {
+        return SettingsReader.read(environment);
+    }
+
+    @Bean
+    CallerContext fiberCallerContext(ObjectProvider<TaskDecorator> decorators) {
+        return new CallerContext(decorators);
+    }
+
+    @Bean(SchedulerFactory.BEAN_NAME)
+    SchedulerFactory fiberSchedulerFactory(
+            FiberConfigurationProperties properties,
+            CallerContext callerContext,
+            ConfigurableListableBeanFactory beans) {
+        return new SchedulerFactory(properties, callerContext, beans);
+    }
+
+    @Bean
+    FiberSchedulers fiberSchedulers(SchedulerFactory factory) {
+        return factory.list();
+    }
+
+    @Bean
+    FiberLifecycle fiberLifecycle(FiberSchedulers schedulers, FiberConfigurationProperties properties) {
+        return new FiberLifecycle(schedulers.managers().values(), properties.shutdownTimeout());
+    }
+}

@@ -1,0 +1,58 @@
+package io.fiberboot.autoconfigure;
+
+import io.fiberboot.fiber.ThreadPriority;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The settings under {@code fiber}.
+ *
+ * @param enabled Whether to create the schedulers and run FiberAsync methods on them. If not, those methods run on
+ *     their callers.
+ * @param shutdownTimeout How long accepted work may take to finish when the application stops. What is left is then
+ *     cancelled.
+ * @param priorities Names for priorities, which a priorityExpression may give instead of numbers. Higher runs first.
+ * @param schedulers Schedulers by name. The one named "default" always exists.
+ */
+@ConfigurationProperties("fiber")
+public record FiberConfigurationProperties(
+        @DefaultValue("true") boolean enabled,
+        @DefaultValue("25s") Duration shutdownTimeout,
+        @DefaultValue Map<String, Integer> priorities,
+        @DefaultValue Map<String, SchedulerProperties> schedulers) {
+
+    /**
+     * The settings of one scheduler. Null stands for the default of {@link io.fiberboot.scheduler.SchedulerPolicy}.
+     *
+     * @param algorithm Who runs next: shared-work, round-robin, work-stealing, or the name of a bean.
+     * @param threads Number of carrier threads.
+     * @param spareThreads Most threads that may stand in for carriers that are blocked.
+     * @param capacity Most fibers that may be admitted and unfinished.
+     * @param threadPriority Priority of the carriers in the operating system.
+     * @param timeSlice How long a fiber runs before a checkpoint gives way.
+     * @param groups Groups by name.
+     */
+    public record SchedulerProperties(
+            String algorithm,
+            @Nullable Integer threads,
+            @Nullable Integer spareThreads,
+            @Nullable Integer capacity,
+            @Nullable ThreadPriority threadPriority,
+            @Nullable Duration timeSlice,
+            @DefaultValue Map<String, GroupProperties> groups) {}
+
+    /**
+     * The limits of one group.
+     *
+     * @param maxConcurrency Most calls that may run at once, or null for no limit.
+     * @param queueCapacity Most calls that may wait for admission.
+     * @param maxWait How long a call may wait for admission, or null for no limit.
+     */
+    public record GroupProperties(
+            @Nullable Integer maxConcurrency,
+            int queueCapacity,
+            @Nullable Duration maxWait) {}
+}
