@@ -22,7 +22,8 @@ final class FallbackPool {
 
     /** Runs a virtual thread's continuation. */
     static void resume(Runnable continuation) {
-        POOL.execute(continuation);
+        // The pool starts its threads from whichever submits to it.
+        ThreadLauncher.launch(() -> POOL.execute(continuation));
     }
 
     /** Runs an action on a virtual thread of its own, so that it may block. */
@@ -35,11 +36,6 @@ final class FallbackPool {
             super(null, pool, false);
             setName("fiber-fallback-" + threadId());
             setContextClassLoader(ClassLoader.getSystemClassLoader());
-        }
-
-        @Override
-        public void start() {
-            ThreadLauncher.launch(super::start);
         }
     }
 }

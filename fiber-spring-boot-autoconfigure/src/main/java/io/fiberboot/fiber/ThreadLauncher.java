@@ -43,7 +43,7 @@ final class ThreadLauncher {
         LockSupport.unpark(launcher);
     }
 
-    /** Runs a thread's start, now or soon, without blocking. */
+    /** Runs an action that may start a thread, now or soon, without blocking. */
     static void launch(Runnable start) {
         if (launcher == null) {
             start.run();
