@@ -12,7 +12,7 @@ import java.util.concurrent.locks.Condition;
 final class FiberCondition implements Condition {
     private final FiberMutex mutex;
     private final SpinLock guard = new SpinLock();
-    private final Waiters waiters = new Waiters(guard, () -> {});
+    private final Waiters waiters = new Waiters(guard, _ -> {});
 
     FiberCondition(FiberMutex mutex) {
         this.mutex = mutex;

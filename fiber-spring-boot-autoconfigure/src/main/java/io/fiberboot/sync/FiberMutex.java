@@ -108,23 +108,19 @@ public final class FiberMutex implements Lock {
 
     private Waiters.Outcome acquire(long deadline, boolean interruptible) {
         FiberContext self = FiberContext.active();
-        boolean raised;
+        int lentBefore;
         guard.lock();
         try {
             if (take(self)) {
                 return Waiters.Outcome.GRANTED;
             }
-            FiberProperties holder = requireNonNull(owner).properties();
-            int before = holder.getEffectivePriority();
+            lentBefore = waiters.highestPriority();
             waiters.add(self);
-            donate(holder);
-            raised = holder.getEffectivePriority() != before;
+            donate(requireNonNull(owner).properties());
         } finally {
             guard.unlock();
         }
-        if (raised) {
-            updateOwnersPriority();
-        }
+        updateOwnersPriority(lentBefore);
         return waiters.await(self, deadline, interruptible);
     }
 
@@ -170,9 +166,13 @@ public final class FiberMutex implements Lock {
         }
     }
 
-    private void updateOwnersPriority() {
+    /** A notice sends a ready owner behind its equals, so one for every waiter that comes or goes would starve it. */
+    private void updateOwnersPriority(int lentBefore) {
         FiberContext holder = owner;
-        if (holder != null) {
+        int lent = waiters.highestPriority();
+        if (holder != null
+                && lent != lentBefore
+                && Math.max(lent, lentBefore) > holder.properties().getPriority()) {
             holder.properties().notifyInheritanceChanged();
         }
     }

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class FiberSemaphore {
     private final SpinLock guard = new SpinLock();
-    private final Waiters waiters = new Waiters(guard, () -> {});
+    private final Waiters waiters = new Waiters(guard, _ -> {});
     private int permits;
 
     /** Creates a semaphore with zero or more permits. */

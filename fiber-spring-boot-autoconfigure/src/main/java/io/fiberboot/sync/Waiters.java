@@ -7,6 +7,7 @@ import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.fiber.WaitQueue;
 import java.util.TreeMap;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Waiters {
     private final SpinLock guard;
-    private final Runnable onReorder;
+    private final IntConsumer onReorder;
     private final TreeMap<Integer, Level> levels = new TreeMap<>();
     private volatile int highestPriority = Integer.MIN_VALUE;
     private volatile int size;
@@ -29,8 +30,11 @@ final class Waiters {
         INTERRUPTED
     }
 
-    /** Creates waiters that run a callback, with no lock held, after one of them has moved or given up. */
-    Waiters(SpinLock guard, Runnable onReorder) {
+    /**
+     * Creates waiters that run a callback, with no lock held, after one of them has moved or given up. It gets what
+     * {@link #highestPriority} was before.
+     */
+    Waiters(SpinLock guard, IntConsumer onReorder) {
         this.guard = guard;
         this.onReorder = onReorder;
     }
@@ -90,9 +94,7 @@ final class Waiters {
             }
             outcome = settle(self, giveUp);
         }
-        if (outcome != Outcome.GRANTED) {
-            onReorder.run();
-        } else {
+        if (outcome == Outcome.GRANTED) {
             while (signals == 0) {
                 try {
                     signals += self.suspendUntil(Algorithm.NO_DEADLINE) ? 1 : 0;
@@ -122,34 +124,37 @@ final class Waiters {
     }
 
     private @Nullable Outcome settle(FiberContext self, @Nullable Outcome giveUp) {
+        int before;
         guard.lock();
         try {
             Level level = levelOf(self);
-            if (level == null) {
-                return Outcome.GRANTED;
+            if (level == null || giveUp == null) {
+                return level == null ? Outcome.GRANTED : null;
             }
-            if (giveUp != null) {
-                unlink(self, level);
-            }
-            return giveUp;
+            before = highestPriority;
+            unlink(self, level);
         } finally {
             guard.unlock();
         }
+        onReorder.accept(before);
+        return giveUp;
     }
 
     private void reorder(FiberContext waiter) {
+        int before;
         guard.lock();
         try {
             Level level = levelOf(waiter);
             if (level == null || level.priority == priorityOf(waiter)) {
                 return;
             }
+            before = highestPriority;
             unlink(waiter, level);
             add(waiter);
         } finally {
             guard.unlock();
         }
-        onReorder.run();
+        onReorder.accept(before);
     }
 
     private Level link(FiberContext waiter) {
