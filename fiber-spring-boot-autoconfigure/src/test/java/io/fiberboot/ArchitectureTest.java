@@ -1,0 +1,54 @@
+package io.fiberboot;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final List<String> LAYERS = List.of(
+            "io.fiberboot.fiber",
+            "io.fiberboot.algorithm",
+            "io.fiberboot.sync",
+            "io.fiberboot.scheduler",
+            "io.fiberboot.annotation",
+            "io.fiberboot.observe",
+            "io.fiberboot.autoconfigure");
+
+    private final JavaClasses main = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.fiberboot");
+
+    private static String[] layers(int from, int to) {
+        return LAYERS.subList(from, to).toArray(String[]::new);
+    }
+
+    @Test
+    void aPackageUsesOnlyThoseBelowIt() {
+        classes().should().resideInAnyPackage(layers(0, LAYERS.size())).check(main);
+        for (int layer = 1; layer < LAYERS.size(); layer++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(layers(0, layer))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage(LAYERS.get(layer))
+                    .check(main);
+        }
+    }
+
+    @Test
+    void theRuntimeNeedsOnlyTheJdk() {
+        classes()
+                .that()
+                .resideInAnyPackage(layers(0, 4))
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("io.fiberboot..", "java..", "org.jspecify..")
+                .check(main);
+    }
+}

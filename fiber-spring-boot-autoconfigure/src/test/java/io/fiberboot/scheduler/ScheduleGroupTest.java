@@ -1,0 +1,276 @@
+package io.fiberboot.scheduler;
+
+import static io.fiberboot.testing.Managers.awaitState;
+import static io.fiberboot.testing.Managers.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fiberboot.algorithm.SharedWork;
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberBuilder;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.fiber.FiberRejectedException.Reason;
+import io.fiberboot.fiber.FiberState;
+import io.fiberboot.fiber.Launch;
+import io.fiberboot.fiber.ThisFiber;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ScheduleGroupTest {
+    private static final Duration LONG = Duration.ofSeconds(60);
+
+    private final Scheduler scheduler = Scheduler.create(SchedulerPolicy.builder()
+            .algorithm(SharedWork.factory())
+            .threads(2)
+            .capacity(8)
+            .build());
+    private final List<String> log = new CopyOnWriteArrayList<>();
+
+    @AfterEach
+    void everyPermitHasReturned() {
+        try {
+            eventually().untilAsserted(() -> {
+                assertThat(scheduler.groups()).allMatch(group -> group.running() == 0 && group.waiting() == 0);
+                assertThat(scheduler.manager().statistics().admitted()).isZero();
+                assertThat(scheduler.manager().statistics().unfinished()).isZero();
+                assertThat(GroupAdmission.allWaits())
+                        .noneMatch(wait -> wait.group()
+                                .toString()
+                                .contains(scheduler.manager().name()));
+            });
+        } finally {
+            scheduler.manager().closeNow();
+        }
+    }
+
+    private ScheduleGroup exports(GroupLimits limits) {
+        return scheduler.createScheduleGroup("exports", limits);
+    }
+
+    /** Takes a permit until the result is run. */
+    private static Runnable occupy(FiberBuilder builder) {
+        return builder.spawn(() -> FiberContext.active().suspend()).context()::setReady;
+    }
+
+    private static void assertRejection(Throwable thrown, Reason reason, String... words) {
+        assertThat(thrown)
+                .isInstanceOfSatisfying(
+                        FiberRejectedException.class,
+                        e -> assertThat(e.reason()).isEqualTo(reason))
+                .hasMessageContainingAll(words);
+    }
+
+    private static Throwable failureOf(CompletableFuture<?> future) {
+        Throwable failure = future.handle((_, thrown) -> thrown).join();
+        return failure instanceof CompletionException ? failure.getCause() : failure;
+    }
+
+    @Test
+    void admissionIsByPresentPriorityAndThenByArrival() {
+        ScheduleGroup group = exports(GroupLimits.of(1));
+        Runnable release = occupy(group.fiber());
+        Map<String, Fiber<?>> fibers = new HashMap<>();
+        for (String name : List.of("a0", "b5", "c0", "d5", "e0")) {
+            fibers.put(
+                    name,
+                    group.fiber()
+                            .priority(name.charAt(1) - '0')
+                            .launch(Launch.DISPATCH)
+                            .spawn(() -> log.add(name)));
+        }
+        assertThat(fibers.values())
+                .allMatch(fiber -> fiber.fiberState() == FiberState.ADMITTING
+                        && fiber.stackTrace().isEmpty());
+        fibers.get("e0").properties().setPriority(9);
+        release.run();
+        fibers.values().forEach(Fiber::join);
+        assertThat(log).containsExactly("e0", "b5", "d5", "a0", "c0");
+    }
+
+    @Test
+    void theLowestPriorityGetsAMinimumShare() {
+        ScheduleGroup group = exports(GroupLimits.of(1));
+        Runnable release = occupy(group.fiber());
+        group.fiber().priority(-1).spawn(() -> log.add("low"));
+        for (int index = 0; index < 30; index++) {
+            group.scheduleTask(() -> log.add("high"));
+        }
+        release.run();
+        eventually().until(() -> log.size() == 31);
+        assertThat(log.indexOf("low")).isEqualTo(15);
+    }
+
+    @Test
+    void aFullQueueThrowsAtTheCallerUntilAWaiterIsCancelled() {
+        ScheduleGroup group = exports(GroupLimits.of(1).withQueueCapacity(1));
+        Runnable release = occupy(group.fiber());
+        Fiber<?> waiting = group.scheduleTask(() -> log.add("cancelled"));
+        assertThatThrownBy(() -> group.scheduleTask(() -> {}))
+                .satisfies(thrown -> assertRejection(thrown, Reason.QUEUE_FULL, "'exports'", "queue-capacity of 1"));
+        waiting.cancel(false);
+        Fiber<?> next = group.scheduleTask(() -> log.add("next"));
+        release.run();
+        next.join();
+        assertThat(log).containsExactly("next");
+    }
+
+    @Test
+    void aBacklogDoesNotUseTheSchedulersCapacityButAdmittedFibersDo() {
+        ScheduleGroup group = exports(GroupLimits.of(1));
+        List<Runnable> releases = new ArrayList<>(List.of(occupy(group.fiber())));
+        for (int index = 0; index < 100; index++) {
+            group.scheduleTask(() -> log.add("export"));
+        }
+        for (int index = 0; index < 7; index++) {
+            releases.add(occupy(scheduler.manager().fiber()));
+        }
+        ScheduleGroup other = scheduler.createScheduleGroup("other", GroupLimits.NONE);
+        assertThatThrownBy(() -> other.scheduleTask(() -> {}))
+                .satisfies(thrown -> assertRejection(thrown, Reason.CAPACITY, "8"));
+        releases.forEach(Runnable::run);
+        eventually().until(() -> log.size() == 100);
+    }
+
+    @Test
+    void anExpiredWaitFailsTheFutureButAnAdmittedFiberMayTakeLonger() {
+        ScheduleGroup group = exports(GroupLimits.of(1).withMaxWait(Duration.ofMillis(20)));
+        Runnable release = occupy(group.fiber());
+        assertRejection(
+                failureOf(group.scheduleTask(() -> log.add("expired"))),
+                Reason.WAIT_EXPIRED,
+                "'exports'",
+                "max-wait of 20 ms");
+        assertThat(group.running()).isEqualTo(1);
+        release.run();
+        assertThat(log).isEmpty();
+    }
+
+    @Test
+    void aPermitReturnsWhenTheBodyEndsNotAtItsCancellationAndBeforeDependentStages() {
+        ScheduleGroup group = exports(GroupLimits.of(1));
+        Semaphore finish = new Semaphore(0);
+        Fiber<?> stubborn = group.scheduleTask(finish::acquireUninterruptibly);
+        awaitState(stubborn, FiberState.BLOCKED);
+        CompletableFuture<String> dependent = group.fiber()
+                .spawn(() -> "first")
+                .thenApply(first -> first + group.fiber().spawn(() -> " second").join());
+        stubborn.cancel(true);
+        assertThat(group.waiting()).isEqualTo(1);
+        finish.release();
+        assertThat(dependent.join()).isEqualTo("first second");
+    }
+
+    @Test
+    void theLimitHoldsThroughFailuresCancellationsAndExpiries() {
+        ScheduleGroup group = exports(GroupLimits.of(3).withMaxWait(Duration.ofMillis(5)));
+        Random random = new Random(11);
+        AtomicInteger inside = new AtomicInteger();
+        AtomicInteger most = new AtomicInteger();
+        List<Fiber<?>> fibers = new ArrayList<>();
+        for (int index = 0; index < 20_000; index++) {
+            boolean fails = random.nextBoolean();
+            fibers.add(group.fiber().priority(random.nextInt(3)).spawn(() -> {
+                most.accumulateAndGet(inside.incrementAndGet(), Math::max);
+                ThisFiber.yieldNow();
+                inside.decrementAndGet();
+                if (fails) {
+                    throw new IllegalStateException();
+                }
+            }));
+            if (random.nextInt(3) == 0) {
+                fibers.get(Math.max(0, index - random.nextInt(8))).cancel(true);
+            }
+        }
+        fibers.forEach(fiber -> fiber.terminated().join());
+        assertThat(most.get()).isBetween(1, 3);
+    }
+
+    private List<Throwable> failuresOfParents(ScheduleGroup parents, int count, Runnable waitForChild) {
+        CountDownLatch allHold = new CountDownLatch(count);
+        return Stream.generate(() -> parents.fiber().spawn(() -> {
+                    allHold.countDown();
+                    allHold.await();
+                    waitForChild.run();
+                    return null;
+                }))
+                .limit(count)
+                .toList()
+                .stream()
+                .map(ScheduleGroupTest::failureOf)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    @Test
+    void holdersThatAllJoinChildrenOfTheirOwnGroupGetAnError() {
+        ScheduleGroup group = exports(GroupLimits.of(2));
+        assertThat(failuresOfParents(
+                        group, 2, () -> group.scheduleTask(() -> {}).join()))
+                .isNotEmpty()
+                .allSatisfy(failure -> assertRejection(failure, Reason.DEADLOCK, "'exports'", "max-concurrency"));
+    }
+
+    @Test
+    void soDoHoldersThatWaitThroughAnotherFiberAndAnotherGroup() {
+        ScheduleGroup group = exports(GroupLimits.of(1));
+        ScheduleGroup other = scheduler.createScheduleGroup("other", GroupLimits.of(1));
+        assertThat(failuresOfParents(
+                        group,
+                        1,
+                        () -> other.scheduleTask(
+                                        () -> group.scheduleTask(() -> {}).join())
+                                .join()))
+                .singleElement()
+                .satisfies(failure -> assertRejection(failure, Reason.DEADLOCK, "'exports'"));
+    }
+
+    @Test
+    void soDoHoldersThatWaitWithAllOf() {
+        ScheduleGroup group = exports(GroupLimits.of(1));
+        assertThat(failuresOfParents(
+                        group,
+                        1,
+                        () -> CompletableFuture.allOf(
+                                        group.scheduleTask(() -> {}),
+                                        group.fiber().spawn(() -> 1))
+                                .join()))
+                .singleElement()
+                .satisfies(failure -> assertRejection(failure, Reason.DEADLOCK, "'exports'"));
+    }
+
+    @Test
+    void aChildWaitsUnharmedWhileOneHolderCanStillFinish() {
+        ScheduleGroup group = exports(GroupLimits.of(2));
+        Runnable release = occupy(group.fiber());
+        Fiber<?> parent = group.scheduleTask(() -> group.scheduleTask(() -> {}).join());
+        eventually().during(Duration.ofMillis(500)).until(() -> group.waiting() == 1);
+        release.run();
+        assertThat(parent).succeedsWithin(LONG);
+    }
+
+    @Test
+    void limitsAndNamesAreChecked() {
+        assertThatThrownBy(() -> GroupLimits.of(0)).hasMessageContaining("max-concurrency");
+        assertThatThrownBy(() -> GroupLimits.of(1).withQueueCapacity(-1)).hasMessageContaining("queue-capacity");
+        assertThatThrownBy(() -> GroupLimits.of(1).withMaxWait(Duration.ZERO)).hasMessageContaining("max-wait");
+        assertThat(scheduler.group("exports")).isEmpty();
+        ScheduleGroup group = exports(GroupLimits.NONE);
+        assertThat(scheduler.group("exports")).contains(group);
+        assertThatThrownBy(() -> exports(GroupLimits.NONE)).hasMessageContaining("already has a group");
+    }
+}
