@@ -69,7 +69,8 @@ final class Ledger {
 
     /** Returns true, to one caller, if the manager is closing and has no work. */
     boolean tryTerminate() {
-        return word.get() == CLOSING && word.compareAndSet(CLOSING, TERMINATED);
+        // The admitted count has no say: whoever was admitting a cancelled fiber may give it back after the end.
+        return isDone(word.getAndUpdate(present -> isDone(present) ? present | TERMINATED : present));
     }
 
     /** Returns true unless the manager has terminated before. */
@@ -83,6 +84,10 @@ final class Ledger {
 
     int admitted() {
         return admitted(word.get());
+    }
+
+    private static boolean isDone(long word) {
+        return (word & (TERMINATED | CLOSING | COUNT_MASK)) == CLOSING;
     }
 
     private static int admitted(long word) {
