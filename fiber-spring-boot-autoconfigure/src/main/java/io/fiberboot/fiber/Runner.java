@@ -127,7 +127,8 @@ final class Runner {
             Schedulable next = choose(held);
             if (next == null && held == null) {
                 noteInterrupt();
-                if (carrier.retire()) {
+                // The interrupt that was just cleared may have been the order to stop.
+                if (crew.isDisbanded() || carrier.retire()) {
                     return true;
                 }
                 next = carrier.awaitWork();
