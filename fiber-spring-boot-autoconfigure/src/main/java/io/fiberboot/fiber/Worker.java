@@ -128,6 +128,11 @@ final class Worker extends Schedulable implements Executor, Thread.UncaughtExcep
 
     @Override
     void block(Object blocker) {
+        Runner present = requireNonNull(runner);
+        if (blocker instanceof Alarm && present.carrier.slice() != present.slice) {
+            // The carrier has gone to a spare thread, which may be idle and knows nothing of this timer.
+            present.carrier.wakeUp();
+        }
         LockSupport.park(blocker);
     }
 
