@@ -271,6 +271,10 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
 
     private void retire() {
         signalTerminated();
+        if (extras != null && Thread.currentThread() == worker.thread()) {
+            // Hooks that dependent stages added. Once the fiber is off the books, its carriers may stop under them.
+            extras.runExitHooks();
+        }
         manager().intake.finished(this);
     }
 
