@@ -1,5 +1,7 @@
 package io.fiberboot.fiber;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
@@ -15,6 +17,9 @@ final class FallbackPool {
     private static final ForkJoinPool POOL = new ForkJoinPool(
             THREADS, PoolThread::new, null, true, 0, THREADS, 1, _ -> true, 250, TimeUnit.MILLISECONDS);
 
+    // The pool's threads prefer what they submitted themselves, so a few yield loops would shut out all the rest.
+    private static final Queue<Runnable> WAITING = new ConcurrentLinkedQueue<>();
+
     // Not the pool itself: the JDK would start a timer thread in it that never ends.
     private static final Executor SCHEDULER = FallbackPool::resume;
 
@@ -22,8 +27,9 @@ final class FallbackPool {
 
     /** Runs a virtual thread's continuation. */
     static void resume(Runnable continuation) {
+        WAITING.add(continuation);
         // The pool starts its threads from whichever submits to it.
-        ThreadLauncher.launch(() -> POOL.execute(continuation));
+        ThreadLauncher.launch(() -> POOL.execute(() -> WAITING.remove().run()));
     }
 
     /** Runs an action on a virtual thread of its own, so that it may block. */
