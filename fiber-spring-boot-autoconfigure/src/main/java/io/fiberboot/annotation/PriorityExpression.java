@@ -62,7 +62,10 @@ final class PriorityExpression implements ToIntFunction<@Nullable Object[]> {
         if (fixed != 0) {
             throw declaration.mistake("has both a priority and a priorityExpression", "Remove one of them.");
         }
-        if (text.matches("'?[\\w-]+'?") && named(text, priorities).orElse(null) instanceof Integer constant) {
+        // Spelling ignores punctuation, so the shape must be checked first: "#urgent" is a parameter.
+        Integer constant =
+                text.matches("'?\\w[\\w-]*'?") ? named(text, priorities).orElse(null) : null;
+        if (constant != null) {
             return _ -> constant;
         }
         return new PriorityExpression(declaration, text, priorities, beans);

@@ -46,7 +46,7 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
     }
 
     @Override
-    public CompletableFuture<Void> submitCompletable(Runnable task) {
+    public CompletableFuture<@Nullable Void> submitCompletable(Runnable task) {
         return spawn(fiber -> fiber.decorator(decorator).spawn(task));
     }
 
