@@ -84,6 +84,11 @@ public final class FiberManager implements AutoCloseable {
         return crew.settings.threads();
     }
 
+    /** Returns the class of the first carrier's algorithm. */
+    public Class<? extends Algorithm> algorithmType() {
+        return crew.carriers[0].algorithm.getClass();
+    }
+
     /** Returns how many admitted, unfinished fibers there may be. */
     public int capacity() {
         return crew.settings.capacity();
