@@ -23,8 +23,10 @@ public final class ForkedJvm {
             throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(wrapper);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        // First, so that an option can replace it.
+        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
         command.addAll(List.of(jvmOptions));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.add(main.getName());
         Path output = Files.createTempFile("forked", ".log");
         Process process = new ProcessBuilder(command)
                 .redirectErrorStream(true)
