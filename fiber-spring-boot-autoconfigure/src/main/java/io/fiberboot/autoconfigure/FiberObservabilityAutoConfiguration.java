@@ -1,0 +1,80 @@
+package io.fiberboot.autoconfigure;
+
+import io.fiberboot.annotation.FiberSchedulers;
+import io.fiberboot.observe.FiberCallConvention;
+import io.fiberboot.observe.FiberCallObserver;
+import io.fiberboot.observe.FiberEvents;
+import io.fiberboot.observe.FiberMeters;
+import io.fiberboot.observe.FiberMonitoring;
+import io.fiberboot.observe.FibersEndpoint;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import java.util.List;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.Environment;
+
+/**
+ * Adds observations, meters, Flight Recorder events and the endpoint, each if the application has what it needs. The
+ * registries are looked up and not made conditions, as the classes that define them differ between Boot 3.5 and 4.
+ */
+@AutoConfiguration(after = FiberAutoConfiguration.class)
+@ConditionalOnBean(FiberSchedulers.class)
+public final class FiberObservabilityAutoConfiguration {
+    FiberObservabilityAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnMissingBean
+    FiberCallObserver fiberCallObserver(
+            ObjectProvider<ObservationRegistry> registry, ObjectProvider<FiberCallConvention> convention) {
+        return new FiberCallObserver(registry.getIfUnique(() -> ObservationRegistry.NOOP), convention.getIfAvailable());
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(MeterRegistry.class)
+    static class Meters {
+        /** The primary registry is a composite of the others, if there are any. */
+        @Bean
+        @Lazy(false)
+        FiberMonitoring fiberMeters(FiberSchedulers schedulers, ObjectProvider<MeterRegistry> registries) {
+            MeterRegistry primary = registries.getIfUnique();
+            return FiberMeters.publish(
+                    schedulers,
+                    primary != null ? List.of(primary) : registries.stream().toList());
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "jdk.jfr.Event")
+    static class Events {
+        @Bean
+        @Lazy(false)
+        FiberMonitoring fiberEvents(FiberSchedulers schedulers) {
+            return FiberEvents.publish(schedulers);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    static class Actuator {
+        /** Only this endpoint's own setting allows writes. A default for all endpoints was not made with it in mind. */
+        @Bean
+        @ConditionalOnMissingBean
+        @ConditionalOnAvailableEndpoint
+        FibersEndpoint fibersEndpoint(FiberSchedulers schedulers, Environment environment) {
+            Access access = Binder.get(environment)
+                    .bind(FibersEndpoint.ACCESS_PROPERTY, Access.class)
+                    .orElse(Access.READ_ONLY);
+            return new FibersEndpoint(schedulers, access == Access.UNRESTRICTED);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package io.fiberboot.observe;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fiberboot.annotation.FiberSchedulers;
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.fiber.FiberState;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.lang.Nullable;
+
+/** Shows the schedulers and their live fibers and, if the operator allows it, promotes and cancels those. */
+@Endpoint(id = "fibers", defaultAccess = Access.READ_ONLY)
+@SuppressWarnings("deprecation") // Only Spring's @Nullable makes a parameter optional on both Boot 3.5 and Boot 4.
+public final class FibersEndpoint {
+    /** The property that must be {@code unrestricted} before a fiber can be promoted or cancelled. */
+    public static final String ACCESS_PROPERTY = "management.endpoint.fibers.access";
+
+    private static final int DEFAULT_LIMIT = 100;
+    private static final int HIGHEST_LIMIT = 1000;
+    private static final int STATUS_CONFLICT = 409;
+    private static final Comparator<Found> OLDEST_FIRST =
+            comparingLong(found -> found.fiber().id());
+
+    /**
+     * The answer to a query.
+     *
+     * @param schedulers the scheduler that was asked for, or else all
+     * @param matching how many fibers match, listed or not
+     * @param fibers the oldest of those
+     */
+    public record Overview(List<SchedulerDescriptor> schedulers, int matching, List<FiberDescriptor> fibers)
+            implements OperationResponseBody {}
+
+    private record Found(String scheduler, Fiber<?> fiber) {
+        FiberDescriptor describe(boolean withStack) {
+            return FiberDescriptor.of(scheduler, fiber, withStack);
+        }
+    }
+
+    private final FiberSchedulers schedulers;
+    private final boolean writable;
+
+    /** Creates the endpoint. Unless it is writable it changes no fiber, whatever access the actuator grants. */
+    public FibersEndpoint(FiberSchedulers schedulers, boolean writable) {
+        this.schedulers = schedulers;
+        this.writable = writable;
+    }
+
+    /** Lists the schedulers, and the oldest fibers that match all the filters given. */
+    @ReadOperation
+    public Overview fibers(
+            @Nullable String scheduler,
+            @Nullable String group,
+            @Nullable FiberState state,
+            @Nullable Integer limit,
+            @Nullable Boolean stack) {
+        int most = requireNonNullElse(limit, DEFAULT_LIMIT);
+        if (most < 0 || most > HIGHEST_LIMIT) {
+            throw invalid("limit must be from 0 to " + HIGHEST_LIMIT + ", but is " + most + ".");
+        }
+        List<SchedulerDescriptor> described = new ArrayList<>();
+        PriorityQueue<Found> oldest = new PriorityQueue<>(OLDEST_FIRST.reversed());
+        int matching = 0;
+        for (Map.Entry<String, FiberManager> entry : managers(scheduler).entrySet()) {
+            String name = entry.getKey();
+            described.add(SchedulerDescriptor.of(
+                    name, entry.getValue(), schedulers.schedulers().get(name)));
+            for (Fiber<?> fiber : entry.getValue().fibers()) {
+                if (matches(fiber, group, state)) {
+                    matching++;
+                    oldest.add(new Found(name, fiber));
+                    if (oldest.size() > most) {
+                        oldest.remove();
+                    }
+                }
+            }
+        }
+        boolean withStack = requireNonNullElse(stack, false);
+        return new Overview(
+                described,
+                matching,
+                oldest.stream()
+                        .sorted(OLDEST_FIRST)
+                        .map(found -> found.describe(withStack))
+                        .toList());
+    }
+
+    /** Shows one fiber with its stack. Returns null, which is 404 on the web, if it has finished or never was. */
+    @ReadOperation
+    public @Nullable FiberDescriptor fiber(@Selector long id) {
+        return find(id).map(found -> found.describe(true)).orElse(null);
+    }
+
+    /** Sets the priority of a fiber, and shows it. */
+    @WriteOperation
+    public WebEndpointResponse<FiberDescriptor> promote(@Selector long id, int priority) {
+        requireWritable();
+        Optional<Found> found = find(id);
+        found.ifPresent(target -> target.fiber().properties().setPriority(priority));
+        return respond(found, WebEndpointResponse.STATUS_OK);
+    }
+
+    /** Cancels and interrupts a fiber, and shows it. The status is 409 if its outcome was already final. */
+    @DeleteOperation
+    public WebEndpointResponse<FiberDescriptor> cancel(@Selector long id) {
+        requireWritable();
+        Optional<Found> found = find(id);
+        boolean cancelled = found.isPresent() && found.get().fiber().cancel(true);
+        return respond(found, cancelled ? WebEndpointResponse.STATUS_OK : STATUS_CONFLICT);
+    }
+
+    private Map<String, FiberManager> managers(@Nullable String scheduler) {
+        Map<String, FiberManager> all = schedulers.managers();
+        if (scheduler == null) {
+            return all;
+        }
+        FiberManager manager = all.get(scheduler);
+        if (manager == null) {
+            throw invalid("scheduler must be one of: " + String.join(", ", all.keySet()) + ".");
+        }
+        return Map.of(scheduler, manager);
+    }
+
+    private static boolean matches(Fiber<?> fiber, @Nullable String group, @Nullable FiberState state) {
+        return (group == null || group.equals(Vocabulary.group(fiber.group())))
+                && (state == null || Vocabulary.shown(state) == Vocabulary.shown(fiber.fiberState()));
+    }
+
+    private Optional<Found> find(long id) {
+        return schedulers.managers().entrySet().stream()
+                .flatMap(entry -> entry.getValue().fibers().stream()
+                        .filter(fiber -> fiber.id() == id)
+                        .map(fiber -> new Found(entry.getKey(), fiber)))
+                .findFirst();
+    }
+
+    private void requireWritable() {
+        if (!writable) {
+            throw invalid("Promoting and cancelling fibers is turned off. To allow it, set " + ACCESS_PROPERTY
+                    + "=unrestricted.");
+        }
+    }
+
+    private static WebEndpointResponse<FiberDescriptor> respond(Optional<Found> found, int status) {
+        return found.map(target -> new WebEndpointResponse<>(target.describe(false), status))
+                .orElseGet(() -> new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND));
+    }
+
+    private static InvalidEndpointRequestException invalid(String message) {
+        return new InvalidEndpointRequestException(message, message);
+    }
+}
