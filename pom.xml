@@ -35,7 +35,8 @@
     <nullaway.version>0.14.4</nullaway.version>
     <!-- Threads, fibers and queues are compared by identity throughout. -->
     <error-prone.flags>-Xep:ReferenceEquality:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.*</error-prone.flags>
-    <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>
+    <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true ${nullaway.module-flags}</nullaway.flags>
+    <nullaway.module-flags/>
     <!-- A test mostly starts a fiber for its effect, and waits for that. -->
     <error-prone.test-flags>-Xep:NullAway:OFF -Xep:FutureReturnValueIgnored:OFF</error-prone.test-flags>
   </properties>
@@ -228,6 +229,12 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
     </profile>
   </profiles>
 </project>

@@ -1,0 +1,74 @@
+package io.fiberboot.benchmarks;
+
+import io.fiberboot.benchmarks.harness.Campaign;
+import io.fiberboot.benchmarks.harness.Chart;
+import io.fiberboot.benchmarks.harness.Machine;
+import io.fiberboot.benchmarks.harness.Markdown;
+import io.fiberboot.benchmarks.harness.Options;
+import io.fiberboot.benchmarks.harness.Results;
+import io.fiberboot.benchmarks.harness.Row;
+import io.fiberboot.benchmarks.harness.Table;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import joptsimple.OptionException;
+
+/** What {@code benchmarks/run} starts. The status is 1 if a trial failed and 2 for bad arguments; a missed target is no error. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        List<Table> all = Stream.of(MicroTables.all(), LatencyTables.all(), SchedulerTables.all(), SpringTables.all())
+                .flatMap(List::stream)
+                .toList();
+        List<Row> rows = all.stream().flatMap(table -> table.rows().stream()).toList();
+        Options options;
+        try {
+            options = Options.parse(arguments);
+            options.names().forEach(name -> requireKnown(name, rows));
+        } catch (OptionException | IllegalArgumentException mistake) {
+            System.err.println(mistake.getMessage() + ". See benchmarks/run --help.");
+            System.exit(2);
+            return;
+        }
+        if (options.help()) {
+            System.out.println(Options.USAGE);
+            rows.stream().map(Row::name).distinct().forEach(System.out::println);
+        } else {
+            System.exit(run(all, options).hasFailures() ? 1 : 0);
+        }
+    }
+
+    private static void requireKnown(String name, List<Row> rows) {
+        if (rows.stream().noneMatch(row -> row.isUnder(name))) {
+            throw new IllegalArgumentException("There is no benchmark named '" + name + "'");
+        }
+    }
+
+    private static Results run(List<Table> all, Options options) throws IOException, InterruptedException {
+        List<Table> tables = all.stream()
+                .map(table -> table.select(options.names()))
+                .filter(table -> !table.rows().isEmpty())
+                .toList();
+        String machine = Machine.describe();
+        Results results;
+        try (PrintStream log = new PrintStream("target/trials.log", StandardCharsets.UTF_8)) {
+            results = new Campaign(options, log).measure(tables);
+        }
+        String report = new Markdown(results).report(tables, machine, options);
+        System.out.writeBytes(report.getBytes(StandardCharsets.UTF_8));
+        Files.writeString(Path.of("target/results.md"), report);
+
+        Table matrix = LatencyTables.matrixLatency().select(options.names());
+        Path chart = Path.of("target/matrix.svg");
+        Files.deleteIfExists(chart);
+        if (!matrix.rows().isEmpty()) {
+            Files.writeString(chart, Chart.of(results, matrix));
+        }
+        return results;
+    }
+}

@@ -1,0 +1,87 @@
+package io.fiberboot.benchmarks.harness;
+
+import io.fiberboot.benchmarks.trial.Metric;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.DoubleUnaryOperator;
+
+/** The latency matrix as SVG: for each workload a group of bars, with urgent p99 beside bulk throughput. */
+public final class Chart {
+    private static final List<String> COLOURS =
+            List.of("#d55e00", "#0072b2", "#009e73", "#56b4e9", "#999999", "#e69f00");
+    private static final int LABELS = 190;
+    private static final int PANEL = 360;
+    private static final int LONGEST_BAR = 300;
+    private static final int LINE = 14;
+
+    private final Results results;
+    private final Table table;
+    private final StringBuilder shapes = new StringBuilder();
+
+    private Chart(Results results, Table table) {
+        this.results = results;
+        this.table = table;
+    }
+
+    /** Draws the rows of a table whose probes report both metrics. */
+    public static String of(Results results, Table table) {
+        return new Chart(results, table).draw();
+    }
+
+    private String draw() {
+        text(LABELS, 20, "bold", "Urgent p99 in ms, logarithmic from 1: shorter is better");
+        text(LABELS + PANEL, 20, "bold", "Bulk jobs a second: longer is better");
+        int y = 30;
+        for (Row row : table.rows()) {
+            y += LINE;
+            text(10, y, "bold", row.work());
+            for (Entry entry : row.entries()) {
+                y += LINE;
+                text(20, y, "normal", entry.heading());
+                bar(LABELS, y, entry, Metric.P99, value -> Math.log(Math.max(1, value)));
+                bar(LABELS + PANEL, y, entry, Metric.THROUGHPUT, value -> value);
+            }
+            y += LINE / 2;
+        }
+        return String.format(Locale.ROOT, """
+                <svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="11">
+                <title>Urgent latency and bulk throughput</title>
+                <rect width="100%%" height="100%%" fill="white"/>
+                %s</svg>
+                """, LABELS + 2 * PANEL, y + LINE, shapes);
+    }
+
+    private void bar(int x, int y, Entry entry, Metric metric, DoubleUnaryOperator scale) {
+        results.figure(entry.probe(), metric)
+                .ifPresentOrElse(
+                        figure -> {
+                            int length = (int) (LONGEST_BAR
+                                    * scale.applyAsDouble(figure.median())
+                                    / scale.applyAsDouble(largest(metric)));
+                            String colour = COLOURS.get(table.headings().indexOf(entry.heading()) % COLOURS.size());
+                            add(
+                                    "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"11\" fill=\"%s\"/>",
+                                    x, y - 10, length, colour);
+                            text(x + length + 4, y, "normal", Figure.format(figure.median()));
+                        },
+                        () -> text(x, y, "normal", results.whyAbsent(entry.probe())));
+    }
+
+    private double largest(Metric metric) {
+        return table.rows().stream()
+                .flatMap(row -> row.entries().stream())
+                .flatMap(entry -> results.figure(entry.probe(), metric).stream())
+                .mapToDouble(Figure::median)
+                .max()
+                .orElseThrow();
+    }
+
+    private void text(int x, int y, String weight, String text) {
+        add("<text x=\"%d\" y=\"%d\" font-weight=\"%s\">%s</text>", x, y, weight, text);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
+    private void add(String shape, Object... values) {
+        shapes.append(String.format(Locale.ROOT, shape, values)).append('\n');
+    }
+}

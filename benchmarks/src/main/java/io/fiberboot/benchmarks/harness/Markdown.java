@@ -1,0 +1,88 @@
+package io.fiberboot.benchmarks.harness;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The results as tables. */
+public final class Markdown {
+    private final Results results;
+
+    public Markdown(Results results) {
+        this.results = results;
+    }
+
+    public String report(List<Table> tables, String machine, Options options) {
+        List<String> flags = new ArrayList<>(Launcher.FLAGS);
+        flags.addAll(options.jvm());
+        String conditions =
+                "%s, with `%s` and a fixed heap of %s (%s for Skynet). Fresh processes for each figure: %d. Warm-up %d ms, window %d ms."
+                        .formatted(
+                                machine,
+                                String.join(" ", flags),
+                                Launcher.HEAP,
+                                Launcher.LARGE_HEAP,
+                                options.repeats(),
+                                options.warmUp().toMillis(),
+                                options.window().toMillis());
+        String legend =
+                "A cell gives the median and the range. A peer's ends with our figure as a multiple of its own.";
+        String caution = options.quick() ? " **This was a quick run, too short for the figures to mean much.**" : "";
+        return "# Benchmarks\n\n" + conditions + "\n" + legend + caution + "\n"
+                + tables.stream().map(this::table).collect(Collectors.joining());
+    }
+
+    String table(Table table) {
+        List<String> header = new ArrayList<>(List.of("Work"));
+        header.addAll(table.headings());
+        header.addAll(List.of("Target", "Met"));
+        StringBuilder text = new StringBuilder(
+                        "\n## " + table.title() + "\n\n" + table.note().strip() + "\n\n")
+                .append(line(header))
+                .append(line(Collections.nCopies(header.size(), "---")));
+        for (Row row : table.rows()) {
+            List<String> cells =
+                    new ArrayList<>(List.of(row.work() + ", " + row.metric().unit()));
+            table.headings().forEach(heading -> cells.add(cell(row, heading)));
+            cells.add(forEachTarget(row, target -> target.describe(row)));
+            cells.add(forEachTarget(row, target -> verdict(row, target)));
+            text.append(line(cells));
+        }
+        return text.toString();
+    }
+
+    private String cell(Row row, String heading) {
+        return row.entries().stream()
+                .filter(entry -> entry.heading().equals(heading))
+                .findFirst()
+                .map(entry -> results.figure(entry.probe(), row.metric())
+                        .map(figure -> figure + (heading.equals(Row.OURS) ? "" : ratio(row, figure)))
+                        .orElse(results.whyAbsent(entry.probe())))
+                .orElse("");
+    }
+
+    private String ratio(Row row, Figure peer) {
+        return results.figure(row.ours(), row.metric())
+                .filter(_ -> peer.median() > 0)
+                .map(ours -> ", " + Figure.format(ours.median() / peer.median()) + "×")
+                .orElse("");
+    }
+
+    private String verdict(Row row, Target target) {
+        Optional<Double> measured = target.value(row, results);
+        return measured.map(value -> (target.isMetBy(value) ? "yes" : "**no**")
+                        + (target.peers().isEmpty() ? "" : " (" + Figure.format(value) + "×)"))
+                .orElse("unknown");
+    }
+
+    private static String forEachTarget(Row row, Function<Target, String> text) {
+        return row.targets().stream().map(text).collect(Collectors.joining("; "));
+    }
+
+    private static String line(List<String> cells) {
+        return "| " + String.join(" | ", cells) + " |\n";
+    }
+}

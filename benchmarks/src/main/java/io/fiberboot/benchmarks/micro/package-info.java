@@ -1,0 +1,5 @@
+/** The cost of single operations, in time and memory. */
+@NullMarked
+package io.fiberboot.benchmarks.micro;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,30 @@
+package io.fiberboot.benchmarks.trial;
+
+/** A kind of figure that a trial reports. */
+public enum Metric {
+    NANOS("ns"),
+    MILLIS("ms"),
+    BYTES("B"),
+    P50("ms"),
+    P99("ms"),
+    THROUGHPUT("jobs/s"),
+    CPU("µs/s"),
+    SHARE("%"),
+    /** Time spent compiling during the window. Much of it means that the warm-up was too short. */
+    JIT("ms");
+
+    private final String unit;
+
+    Metric(String unit) {
+        this.unit = unit;
+    }
+
+    public String unit() {
+        return unit;
+    }
+
+    /** Hands a figure to the harness. */
+    public void report(double value) {
+        System.out.println(name() + "=" + value);
+    }
+}

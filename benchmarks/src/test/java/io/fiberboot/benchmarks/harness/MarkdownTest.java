@@ -1,0 +1,71 @@
+package io.fiberboot.benchmarks.harness;
+
+import static io.fiberboot.benchmarks.harness.Target.atLeast;
+import static io.fiberboot.benchmarks.harness.Target.atMost;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fiberboot.benchmarks.trial.Metric;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class MarkdownTest {
+    private final Probe ours = Probe.program(Object.class, 1, "ours");
+    private final Probe low = Probe.program(Object.class, 1, "low");
+    private final Probe high = Probe.program(Object.class, 1, "high");
+    private final Results results = new Results();
+
+    @Test
+    void cellsGiveTheMedianTheRangeAndTheRatio() {
+        measured(ours, 30, 10, 12);
+        measured(low, 20, 28);
+
+        assertThat(line()).isEqualTo("| Work, ms | 12 (10–30) | 24 (20–28), 0.5× | not measured |  |  |");
+    }
+
+    @Test
+    void theBestPeerIsTheLowestForACostAndTheHighestForARate() {
+        measured(ours, 12);
+        measured(low, 6);
+        measured(high, 24);
+
+        assertThat(line(atMost(1.5, "Low", "High"))).endsWith("| ≤ 1.5 × best peer | **no** (2×) |");
+        assertThat(line(atLeast(0.95, "Low", "High"))).endsWith("| ≥ 0.95 × best peer | **no** (0.5×) |");
+        assertThat(line(atMost(0.5, "High"), atMost(11))).endsWith("| ≤ 0.5 × High; ≤ 11 ms | yes (0.5×); **no** |");
+    }
+
+    @Test
+    void aTargetIsNotMetByBeatingOnlyThePeersThatRan() {
+        measured(ours, 12);
+        measured(high, 24);
+        results.abandon(low, Results.NOT_INSTALLED);
+
+        assertThat(line(atMost(1, "Low", "High"))).contains("| not installed |").endsWith("| unknown |");
+        assertThat(results.hasFailures()).isFalse();
+    }
+
+    @Test
+    void oneFailedTrialVoidsTheFigure() {
+        measured(ours, 12);
+        results.abandon(ours, Results.FAILED);
+
+        assertThat(line(atMost(100))).startsWith("| Work, ms | failed |").endsWith("| unknown |");
+        assertThat(results.hasFailures()).isTrue();
+    }
+
+    private void measured(Probe probe, double... repeats) {
+        for (double repeat : repeats) {
+            results.add(probe, Map.of(Metric.P99, repeat));
+        }
+    }
+
+    private String line(Target... targets) {
+        List<Entry> peers = List.of(new Entry("Low", low), new Entry("High", high));
+        Row row = new Row("name", "Work", Metric.P99, ours, peers, targets);
+        return new Markdown(results)
+                .table(new Table("Title", "Note", List.of(row)))
+                .lines()
+                .toList()
+                .getLast();
+    }
+}
