@@ -1,0 +1,4 @@
+package io.fiberboot.sample.orders;
+
+/** A customer's orders, written out as compressed CSV. */
+public record Export(int customer, int rows, int bytes) {}

@@ -1,0 +1,5 @@
+/** An order service whose urgent quotes overtake its bulk exports. */
+@NullMarked
+package io.fiberboot.sample;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Behind the page: puts the same load on plain virtual threads and on fibers, and measures both. */
+@NullMarked
+package io.fiberboot.sample.race;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package io.fiberboot.sample.orders;
+
+import static org.mockito.Mockito.inOrder;
+
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberManager;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.mockito.InOrder;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.test.context.bean.override.mockito.MockitoBean;
+
+/**
+ * Tests the order of calls through the real proxy. It is repeatable because the scheduler has one thread and no spare,
+ * and the test makes its calls from a fiber on that thread: all are queued before the first can start.
+ */
+@SpringBootTest(
+        properties = {
+            "fiber.schedulers.default.threads=1",
+            "fiber.schedulers.default.spare-threads=0",
+            "fiber.schedulers.shipping.spare-threads=0"
+        })
+class RunOrderTest {
+    @MockitoBean
+    private OrderBook book;
+
+    @Autowired
+    private OrderService orders;
+
+    @Test
+    void quoteOvertakesEarlierExports(@Autowired FiberManager fibers) throws Exception {
+        List<Fiber<?>> calls = fibers.spawn(
+                        () -> List.<Fiber<?>>of(orders.export(1), orders.export(2), orders.quote(3, 1)))
+                .join();
+        calls.forEach(Fiber::join);
+
+        InOrder order = inOrder(book);
+        order.verify(book).quote(3, 1);
+        order.verify(book).export(1);
+        order.verify(book).export(2);
+    }
+
+    @Test
+    void labelsArePrintedInTheOrderOfTheirPickup(@Qualifier("shippingFiberManager") FiberManager shipping) {
+        Shipment evening = new Shipment(1, Instant.parse("2030-01-01T18:00:00Z"));
+        Shipment morning = new Shipment(2, Instant.parse("2030-01-01T08:00:00Z"));
+
+        shipping.spawn(() -> List.of(orders.label(evening), orders.label(morning)))
+                .join()
+                .forEach(Fiber::join);
+
+        InOrder order = inOrder(book);
+        order.verify(book).label(morning);
+        order.verify(book).label(evening);
+    }
+}
