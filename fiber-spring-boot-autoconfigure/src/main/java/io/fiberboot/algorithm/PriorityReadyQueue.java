@@ -6,7 +6,8 @@ import io.fiberboot.fiber.FiberContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queue of the built-in algorithms: the highest {@linkplain FiberProperties#getEffectivePriority priority} first,
+ * The queue of the built-in algorithms: the highest
+ * {@linkplain io.fiberboot.fiber.FiberProperties#getEffectivePriority priority} first,
  * and first come first among equals. Strict priority stalls real code, so there are two exceptions.
  *
  * <ul>
