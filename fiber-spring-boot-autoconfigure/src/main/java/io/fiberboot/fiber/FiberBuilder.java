@@ -121,6 +121,7 @@ public final class FiberBuilder {
 
     private <T extends @Nullable Object> Fiber<T> spawn(Callable<?> body, boolean chains) {
         requireNonNull(body, "body");
+        StackHeadroom.require();
         Worker parent = Worker.current();
         Task<T> task = new Task<>(name, crew.place(parent, pinned), pinned);
         configure(task, chains);

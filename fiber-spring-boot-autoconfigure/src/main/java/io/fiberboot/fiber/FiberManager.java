@@ -361,6 +361,7 @@ public final class FiberManager implements AutoCloseable {
 
         private FiberManager start(int carriers, int spares, ThreadPriority priority, boolean lazy, boolean hosted) {
             VirtualThreads.requireSupport();
+            StackHeadroom.require(); // Its first call must not come at the end of a stack.
             ManagerSettings settings = new ManagerSettings(
                     name, carriers, spares, capacity, priority, timeSlice, classLoader, decorator, lazy);
             FiberManager manager = new FiberManager(settings, algorithm, owner, hosted);

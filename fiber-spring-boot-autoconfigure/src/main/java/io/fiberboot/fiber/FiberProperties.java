@@ -38,6 +38,7 @@ public class FiberProperties {
     /** Sets the priority. If that is a change, a waiting fiber moves behind its new equals. */
     public void setPriority(int priority) {
         if (this.priority != priority) {
+            StackHeadroom.require();
             this.priority = priority;
             notifyChanged();
         }

@@ -26,11 +26,10 @@ public final class SpinLock {
         HELD.setRelease(this, false);
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // The operating system may have taken the holder off its core.
     private void contend() {
         for (int spins = 1; held || !HELD.compareAndSet(this, false, true); spins++) {
             if (spins % SPINS_BEFORE_YIELD == 0) {
-                Thread.yield();
+                Worker.tryYield(); // The operating system may have taken the holder off its core.
             } else {
                 Thread.onSpinWait();
             }

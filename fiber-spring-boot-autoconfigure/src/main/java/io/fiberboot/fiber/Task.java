@@ -307,6 +307,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
      */
     private @Nullable Runnable abort(
             @Nullable Object value, @Nullable Throwable failure, boolean interrupt, boolean evenIfChainedAndSealed) {
+        StackHeadroom.require();
         if (movePhase(PENDING, DROPPED)) {
             return () -> {
                 body = null;

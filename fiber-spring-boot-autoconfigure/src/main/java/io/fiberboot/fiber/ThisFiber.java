@@ -30,6 +30,7 @@ public final class ThisFiber {
     /** Lets another ready fiber run, whatever its priority, if there is one. */
     @SuppressWarnings("ThreadPriorityCheck") // On a fiber this is the switch itself.
     public static void yieldNow() {
+        StackHeadroom.require();
         HostContext host = Thread.currentThread().isVirtual() ? null : Runner.currentHost();
         if (host != null && Runner.activeContext() == host) {
             host.yieldNow();
@@ -40,6 +41,7 @@ public final class ThisFiber {
 
     /** Sleeps on the manager's timers, which cost less than the JDK's. A duration of zero or less yields. */
     public static void sleep(Duration duration) throws InterruptedException {
+        StackHeadroom.require();
         long deadline = Deadlines.after(duration);
         FiberContext self = FiberContext.active();
         boolean first = true;

@@ -30,6 +30,9 @@ final class Worker extends Schedulable implements Executor, Thread.UncaughtExcep
 
     boolean usesCheckpoints;
 
+    /** Counted by {@link StackHeadroom}. */
+    int operations;
+
     private @Nullable Thread thread;
     private @Nullable Runnable continuation;
 
@@ -147,7 +150,7 @@ final class Worker extends Schedulable implements Executor, Thread.UncaughtExcep
         present.requeueFirst = true;
         present.dispatched = child;
         long slice = present.slice;
-        yieldNow();
+        tryYield();
         // A fiber with a native frame or a class initialiser on its stack cannot be switched out.
         if (runner == present && present.slice == slice && isScheduled()) {
             present.requeueFirst = false;
@@ -158,8 +161,19 @@ final class Worker extends Schedulable implements Executor, Thread.UncaughtExcep
         }
     }
 
+    /** Yields if it can, for callers in the middle of something. A switch needs stack and heap for every frame. */
+    @SuppressWarnings("ThreadPriorityCheck") // On a fiber this is the switch itself.
+    static void tryYield() {
+        try {
+            Thread.yield();
+        } catch (StackOverflowError | OutOfMemoryError noRoomToSwitch) {
+            // The caller goes on, as it does when it is pinned.
+        }
+    }
+
     void checkpoint() {
         if (isScheduled() && requireNonNull(runner).timeSlice.isSpent(this)) {
+            StackHeadroom.require();
             requeue(null);
         }
     }

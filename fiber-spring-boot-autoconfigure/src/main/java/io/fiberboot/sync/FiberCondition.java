@@ -3,6 +3,7 @@ package io.fiberboot.sync;
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.fiber.StackHeadroom;
 import java.util.Date;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -25,6 +26,7 @@ final class FiberCondition implements Condition {
 
     @Override
     public void awaitUninterruptibly() {
+        StackHeadroom.require();
         mutex.requireHeld();
         waitForSignal(Algorithm.NO_DEADLINE, false);
     }
@@ -90,8 +92,10 @@ final class FiberCondition implements Condition {
             guard.unlock();
         }
         int holds = mutex.releaseFully();
-        Waiters.Outcome outcome = waiters.await(self, deadline, interruptible);
-        mutex.reacquire(holds);
-        return outcome;
+        try {
+            return waiters.await(self, deadline, interruptible);
+        } finally {
+            mutex.reacquire(holds);
+        }
     }
 }

@@ -6,6 +6,7 @@ import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.fiber.StackHeadroom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
@@ -36,6 +37,7 @@ public final class FiberMutex implements Lock {
 
     @Override
     public void lock() {
+        StackHeadroom.require();
         acquire(Algorithm.NO_DEADLINE, false);
     }
 
@@ -46,6 +48,7 @@ public final class FiberMutex implements Lock {
 
     @Override
     public boolean tryLock() {
+        StackHeadroom.require();
         FiberContext self = FiberContext.active();
         guard.lock();
         try {
@@ -98,7 +101,7 @@ public final class FiberMutex implements Lock {
     }
 
     void reacquire(int held) {
-        lock();
+        acquire(Algorithm.NO_DEADLINE, false);
         holds = held;
     }
 

@@ -3,6 +3,7 @@ package io.fiberboot.sync;
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.fiber.StackHeadroom;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -29,11 +30,13 @@ public final class FiberSemaphore {
 
     /** Takes a permit, waiting for one through interrupts, which stay set. */
     public void acquireUninterruptibly() {
+        StackHeadroom.require();
         acquire(Algorithm.NO_DEADLINE, false);
     }
 
     /** Takes a permit if one is free. */
     public boolean tryAcquire() {
+        StackHeadroom.require();
         guard.lock();
         try {
             return take();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.fiber.StackHeadroom;
 import io.fiberboot.fiber.WaitQueue;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
@@ -46,6 +47,7 @@ final class Waiters {
 
     /** Runs a wait unless the caller is interrupted, and returns whether it was granted. */
     static boolean interruptibly(Supplier<Outcome> wait) throws InterruptedException {
+        StackHeadroom.require();
         Outcome outcome = Thread.interrupted() ? Outcome.INTERRUPTED : wait.get();
         if (outcome == Outcome.INTERRUPTED) {
             throw new InterruptedException();
@@ -91,6 +93,11 @@ final class Waiters {
             } catch (InterruptedException e) {
                 interrupted = true;
                 giveUp = interruptible ? Outcome.INTERRUPTED : null;
+            } catch (StackOverflowError noRoomToSwitch) {
+                // A switch needs stack for every frame, so no headroom is enough. A waiter left here would be granted.
+                if (settle(self, Outcome.TIMED_OUT) != Outcome.GRANTED) {
+                    throw noRoomToSwitch;
+                }
             }
             outcome = settle(self, giveUp);
         }
@@ -100,6 +107,8 @@ final class Waiters {
                     signals += self.suspendUntil(Algorithm.NO_DEADLINE) ? 1 : 0;
                 } catch (InterruptedException e) {
                     interrupted = true;
+                } catch (StackOverflowError noRoomToSwitch) {
+                    Thread.onSpinWait(); // The signal follows the grant at once.
                 }
             }
             signals--;
