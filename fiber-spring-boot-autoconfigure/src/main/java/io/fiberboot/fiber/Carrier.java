@@ -170,13 +170,20 @@ final class Carrier {
     /** Waits for work. Returns a context if a last look finds one, and otherwise null for the loop to go round. */
     @Nullable
     Schedulable awaitWork() {
-        mayHaveSurplus = true;
         for (int spins = 0; spins < SPINS_BEFORE_IDLE; spins++) {
             if (hasMail()) {
+                mayHaveSurplus = true;
                 return null;
             }
             Thread.onSpinWait();
         }
+        return sleepUntilWork();
+    }
+
+    /** The carrier's side of the handshake that {@link IdleCarriers} describes. */
+    @Nullable
+    Schedulable sleepUntilWork() {
+        mayHaveSurplus = true;
         idleUntil = NO_DEADLINE;
         crew.idle.announce(index);
         Schedulable found = algorithm.hasReadyFibers() ? pick() : null;
