@@ -1,0 +1,15 @@
+fiber:
+  priorities:
+    bulk: -10
+    urgent: 10
+  schedulers:
+    default:
+      threads: 1
+      spare-threads: 0
+    night-batch:
+      algorithm: round-robin
+      threads: 1
+      groups:
+        exports:
+          max-concurrency: 1
+          max-wait: 2m
