@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.ToIntFunction;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
@@ -27,6 +28,8 @@ import org.springframework.expression.spel.support.StandardEvaluationContext;
 
 /** Computes a call's priority from its arguments. What can be checked without arguments is checked as it is parsed. */
 final class PriorityExpression implements ToIntFunction<@Nullable Object[]> {
+    private static final Pattern NUMBER = Pattern.compile("[+-]?\\d{1,9}");
+
     private final Declaration declaration;
     private final Map<String, Integer> priorities;
     private final Map<String, Integer> parameterIndexes = new HashMap<>();
@@ -106,7 +109,7 @@ final class PriorityExpression implements ToIntFunction<@Nullable Object[]> {
         if (exact != null) {
             return Optional.of(exact);
         }
-        if (name.matches("[+-]?\\d{1,9}")) {
+        if (NUMBER.matcher(name).matches()) {
             return Optional.of(Integer.valueOf(name));
         }
         return Spelling.find(name, priorities.keySet()).map(priorities::get);
@@ -114,9 +117,12 @@ final class PriorityExpression implements ToIntFunction<@Nullable Object[]> {
 
     private void indexParameters() {
         for (Method method : List.of(declaration.annotated(), declaration.method())) {
-            String[] names = new DefaultParameterNameDiscoverer().getParameterNames(method);
+            @Nullable String[] names = new DefaultParameterNameDiscoverer().getParameterNames(method);
             for (int index = 0; names != null && index < names.length; index++) {
-                parameterIndexes.putIfAbsent(names[index], index);
+                String name = names[index];
+                if (name != null) {
+                    parameterIndexes.putIfAbsent(name, index);
+                }
             }
         }
         for (int index = 0; index < declaration.method().getParameterCount(); index++) {

@@ -41,17 +41,18 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
     }
 
     @Override
-    public <T> Future<T> submit(Callable<T> task) {
+    public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
         return submitCompletable(task);
     }
 
     @Override
-    public CompletableFuture<@Nullable Void> submitCompletable(Runnable task) {
+    @SuppressWarnings("NullAway") // Spring declares this Void as never null.
+    public CompletableFuture<Void> submitCompletable(Runnable task) {
         return spawn(fiber -> fiber.decorator(decorator).spawn(task));
     }
 
     @Override
-    public <T> CompletableFuture<T> submitCompletable(Callable<T> task) {
+    public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
         return spawn(fiber -> fiber.decorator(decorator).spawn(task));
     }
 

@@ -156,6 +156,8 @@ class SettingsTest {
             fiber.schedulers.a.capacity: 99999999999            | is not valid           | whole number
             fiber.schedulers.a.pool.threads: 2                  | unknown key            | groups, spare-threads
             fiber.schedulers.a.thread-priority: lowest          | 'lowest' is not valid  | low, normal, high
+            fiber.schedulers.a.thread-priority: low.            | 'low.' is not valid    | low, normal, high
+            fiber.schedulers.a.thread-priority: ｌｏｗ             | is not valid           | low, normal, high
             fiber.schedulers.a.time-slice: 0                    | '0' is not valid       | positive
             fiber.schedulers.a.groups.g.max-concurrency: 0      | '0' is not valid       | 1 or more
             fiber.schedulers.a.groups.g.max-wait: -1s           | '-1s' is not valid     | positive
