@@ -113,7 +113,10 @@ final class Runner {
         try {
             return loop(yielded);
         } catch (Throwable failure) {
-            crew.fail(failure);
+            // Once the crew is disbanded, the fibers in the algorithm's queue run and end on the fallback pool.
+            if (!crew.isDisbanded()) {
+                crew.fail(failure);
+            }
             return true;
         } finally {
             setLooping(false);

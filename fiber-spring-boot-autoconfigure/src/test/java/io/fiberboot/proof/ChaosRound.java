@@ -176,7 +176,6 @@ final class ChaosRound {
     private void verify() throws InterruptedException {
         eventually().until(() -> manager.statistics().unfinished() == 0);
         assertThat(violations).isEmpty();
-        assertThat(manager.failure()).isEmpty();
         assertThat(manager.fibers()).isEmpty();
         assertThat(manager.statistics().admitted()).as("admitted").isZero();
         accepted.forEach(ChaosFiber::verifyAccepted);
@@ -187,6 +186,7 @@ final class ChaosRound {
         }
         locks.verifyFree();
         eventually().until(() -> Managers.threadsOf(manager).isEmpty());
+        assertThat(manager.failure()).isEmpty();
     }
 
     private String describeLeftovers() {

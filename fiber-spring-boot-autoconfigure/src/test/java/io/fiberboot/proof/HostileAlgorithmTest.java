@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
@@ -151,6 +152,32 @@ class HostileAlgorithmTest {
         manager.shutdown();
 
         eventually().until(() -> Managers.threadsOf(manager).isEmpty());
+    }
+
+    @Test
+    void soundAlgorithmIsNotBlamedForAFiberThatEndedElsewhereAfterCloseNow() throws Exception {
+        FiberManager manager = start(1);
+        Fiber<?> fiber = manager.spawn(this::sleepForEver);
+        awaitState(fiber, FiberState.BLOCKED);
+        CountDownLatch picking = new CountDownLatch(1);
+        AtomicBoolean mayReturn = new AtomicBoolean();
+        tamper = picked -> {
+            while (picked != null && !mayReturn.get()) {
+                picking.countDown();
+                Thread.onSpinWait();
+            }
+            return picked;
+        };
+        fiber.context().setReady();
+        picking.await();
+
+        manager.closeNow();
+        eventually()
+                .until(() -> fiber.terminated().isDone() && fiber.stackTrace().isEmpty());
+        mayReturn.set(true);
+
+        eventually().until(() -> Managers.threadsOf(manager).isEmpty());
+        assertThat(manager.failure()).isEmpty();
     }
 
     @Test
