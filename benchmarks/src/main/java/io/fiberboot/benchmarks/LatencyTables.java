@@ -111,20 +111,26 @@ final class LatencyTables {
     }
 
     private static Table mutex() {
-        Probe ours = probe(Dispatch.FIBERS, Sharing.HELD_MUTEX, 1);
-        List<Entry> peers = List.of(
-                new Entry("ReentrantLock", probe(Dispatch.FIBERS, Sharing.HELD_LOCK, 1)),
-                new Entry(NO_LOCK, probe(Dispatch.FIBERS, Sharing.NOTHING, 1)));
         String note = """
-                The latency workload with 1 ms waits, on fibers throughout. A seeded %d%% of bulk steps hold a lock while
-                they wait, and every urgent step takes it. Ours is a `FiberMutex`.
-                """.formatted(Sharing.HOLDING_PERCENT);
-        return new Table(
-                "Sleeping with a lock held",
-                note,
-                List.of(
-                        new Row("mutex", "Urgent p99", P99, ours, peers, atMost(2, NO_LOCK)),
-                        new Row("mutex", "Bulk", THROUGHPUT, ours, peers)));
+                The latency workload with 1 ms waits, on fibers throughout. A seeded few of the bulk steps hold a lock while
+                they wait, and every urgent step takes it. Ours is a `FiberMutex`. The more frequent holds need a fifth of
+                the lock's time, and saturate it only if a holder that wakes is kept waiting.
+                """;
+        List<Row> rows = new ArrayList<>(
+                held("seldom", Sharing.STEPS_PER_SELDOM_HOLD, Sharing.SELDOM_HELD_MUTEX, Sharing.SELDOM_HELD_LOCK));
+        rows.addAll(held("often", Sharing.STEPS_PER_HOLD, Sharing.HELD_MUTEX, Sharing.HELD_LOCK));
+        return new Table("Sleeping with a lock held", note, rows);
+    }
+
+    private static List<Row> held(String name, int stepsPerHold, Sharing mutex, Sharing lock) {
+        Probe ours = probe(Dispatch.FIBERS, mutex, 1);
+        List<Entry> peers = List.of(
+                new Entry("ReentrantLock", probe(Dispatch.FIBERS, lock, 1)),
+                new Entry(NO_LOCK, probe(Dispatch.FIBERS, Sharing.NOTHING, 1)));
+        String work = "One step in " + stepsPerHold + ": ";
+        return List.of(
+                new Row("mutex/" + name, work + "urgent p99", P99, ours, peers, atMost(2, NO_LOCK)),
+                new Row("mutex/" + name, work + "bulk", THROUGHPUT, ours, peers));
     }
 
     private static Probe probe(Dispatch dispatch, Sharing sharing, int waitMillis) {

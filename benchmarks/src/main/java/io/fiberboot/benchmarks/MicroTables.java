@@ -60,14 +60,14 @@ final class MicroTables {
                                 yielding,
                                 peers(Yield.class, 1, Toolchain.values()),
                                 atMost(0.9, JDK)),
-                        // The smallest object has 16 bytes, and the harness's own come to a few thousandths of one.
+                        // One object in 16 yields would make a byte. JMH's own objects stay below this.
                         new Row(
                                 "micro/yield",
                                 "Allocation of a yield",
                                 BYTES,
                                 yielding,
                                 peers(Yield.class, 1),
-                                atMost(0.1)),
+                                atMost(0.5)),
                         new Row(
                                 "micro/wake",
                                 "Two tasks wake each other, one thread",

@@ -29,7 +29,11 @@ public enum Sharing {
     /** Every urgent step takes a lock, which a few bulk steps hold while they wait. */
     HELD_LOCK,
     /** The same, with priority inheritance. */
-    HELD_MUTEX;
+    HELD_MUTEX,
+    /** Like {@link #HELD_LOCK}, with far fewer holders. */
+    SELDOM_HELD_LOCK,
+    /** The same, with priority inheritance. */
+    SELDOM_HELD_MUTEX;
 
     /** One for each thread of the tuned pair of pools, which therefore never waits for a connection. */
     public static final int CONNECTIONS = Dispatch.poolSize(1) + Dispatch.URGENT_THREADS;
@@ -37,7 +41,10 @@ public enum Sharing {
     public static final int LOCKED_MICROS = 5;
 
     /** At some 9,000 steps a second, this keeps a lock that is held for 1 ms about a fifth busy. */
-    public static final int HOLDING_PERCENT = 2;
+    public static final int STEPS_PER_HOLD = 50;
+
+    /** This keeps it below saturation even if each holder must then wait its turn behind all bulk jobs. */
+    public static final int STEPS_PER_SELDOM_HOLD = 3_000;
 
     /** What follows the computation in each step: the use of what is shared, and the wait. */
     interface Steps {
@@ -55,8 +62,10 @@ public enum Sharing {
             case LOCK -> beforeEachWait(computeUnder(new ReentrantLock()));
             case JDBC -> beforeEachWait(new Database(CONNECTIONS)::query);
             case JDBC_IN_ORDER -> beforeEachWait(inPriorityOrder(new Database(CONNECTIONS)));
-            case HELD_LOCK -> heldByBulk(new ReentrantLock());
-            case HELD_MUTEX -> heldByBulk(new FiberMutex());
+            case HELD_LOCK -> heldByBulk(new ReentrantLock(), STEPS_PER_HOLD);
+            case HELD_MUTEX -> heldByBulk(new FiberMutex(), STEPS_PER_HOLD);
+            case SELDOM_HELD_LOCK -> heldByBulk(new ReentrantLock(), STEPS_PER_SELDOM_HOLD);
+            case SELDOM_HELD_MUTEX -> heldByBulk(new FiberMutex(), STEPS_PER_SELDOM_HOLD);
         };
     }
 
@@ -67,7 +76,7 @@ public enum Sharing {
         };
     }
 
-    private static Steps heldByBulk(Lock lock) {
+    private static Steps heldByBulk(Lock lock, int stepsPerHold) {
         Work use = computeUnder(lock);
         return new Steps() {
             @Override
@@ -78,7 +87,7 @@ public enum Sharing {
 
             @Override
             public void bulk(Work wait, RandomGenerator random) throws Exception {
-                if (random.nextInt(100) < HOLDING_PERCENT) {
+                if (random.nextInt(stepsPerHold) == 0) {
                     holding(lock, wait);
                 } else {
                     wait.run();
