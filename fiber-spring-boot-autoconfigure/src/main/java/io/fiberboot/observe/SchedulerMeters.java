@@ -115,16 +115,14 @@ final class SchedulerMeters implements FiberListener {
 
     private List<BandMeters> bandsOf(String group) {
         List<BandMeters> bands = bandsByGroup.get(group);
-        if (bands == null) {
-            // Not computeIfAbsent, which would hold a lock of the map while it waits for the registry's. Registering
-            // twice
-            // gives the same meters.
-            bands = Stream.of(PriorityBand.values())
-                    .map(band -> new BandMeters(registry, tags, group, band, census))
-                    .toList();
-            bandsByGroup.put(group, bands);
-        }
-        return bands;
+        // On its own, computeIfAbsent may take a lock even if the group is there.
+        return bands != null ? bands : bandsByGroup.computeIfAbsent(group, this::registerBands);
+    }
+
+    private List<BandMeters> registerBands(String group) {
+        return Stream.of(PriorityBand.values())
+                .map(band -> new BandMeters(registry, tags, group, band, census))
+                .toList();
     }
 
     private void counter(String name, String description, ToDoubleFunction<FiberManager> count) {
