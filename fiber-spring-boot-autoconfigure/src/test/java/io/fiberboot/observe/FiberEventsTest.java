@@ -97,6 +97,7 @@ class FiberEventsTest {
     private RecordedEvent onlyEvent() {
         eventually().until(() -> !events.isEmpty());
         assertThat(events).hasSize(1);
+        assertThat(events.getFirst().getEventType().getCategoryNames()).containsExactly("Fibers");
         return events.getFirst();
     }
 }
