@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** After each test, {@link Managers} checks that the failed manager closes and leaves no fiber, count or thread. */
 class HostileAlgorithmTest {
-    private enum Method {
+    enum Method {
         NEW_PROPERTIES,
         AWAKENED,
         PICK_NEXT,
