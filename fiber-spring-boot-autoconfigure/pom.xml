@@ -153,6 +153,24 @@
           <argLine>-javaagent:${org.mockito:mockito-core:jar} -Xshare:off</argLine>
         </configuration>
       </plugin>
+      <plugin>
+        <!-- Lincheck rewrites classes throughout its JVM. Told of one processor, its threads park and do not spin. -->
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <includes>
+            <include>**/*ModelCheck.java</include>
+          </includes>
+          <argLine>-XX:ActiveProcessorCount=1 -XX:+EnableDynamicAgentLoading --sun-misc-unsafe-memory-access=allow -Xshare:off</argLine>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 

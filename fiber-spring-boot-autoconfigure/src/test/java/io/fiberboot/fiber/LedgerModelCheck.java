@@ -1,0 +1,86 @@
+package io.fiberboot.fiber;
+
+import io.fiberboot.fiber.Ledger.Entry;
+import io.fiberboot.testing.ModelCheck;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+class LedgerModelCheck extends ModelCheck {
+    @Test
+    void lastPlaceGoesToOneFiber() {
+        explore(() -> {
+            Ledger ledger = new Ledger(1);
+            AtomicInteger admitted = new AtomicInteger();
+            Runnable spawn = () -> admitted.addAndGet(ledger.enter(true, false) == Entry.COUNTED ? 1 : 0);
+            Runnable spawnInGroup = () -> {
+                ledger.enter(false, false);
+                admitted.addAndGet(ledger.tryAdmit() ? 1 : 0);
+            };
+
+            return inParallel(spawn, spawn, spawnInGroup).then(() -> {
+                check(admitted.get() == 1 && ledger.admitted() == 1, "the capacity is used, and not exceeded");
+            });
+        });
+    }
+
+    @Test
+    void terminatesOnceAndNeverUnderAnAcceptedFiber() {
+        explore(() -> {
+            Books books = new Books();
+            Runnable spawnAndEnd = () -> {
+                if (books.ledger.enter(true, false) == Entry.COUNTED) {
+                    check(books.ledger.enter(false, true) == Entry.COUNTED, "a fiber may spawn until it ends");
+                    books.finish();
+                    books.ledger.release();
+                    check(books.terminations.get() == 0, "the manager outlives its fibers");
+                    books.finish();
+                }
+            };
+
+            return inParallel(spawnAndEnd, spawnAndEnd, books::shutdown).then(() -> {
+                books.checkTerminatedOnce();
+            });
+        });
+    }
+
+    @Test
+    void terminatesWhenTheLastFiberIsCancelledWhileItIsAdmitted() {
+        explore(() -> {
+            Books books = new Books();
+            books.ledger.enter(false, false);
+            Runnable admitInVain = () -> {
+                books.ledger.admit();
+                books.ledger.release();
+            };
+
+            return inParallel(admitInVain, books::finish, books::shutdown).then(() -> {
+                books.checkTerminatedOnce();
+            });
+        });
+    }
+
+    /** Uses a ledger as a manager does. */
+    private static final class Books {
+        final Ledger ledger = new Ledger(2);
+        final AtomicInteger terminations = new AtomicInteger();
+
+        void finish() {
+            if (ledger.finish() && ledger.tryTerminate()) {
+                terminations.incrementAndGet();
+            }
+        }
+
+        void shutdown() {
+            ledger.setClosing(true);
+            if (ledger.tryTerminate()) {
+                terminations.incrementAndGet();
+            }
+        }
+
+        void checkTerminatedOnce() {
+            check(terminations.get() == 1, "the manager terminates once");
+            check(ledger.unfinished() == 0 && ledger.admitted() == 0, "the counts return to zero");
+            check(ledger.enter(true, true) == Entry.CLOSED, "nothing is accepted afterwards");
+        }
+    }
+}

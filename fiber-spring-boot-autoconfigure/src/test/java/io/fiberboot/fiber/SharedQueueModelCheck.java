@@ -1,0 +1,107 @@
+package io.fiberboot.fiber;
+
+import io.fiberboot.testing.BuiltIn;
+import io.fiberboot.testing.ModelCheck;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The queue of the sharing algorithms, driven through them by real carriers, which reject a fiber picked twice. */
+class SharedQueueModelCheck extends ModelCheck {
+    @ParameterizedTest
+    @EnumSource(names = {"SHARED_WORK", "WORK_STEALING"})
+    void everyFiberIsPickedOnceAndAPinnedOneAtHome(BuiltIn algorithm) {
+        explore(() -> {
+            ModelCrew model = new ModelCrew(algorithm.factory(), 2);
+            Worker pinned = model.fiber(0, 0, true);
+            Worker urgent = model.fiber(1, 0, false);
+            Worker bulk = model.fiber(0, 1, false);
+            List<Schedulable> first = new ArrayList<>();
+            List<Schedulable> second = new ArrayList<>();
+
+            return inParallel(
+                            () -> {
+                                Carrier carrier = model.become(0);
+                                carrier.awaken(pinned);
+                                carrier.awaken(urgent);
+                                pickAll(carrier, first);
+                            },
+                            () -> {
+                                Carrier carrier = model.become(1);
+                                carrier.awaken(bulk);
+                                pickAll(carrier, second);
+                            })
+                    .then(() -> {
+                        check(first.contains(pinned), "a pinned fiber stays on its carrier");
+                        first.addAll(second);
+                        check(
+                                first.size() == 3 && first.containsAll(List.of(urgent, bulk)),
+                                "each fiber is picked once");
+                    });
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SHARED_WORK", "WORK_STEALING"})
+    void promotionThatRacesTheQueueingIsNotLost(BuiltIn algorithm) {
+        explore(() -> {
+            ModelCrew model = new ModelCrew(algorithm.factory(), 2);
+            Worker promoted = model.fiber(0, 0, false);
+            model.become(0).awaken(model.fiber(1, 0, false));
+
+            return inParallel(() -> model.become(0).awaken(promoted), () -> promote(promoted, model.become(1)))
+                    .then(() -> {
+                        Carrier carrier = model.become(0);
+                        carrier.collect();
+                        check(carrier.pick() == promoted, "the promoted fiber goes first");
+                    });
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SHARED_WORK", "WORK_STEALING"})
+    void promotionThatRacesThePickDoesNotQueueTheFiberAgain(BuiltIn algorithm) {
+        explore(() -> {
+            ModelCrew model = new ModelCrew(algorithm.factory(), 2);
+            Worker promoted = model.fiber(0, 0, false);
+            model.become(0).awaken(promoted);
+            List<Schedulable> picked = new ArrayList<>();
+
+            return inParallel(() -> pickAll(model.become(0), picked), () -> promote(promoted, model.become(1)))
+                    .then(() -> {
+                        check(picked.size() == 1, "the fiber is picked once");
+                        check(!model.become(1).algorithm.hasReadyFibers(), "the queue is empty");
+                    });
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SHARED_WORK", "WORK_STEALING"})
+    void fiberQueuedWhileASiblingTakesTheLastOneIsSeen(BuiltIn algorithm) {
+        explore(() -> {
+            ModelCrew model = new ModelCrew(algorithm.factory(), 2);
+            Worker late = model.fiber(0, 0, false);
+            model.become(0).awaken(model.fiber(0, 0, false));
+
+            return inParallel(
+                            () -> model.become(0).awaken(late),
+                            () -> model.become(1).pick())
+                    .then(() -> {
+                        Carrier sibling = model.become(1);
+                        check(sibling.algorithm.hasReadyFibers() && sibling.pick() == late, "the late fiber is found");
+                    });
+        });
+    }
+
+    private static void promote(Worker fiber, Carrier sibling) {
+        fiber.properties().setPriority(2);
+        sibling.collect();
+    }
+
+    private static void pickAll(Carrier carrier, List<Schedulable> picked) {
+        for (Schedulable next = carrier.pick(); next != null; next = carrier.pick()) {
+            picked.add(next);
+        }
+    }
+}
