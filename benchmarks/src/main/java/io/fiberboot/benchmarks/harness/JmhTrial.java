@@ -36,9 +36,9 @@ final class JmhTrial {
                 .timeUnit(singleShot ? TimeUnit.MILLISECONDS : TimeUnit.NANOSECONDS)
                 .forks(given.getForkCount().orElse(1))
                 .warmupIterations(
-                        given.getWarmupIterations().orElse(singleShot ? options.rounds() - 1 : 2 * probe.warmUps()))
+                        given.getWarmupIterations().orElse(singleShot ? options.warmUpRounds() : 2 * probe.warmUps()))
                 .warmupTime(given.getWarmupTime().orElse(time(options.warmUp().dividedBy(3))))
-                .measurementIterations(given.getMeasurementIterations().orElse(singleShot ? options.rounds() : 2))
+                .measurementIterations(given.getMeasurementIterations().orElse(singleShot ? 1 : 2))
                 .measurementTime(
                         given.getMeasurementTime().orElse(time(options.window().dividedBy(4))))
                 .timeout(given.getTimeout().orElse(TimeValue.minutes(1)))

@@ -66,7 +66,7 @@ final class Launcher {
                 yield execute(command).metrics();
             }
             case Probe.Native(Toolchain toolchain, int threads, String work) ->
-                execute(Stream.of(toolchain.program(), work, threads, 1, options.rounds())
+                execute(Stream.of(toolchain.program(), work, threads, options.warmUpRounds(), 1)
                                 .map(String::valueOf)
                                 .toList())
                         .metrics();

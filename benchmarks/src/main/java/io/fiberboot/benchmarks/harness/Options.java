@@ -33,7 +33,7 @@ public record Options(
 
               --quick           one short trial of each: shows that all works, and the figures mean little
               --repeats N       fresh processes for each figure (3)
-              --warm-up MILLIS  before each trial's window (1500); JMH takes two thirds of it
+              --warm-up MILLIS  before each trial's window (1200); JMH takes two thirds of it
               --window MILLIS   measured in each trial (2000); JMH takes half of it
               --only TEXT       measure only the columns whose heading holds this, such as ours; may be repeated
               --jvm='FLAGS'     for every measuring JVM, such as --jvm=-XX:StartFlightRecording:filename=target/a.jfr
@@ -58,7 +58,7 @@ public record Options(
                 given.has(help),
                 brief,
                 positive(given, "repeats", brief ? 1 : 3),
-                Duration.ofMillis(positive(given, "warm-up", brief ? 200 : 1_500)),
+                Duration.ofMillis(positive(given, "warm-up", brief ? 200 : 1_200)),
                 Duration.ofMillis(positive(given, "window", brief ? 300 : 2_000)),
                 words(given, "jvm"),
                 words(given, "jmh"));
@@ -68,9 +68,9 @@ public record Options(
         return only.isEmpty() || only.stream().anyMatch(lowerCase(entry.heading())::contains);
     }
 
-    /** Returns how often to repeat work of a fixed size after its one round of warm-up. */
-    int rounds() {
-        return quick ? 1 : 2;
+    /** Returns how often work of a fixed size runs before the round that counts. */
+    int warmUpRounds() {
+        return quick ? 0 : 1;
     }
 
     private static int positive(OptionSet given, String option, int otherwise) {
