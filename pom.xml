@@ -70,6 +70,10 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-clean-plugin</artifactId>
+          <version>3.5.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -135,13 +139,8 @@
 
   <profiles>
     <profile>
-      <!-- Error Prone on all code, NullAway on main code. -Dquick leaves them out. -->
+      <!-- Error Prone on all code, NullAway on main code. Only changed sources are compiled, so clean first. -->
       <id>lint</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
       <build>
         <plugins>
           <plugin>

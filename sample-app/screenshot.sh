@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 mkdir -p docs/images
-exec mvn -B -q verify -Dquick -Pbrowser -pl sample-app -am \
+exec mvn -B -q verify -Dmaven.javadoc.skip -Pbrowser -pl sample-app -am \
   -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false \
   -Dit.test='PageIT#race*' -Dfailsafe.failIfNoSpecifiedTests=false \
   -Dscreenshot="$PWD/docs/images/sample.png"
