@@ -151,6 +151,10 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>-javaagent:${org.mockito:mockito-core:jar} -Xshare:off</argLine>
+          <systemPropertyVariables>
+            <!-- H2 reads this once, when the first test loads it. -->
+            <h2.bindAddress>127.0.0.1</h2.bindAddress>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>

@@ -73,7 +73,6 @@ sealed interface Database extends AutoCloseable {
         private Server server;
 
         private H2(Path folder) throws SQLException {
-            System.setProperty("h2.bindAddress", "127.0.0.1");
             this.folder = folder;
             server = start(0);
             port = server.getPort();
