@@ -26,6 +26,8 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <maven.compiler.release>25</maven.compiler.release>
     <spring-boot.version>3.5.16</spring-boot.version>
     <jspecify.version>1.0.1</jspecify.version>
@@ -84,6 +86,10 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <!-- Failsafe no longer heeds -DskipTests by itself. -->
+            <skipITs>${skipITs}</skipITs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
