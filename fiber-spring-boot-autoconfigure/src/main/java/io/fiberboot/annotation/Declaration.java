@@ -7,12 +7,16 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.cache.annotation.AnnotationCacheOperationSource;
+import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheableOperation;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -95,6 +99,22 @@ record Declaration(Method method, Class<?> targetClass, FiberAsync annotation, M
                 || AnnotatedElementUtils.hasAnnotation(targetClass, Async.class)) {
             throw mistake("is also covered by @Async", "Remove @Async from the method and from its class.");
         }
+        if (isLoadedByItsCache()) {
+            throw mistake(
+                    "is @Cacheable(sync = true), so the cache would run it on a thread of its own, off the fiber",
+                    "Remove sync, or move @Cacheable to a method of another bean that returns the plain value.");
+        }
+    }
+
+    private boolean isLoadedByItsCache() {
+        if (!CompletableFuture.class.isAssignableFrom(method.getReturnType())) {
+            return false;
+        }
+        Collection<CacheOperation> operations =
+                new AnnotationCacheOperationSource(false).getCacheOperations(method, targetClass);
+        return operations != null
+                && operations.stream()
+                        .anyMatch(operation -> operation instanceof CacheableOperation cacheable && cacheable.isSync());
     }
 
     /** Returns an exception whose first sentence ends with the given words. */

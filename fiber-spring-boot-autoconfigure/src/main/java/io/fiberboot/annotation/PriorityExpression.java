@@ -16,6 +16,7 @@ import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.Elvis;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
@@ -51,7 +52,7 @@ final class PriorityExpression implements ToIntFunction<@Nullable Object[]> {
         }
         shared.setBeanResolver(new BeanFactoryResolver(beans));
         indexParameters();
-        checkVariables(expression.getAST());
+        checkReferences(expression.getAST(), beans);
         checkResults(expression.getAST());
     }
 
@@ -132,7 +133,13 @@ final class PriorityExpression implements ToIntFunction<@Nullable Object[]> {
     }
 
     /** SpEL takes an unknown variable for null, which would turn a typing mistake into a wrong priority. */
-    private void checkVariables(SpelNode node) {
+    private void checkReferences(SpelNode node, BeanFactory beans) {
+        if (node instanceof BeanReference
+                && !beans.containsBean(node.toStringAST().replaceAll("[@']", ""))) {
+            throw declaration.mistake(
+                    "its priorityExpression uses " + node.toStringAST() + ", which is no bean",
+                    "Use the name of a bean.");
+        }
         if (node instanceof VariableReference) {
             String name = node.toStringAST().substring(1);
             if (!parameterIndexes.containsKey(name) && !name.equals("this")) {
@@ -143,7 +150,7 @@ final class PriorityExpression implements ToIntFunction<@Nullable Object[]> {
             }
         }
         for (int index = 0; index < node.getChildCount(); index++) {
-            checkVariables(node.getChild(index));
+            checkReferences(node.getChild(index), beans);
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,6 +13,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.config.BeanDefinitionCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.cache.annotation.Cacheable;
 import org.springframework.scheduling.annotation.Async;
 
 @SuppressWarnings("unused") // The mistakes are found without a call.
@@ -109,8 +111,23 @@ class MistakeTest {
         public void run(long id) {}
     }
 
+    static class UnknownBean {
+        @FiberAsync(priorityExpression = "@ranking.of(#id)")
+        public void run(long id) {}
+    }
+
+    static class LoadedByItsCache {
+        @FiberAsync
+        @Cacheable(value = "reports", sync = true)
+        public CompletableFuture<Long> run(long id) {
+            return CompletableFuture.completedFuture(id);
+        }
+    }
+
     static Stream<Arguments> mistakes() {
         return Stream.of(
+                arguments(UnknownBean.class, "@ranking", "name of a bean"),
+                arguments(LoadedByItsCache.class, "off the fiber", "Remove sync"),
                 arguments(PrivateMethod.class, "is private", "Make it public"),
                 arguments(InheritedPrivateMethod.class, "is private", "Make it public"),
                 arguments(StaticMethod.class, "is static", "instance method"),
