@@ -1,30 +1,40 @@
 package io.fiberboot.algorithm;
 
+import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.ReadyQueue;
 import org.jspecify.annotations.Nullable;
 
-/** The fibers of one priority, in the order of their tickets. */
+/** The fibers of one rank, in the order of their tickets. */
 final class Lane extends ReadyQueue {
     final Lanes owner;
-    final int priority;
+    final long rank;
 
     /** The ticket of the first fiber. */
     long ticket;
 
-    int priorityIndex;
+    int rankIndex;
     int ageIndex;
 
-    Lane(Lanes owner, int priority) {
+    Lane(Lanes owner, long rank) {
         this.owner = owner;
-        this.priority = priority;
+        this.rank = rank;
     }
 
-    /** Returns the lane whose first fiber has the higher priority or, among equals, came earlier. */
+    /** Ranks by priority and, among equals, puts first those that a transfer woke. */
+    static long rankOf(FiberContext fiber) {
+        return 2L * fiber.properties().getEffectivePriority() + (fiber.wokeFromTransfer() ? 1 : 0);
+    }
+
+    int priority() {
+        return (int) (rank >> 1);
+    }
+
+    /** Returns the lane whose first fiber has the higher rank or, among equals, came earlier. */
     static @Nullable Lane higher(@Nullable Lane first, @Nullable Lane second) {
-        if (first == null || second == null || first.priority == second.priority) {
+        if (first == null || second == null || first.rank == second.rank) {
             return older(first, second);
         }
-        return first.priority > second.priority ? first : second;
+        return first.rank > second.rank ? first : second;
     }
 
     /** Returns the lane whose first fiber came earlier. */

@@ -3,26 +3,26 @@ package io.fiberboot.algorithm;
 import io.fiberboot.fiber.FiberContext;
 import org.jspecify.annotations.Nullable;
 
-/** One {@link Lane} for each priority in use, ordered both by priority and by the wait of their first fibers. */
+/** One {@link Lane} for each rank in use, ordered both by rank and by the wait of their first fibers. */
 final class Lanes {
     final PriorityReadyQueue queue;
 
     private final LaneTable byNumber = new LaneTable();
 
-    private final IndexedHeap<Lane> byPriority = new IndexedHeap<>() {
+    private final IndexedHeap<Lane> byRank = new IndexedHeap<>() {
         @Override
         boolean precedes(Lane first, Lane second) {
-            return first.priority > second.priority;
+            return first.rank > second.rank;
         }
 
         @Override
         int indexOf(Lane lane) {
-            return lane.priorityIndex;
+            return lane.rankIndex;
         }
 
         @Override
         void setIndex(Lane lane, int index) {
-            lane.priorityIndex = index;
+            lane.rankIndex = index;
         }
     };
 
@@ -47,12 +47,12 @@ final class Lanes {
         this.queue = queue;
     }
 
-    void add(FiberContext fiber, int priority, long ticket) {
-        Lane lane = byNumber.laneFor(priority, this);
+    void add(FiberContext fiber, long ticket) {
+        Lane lane = byNumber.laneFor(Lane.rankOf(fiber), this);
         fiber.readyLink(lane, ticket);
         if (lane.size() == 1) {
             lane.ticket = ticket;
-            byPriority.add(lane);
+            byRank.add(lane);
             byAge.add(lane);
         }
     }
@@ -61,7 +61,7 @@ final class Lanes {
         fiber.readyUnlink();
         FiberContext first = lane.peek();
         if (first == null) {
-            byPriority.remove(lane);
+            byRank.remove(lane);
             byAge.remove(lane);
             byNumber.emptied(lane);
         } else if (lane.ticket != first.readyStamp()) {
@@ -72,7 +72,7 @@ final class Lanes {
 
     @Nullable
     Lane highest() {
-        return byPriority.peek();
+        return byRank.peek();
     }
 
     @Nullable

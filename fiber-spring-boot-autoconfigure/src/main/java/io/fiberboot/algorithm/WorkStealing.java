@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * what outranks all of its own.
  */
 public class WorkStealing extends AlgorithmWithProperties<FiberProperties> {
-    private static final AlgorithmFactory FACTORY = AlgorithmFactory.sharing(threads -> {
+    private static final AlgorithmFactory FACTORY = AlgorithmFactory.stealing(threads -> {
         SharedQueue[] queues = Stream.generate(SharedQueue::new).limit(threads).toArray(SharedQueue[]::new);
         return IntStream.range(0, threads)
                 .mapToObj(index -> new WorkStealing(queues, index))

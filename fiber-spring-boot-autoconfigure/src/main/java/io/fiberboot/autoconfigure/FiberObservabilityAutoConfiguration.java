@@ -1,6 +1,7 @@
 package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.FiberSchedulers;
+import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.observe.FiberCallConvention;
 import io.fiberboot.observe.FiberCallObserver;
 import io.fiberboot.observe.FiberEvents;
@@ -35,8 +36,14 @@ public final class FiberObservabilityAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     FiberCallObserver fiberCallObserver(
-            ObjectProvider<ObservationRegistry> registry, ObjectProvider<FiberCallConvention> convention) {
-        return new FiberCallObserver(registry.getIfUnique(() -> ObservationRegistry.NOOP), convention.getIfAvailable());
+            ObjectProvider<ObservationRegistry> registries,
+            ObjectProvider<FiberCallConvention> convention,
+            FiberSchedulers schedulers) {
+        ObservationRegistry registry = registries.getIfUnique(() -> ObservationRegistry.NOOP);
+        if (registry != ObservationRegistry.NOOP) {
+            schedulers.managers().values().forEach(FiberManager::keepTimings);
+        }
+        return new FiberCallObserver(registry, convention.getIfAvailable());
     }
 
     @Configuration(proxyBeanMethods = false)

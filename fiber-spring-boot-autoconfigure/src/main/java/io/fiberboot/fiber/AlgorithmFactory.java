@@ -22,6 +22,14 @@ public interface AlgorithmFactory {
         return false;
     }
 
+    /**
+     * Tells whether, with shared work, a fiber that another spawns or wakes should go to that one's carrier. Siblings
+     * then take it only if they are idle, or now and then. That spares them contention, and loosens the order.
+     */
+    default boolean keepsWorkNearby() {
+        return false;
+    }
+
     /** Returns a factory of algorithms that share nothing. */
     static AlgorithmFactory perThread(Supplier<? extends Algorithm> algorithm) {
         requireNonNull(algorithm, "algorithm");
@@ -30,17 +38,11 @@ public interface AlgorithmFactory {
 
     /** Returns a factory that {@linkplain #sharesWork shares work} among the algorithms that the given one creates. */
     static AlgorithmFactory sharing(AlgorithmFactory algorithms) {
-        requireNonNull(algorithms, "algorithms");
-        return new AlgorithmFactory() {
-            @Override
-            public List<? extends Algorithm> create(int threads) {
-                return algorithms.create(threads);
-            }
+        return new SharingFactory(requireNonNull(algorithms, "algorithms"), false);
+    }
 
-            @Override
-            public boolean sharesWork() {
-                return true;
-            }
-        };
+    /** Like {@link #sharing}, for algorithms that {@linkplain #keepsWorkNearby keep work nearby}. */
+    static AlgorithmFactory stealing(AlgorithmFactory algorithms) {
+        return new SharingFactory(requireNonNull(algorithms, "algorithms"), true);
     }
 }

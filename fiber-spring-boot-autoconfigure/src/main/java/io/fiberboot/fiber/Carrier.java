@@ -17,11 +17,17 @@ final class Carrier {
     /** Some microseconds of polling, which is less than it costs to put a thread to sleep and wake it. */
     private static final int SPINS_BEFORE_IDLE = 256;
 
+    private static final int PASSES_PER_RAID = 32;
+
     final Crew crew;
     final int index;
     final String name;
     final Algorithm algorithm;
     final Inbox inbox = new Inbox();
+
+    /** What this carrier's fibers have made ready. Siblings raid it, so that nothing waits there for a long slice. */
+    final Inbox nearbyInbox = new Inbox();
+
     final Timers timers = new Timers();
     final DispatcherContext dispatcher;
     final BusyTime busyTime = new BusyTime();
@@ -36,6 +42,8 @@ final class Carrier {
 
     /** Whether there may be work for a sibling since this carrier last looked. Pinned fibers make none. */
     private boolean mayHaveSurplus;
+
+    private int passesUntilRaid;
 
     Carrier(Crew crew, int index, Algorithm algorithm) {
         this.crew = crew;
@@ -68,6 +76,15 @@ final class Carrier {
             crew.sharedTimers.expire();
             receive(crew.sharedInbox.takeAll());
         }
+        if (crew.keepsWorkNearby) {
+            receive(nearbyInbox.takeAll());
+            if (--passesUntilRaid <= 0) {
+                passesUntilRaid = PASSES_PER_RAID;
+                for (Carrier sibling : crew.carriers) {
+                    receive(sibling.nearbyInbox.takeAll());
+                }
+            }
+        }
     }
 
     private void receive(@Nullable Message first) {
@@ -76,7 +93,7 @@ final class Carrier {
             Message next = message.nextMessage;
             message.nextMessage = null;
             if (message instanceof Notice notice) {
-                reconsider((Schedulable) notice.subject);
+                reconsider(notice);
             } else {
                 awaken((Schedulable) message);
             }
@@ -99,17 +116,20 @@ final class Carrier {
         algorithm.awakened(context);
     }
 
-    private void reconsider(Schedulable context) {
-        context.noticeReceived();
+    private void reconsider(Notice notice) {
+        Schedulable context = notice.subject;
+        if (!notice.cancelled) {
+            context.noticeReceived();
+        }
         if (context.state() != Schedulable.READY) {
             return;
         }
         if (context.home != this && !(crew.sharesWork && context.detached)) {
-            context.postNotice();
-        } else if (!(context instanceof Worker worker && worker.task.isDropped())) {
+            context.postNotice(notice.cancelled);
+        } else if (!notice.cancelled) {
             algorithm.propertiesChanged(context);
-        } else if (algorithm.remove(worker) && worker.moveState(Schedulable.READY, Schedulable.RUNNING)) {
-            worker.task.discard();
+        } else if (algorithm.remove(context) && context.moveState(Schedulable.READY, Schedulable.RUNNING)) {
+            ((Worker) context).task.discard();
         }
     }
 
@@ -147,7 +167,7 @@ final class Carrier {
     /** Before a slice of unknown length, wakes an idle sibling if anything would otherwise wait for it to end. */
     void shareSurplus() {
         if (crew.sharesWork && crew.idle.any()) {
-            if ((mayHaveSurplus && algorithm.hasReadyFibers()) || !crew.sharedInbox.isEmpty() || isTimerUnwatched()) {
+            if ((mayHaveSurplus && algorithm.hasReadyFibers()) || crew.hasSharedMail() || isTimerUnwatched()) {
                 crew.wakeAny();
             }
             mayHaveSurplus = false;
@@ -170,6 +190,7 @@ final class Carrier {
     /** Waits for work. Returns a context if a last look finds one, and otherwise null for the loop to go round. */
     @Nullable
     Schedulable awaitWork() {
+        passesUntilRaid = 0;
         for (int spins = 0; spins < SPINS_BEFORE_IDLE; spins++) {
             if (hasMail()) {
                 mayHaveSurplus = true;
@@ -213,11 +234,11 @@ final class Carrier {
 
     void resumeWork() {
         busyTime.work();
-        crew.supervisor.carrierResumed();
+        crew.supervisor.wakeIfDormant();
     }
 
     private boolean hasMail() {
-        return !inbox.isEmpty() || !crew.sharedInbox.isEmpty();
+        return !inbox.isEmpty() || crew.hasSharedMail();
     }
 
     /** Ends the algorithm's wait. Any thread may call this, and it does not throw. */

@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** The carriers of one manager: their threads, what they share, and how a message reaches one of them. */
@@ -15,6 +16,7 @@ final class Crew {
     final FiberManager manager;
     final ManagerSettings settings;
     final boolean sharesWork;
+    final boolean keepsWorkNearby;
     final Carrier[] carriers;
     final IdleCarriers idle;
     final Inbox sharedInbox = new Inbox();
@@ -22,6 +24,7 @@ final class Crew {
     final Supervisor supervisor;
     final ManagerThreads threads = new ManagerThreads();
     final AtomicInteger displacedThreads = new AtomicInteger();
+    final LongAdder propertyChanges = new LongAdder();
 
     /** The context of the thread that lends itself as the only carrier, if one does. */
     final @Nullable HostContext host;
@@ -38,6 +41,7 @@ final class Crew {
         this.settings = settings;
         List<? extends Algorithm> algorithms = claim(factory, settings.threads());
         sharesWork = factory.sharesWork() && settings.threads() > 1;
+        keepsWorkNearby = sharesWork && factory.keepsWorkNearby();
         idle = new IdleCarriers(settings.threads());
         carriers = new Carrier[settings.threads()];
         Arrays.setAll(carriers, index -> new Carrier(this, index, algorithms.get(index)));
@@ -167,6 +171,29 @@ final class Crew {
 
     Timers timersFor(Schedulable context) {
         return sharesWork && !context.pinned ? sharedTimers : context.home.timers;
+    }
+
+    /** Sends a context that has become ready to whoever may take it. */
+    void post(Schedulable context) {
+        Worker waker = keepsWorkNearby && !context.pinned ? Worker.current() : null;
+        if (waker != null && waker.crew() == this) {
+            waker.home.nearbyInbox.push(context);
+            wakeAny();
+        } else {
+            deliver(context, context.pinned ? context.home : soleTaker(context.home));
+        }
+    }
+
+    /** Tells whether there is a message that any carrier may take. */
+    boolean hasSharedMail() {
+        if (keepsWorkNearby) {
+            for (Carrier carrier : carriers) {
+                if (!carrier.nearbyInbox.isEmpty()) {
+                    return true;
+                }
+            }
+        }
+        return !sharedInbox.isEmpty();
     }
 
     /** Sends a message to one carrier or, given null, to whichever comes first. */

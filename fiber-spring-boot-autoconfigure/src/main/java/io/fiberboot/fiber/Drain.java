@@ -79,7 +79,7 @@ public final class Drain {
 
     private long everAccepted() {
         return managers.stream()
-                .mapToLong(manager -> manager.registry.everAdded())
+                .mapToLong(manager -> manager.ledger.everEntered())
                 .sum();
     }
 }

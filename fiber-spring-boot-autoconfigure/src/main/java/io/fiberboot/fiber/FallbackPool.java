@@ -8,39 +8,52 @@ import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs what no carrier may or can: virtual threads that were created inside a fiber, fibers whose manager has
- * stopped, and callbacks. It outlives every manager, and holds no thread while it is idle.
- */
-final class FallbackPool {
-    private static final int THREADS = Math.max(4, Runtime.getRuntime().availableProcessors());
-    private static final ForkJoinPool POOL = new ForkJoinPool(
-            THREADS, PoolThread::new, null, true, 0, THREADS, 1, _ -> true, 250, TimeUnit.MILLISECONDS);
+/** Runs virtual threads that no carrier may or can. It outlives every manager, and holds no thread while it is idle. */
+final class FallbackPool implements Executor {
+    /** For virtual threads that were created inside a fiber, and for fibers whose manager has stopped. */
+    static final FallbackPool STRAYS = new FallbackPool("fiber-fallback-");
+
+    /** For timeouts, reports and dependent stages. Strays that compute or block their threads cannot delay these. */
+    static final FallbackPool CALLBACKS = new FallbackPool("fiber-callback-");
+
+    // The JDK is not given this pool itself, in which it would start a timer thread that never ends.
+    private final ForkJoinPool pool;
 
     // The pool's threads prefer what they submitted themselves, so a few yield loops would shut out all the rest.
-    private static final Queue<Runnable> WAITING = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
 
-    // Not the pool itself: the JDK would start a timer thread in it that never ends.
-    private static final Executor SCHEDULER = FallbackPool::resume;
-
-    private FallbackPool() {}
-
-    /** Runs a virtual thread's continuation. */
-    static void resume(Runnable continuation) {
-        WAITING.add(continuation);
-        // The pool starts its threads from whichever submits to it.
-        ThreadLauncher.launch(() -> POOL.execute(() -> WAITING.remove().run()));
+    private FallbackPool(String prefix) {
+        int threads = Math.max(4, Runtime.getRuntime().availableProcessors());
+        pool = new ForkJoinPool(
+                threads,
+                owner -> new PoolThread(owner, prefix),
+                null,
+                true,
+                0,
+                threads,
+                1,
+                _ -> true,
+                250,
+                TimeUnit.MILLISECONDS);
     }
 
     /** Runs an action on a virtual thread of its own, so that it may block. */
     static void run(@Nullable ClassLoader classLoader, Runnable action) {
-        VirtualThreads.create(SCHEDULER, "fiber-callback", classLoader, action).start();
+        VirtualThreads.create(CALLBACKS, "fiber-callback", classLoader, action).start();
+    }
+
+    /** Runs a virtual thread's continuation. */
+    @Override
+    public void execute(Runnable continuation) {
+        waiting.add(continuation);
+        // The pool starts its threads from whichever submits to it.
+        ThreadLauncher.launch(() -> pool.execute(() -> waiting.remove().run()));
     }
 
     private static final class PoolThread extends ForkJoinWorkerThread {
-        PoolThread(ForkJoinPool pool) {
+        PoolThread(ForkJoinPool pool, String prefix) {
             super(null, pool, false);
-            setName("fiber-fallback-" + threadId());
+            setName(prefix + threadId());
             setContextClassLoader(ClassLoader.getSystemClassLoader());
         }
     }

@@ -89,7 +89,7 @@ public abstract class Fiber<T extends @Nullable Object> extends Stage<T> {
         return Optional.empty();
     }
 
-    /** Returns where the fiber's time has gone. Only a manager that has a {@link FiberListener} keeps track. */
+    /** Returns where the fiber's time has gone. It is empty without {@link FiberManager#keepTimings}. */
     public Optional<FiberTimings> timings() {
         return Optional.empty();
     }

@@ -74,6 +74,14 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
         return false;
     }
 
+    /**
+     * Tells whether this ready fiber was woken by a socket, or by a hand-over through a {@code SynchronousQueue} or a
+     * {@code LinkedTransferQueue}. It is likely to hold a pooled connection that others wait for.
+     */
+    public boolean wokeFromTransfer() {
+        return false;
+    }
+
     /** Frees a ready fiber for migration. Call it in {@code awakened}, before linking the fiber. */
     public void detach() {
         throw broken("cannot be detached: it is " + (isTerminated() ? "ended" : "pinned"));

@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +23,8 @@ public final class FiberManager implements AutoCloseable {
     final Ledger ledger;
     final Registry registry = new Registry();
     final Listeners listeners = new Listeners();
-    final LongAdder propertyChanges = new LongAdder();
     final Intake intake;
+    volatile boolean keepsTimings;
 
     private final Crew crew;
     private final FiberBuilder plain;
@@ -109,7 +108,7 @@ public final class FiberManager implements AutoCloseable {
         return new ManagerStatistics(
                 ledger.unfinished(),
                 ledger.admitted(),
-                propertyChanges.sum(),
+                crew.propertyChanges.sum(),
                 crew.displacedThreads.get(),
                 Arrays.stream(crew.carriers).map(Carrier::statistics).toList());
     }
@@ -119,7 +118,12 @@ public final class FiberManager implements AutoCloseable {
         return Optional.ofNullable(crew.failure());
     }
 
-    /** Adds a listener. Fibers that are spawned from now on keep {@link Fiber#timings}. */
+    /** Has the fibers that are spawned from now on keep {@link Fiber#timings}, at some clock readings each. */
+    public void keepTimings() {
+        keepsTimings = true;
+    }
+
+    /** Adds a listener. */
     public void addListener(FiberListener listener) {
         listeners.add(listener);
     }

@@ -27,7 +27,7 @@ final class HostContext extends Schedulable {
         // An unpark stores the permit, then reads the state; this stores the state, then reads the permit.
         setState(BLOCKED);
         if (takePermit()) {
-            wake(false);
+            wake(WakeCause.OTHER);
         }
         runner.runUntilPicked(this, false);
         takePermit();
@@ -36,7 +36,7 @@ final class HostContext extends Schedulable {
     @Override
     void unpark() {
         permit = true;
-        wake(false);
+        wake(WakeCause.OTHER);
         if (crew().isDisbanded()) {
             LockSupport.unpark(runner.thread);
         }

@@ -34,10 +34,8 @@ final class Intake {
     void accept(Task<?> task, Callable<?> body, @Nullable Worker parent) {
         Admission admission = task.admission();
         FiberManager origin = parent == null ? null : parent.crew().manager;
-        switch (ledger.enter(admission == null, origin == manager)) {
-            case FULL -> throw crew.failure() == null ? full() : closed();
-            case CLOSED -> throw closed();
-            case COUNTED -> {}
+        if (!ledger.enter(origin == manager)) {
+            throw closed();
         }
         try {
             // A drain closes the gate and then reads the count; this counts and then reads the gate.
@@ -45,15 +43,14 @@ final class Intake {
             crew.supervisor.workAccepted();
             if (admission != null) {
                 admission.reserve(task.worker);
+            } else if (!ledger.tryAdmit()) {
+                throw full();
             }
         } catch (RuntimeException | Error refusal) {
-            if (admission == null) {
-                ledger.release();
-            }
             uncount();
             throw refusal;
         }
-        if (manager.listeners.any()) {
+        if (manager.keepsTimings) {
             task.worker.stopwatch = new Stopwatch();
         }
         task.accepted(body);
@@ -154,7 +151,7 @@ final class Intake {
         if (queued) {
             droppedInQueue.incrementAndGet();
             if (worker.state() == Schedulable.READY) {
-                worker.postNotice();
+                worker.postNotice(true);
             }
         }
     }
@@ -166,10 +163,9 @@ final class Intake {
     }
 
     private void uncount() {
-        if (ledger.finish()) {
-            crew.supervisor.workFinished();
-            manager.terminateIfDone();
-        }
+        ledger.finish();
+        crew.supervisor.wakeIfDormant();
+        manager.terminateIfDone();
     }
 
     private FiberRejectedException full() {

@@ -1,96 +1,112 @@
 package io.fiberboot.fiber;
 
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * Counts a manager's work. The counts and the manager's phase share one word, so that the last fiber's end and a
- * spawn cannot both win.
+ * Counts a manager's work. Every count only grows, and those that spawners write lie apart from those that ending
+ * fibers write. So the two sides share no cache line until the manager is nearly full or closing.
  */
 final class Ledger {
-    private static final long UNFINISHED = 1L;
-    private static final long ADMITTED = 1L << 31;
-    private static final long COUNT_MASK = ADMITTED - 1;
-    private static final long CLOSING = 1L << 62;
-    private static final long TERMINATED = 1L << 63;
+    /** Longs in 128 bytes, the most that a processor fetches together. */
+    private static final int LINE = 16;
 
-    /** What became of an attempt to count a new fiber. */
-    enum Entry {
-        COUNTED,
-        FULL,
-        CLOSED
-    }
+    private static final int ENTERED = LINE;
+    private static final int ADMITTED = LINE + 1;
 
-    private final AtomicLong word = new AtomicLong();
+    /** Some earlier value of RELEASED. While that shows room, there is room. */
+    private static final int RELEASED_AT_LEAST = LINE + 2;
+
+    private static final int FINISHED = 2 * LINE + 2;
+    private static final int RELEASED = 2 * LINE + 3;
+
+    /** The sign bit of ENTERED, so that the last fiber's end and a spawn cannot both win. */
+    private static final long TERMINATED = Long.MIN_VALUE;
+
+    private final AtomicLongArray counts = new AtomicLongArray(RELEASED + LINE);
     private final int capacity;
+    private volatile boolean closing;
 
     Ledger(int capacity) {
         this.capacity = capacity;
     }
 
-    /** Counts a new fiber as unfinished and, if asked, as admitted. A closing manager takes only its own fibers'. */
-    Entry enter(boolean admit, boolean fromOwnFiber) {
-        while (true) {
-            long present = word.get();
-            if ((present & (fromOwnFiber ? TERMINATED : TERMINATED | CLOSING)) != 0) {
-                return Entry.CLOSED;
-            }
-            if (admit && admitted(present) >= capacity) {
-                return Entry.FULL;
-            }
-            if (word.compareAndSet(present, present + (admit ? UNFINISHED + ADMITTED : UNFINISHED))) {
-                return Entry.COUNTED;
-            }
+    /** Counts a new fiber as unfinished, or returns false. A closing manager takes only its own fibers' children. */
+    boolean enter(boolean fromOwnFiber) {
+        if (closing && !fromOwnFiber) {
+            return false;
         }
+        if (counts.getAndIncrement(ENTERED) < 0) {
+            counts.incrementAndGet(FINISHED);
+            return false;
+        }
+        return true;
     }
 
     /** Counts an unfinished fiber as admitted, if there is room. */
     boolean tryAdmit() {
-        return admitted(word.getAndUpdate(present -> admitted(present) < capacity ? present + ADMITTED : present))
-                < capacity;
+        while (true) {
+            long admitted = counts.get(ADMITTED);
+            if (admitted - counts.getOpaque(RELEASED_AT_LEAST) >= capacity) {
+                long released = counts.get(RELEASED);
+                if (admitted - released >= capacity) {
+                    return false;
+                }
+                counts.setOpaque(RELEASED_AT_LEAST, released);
+            }
+            if (counts.compareAndSet(ADMITTED, admitted, admitted + 1)) {
+                return true;
+            }
+        }
     }
 
     /** Counts a fiber as admitted that has been accepted, and so can no longer be refused. */
     void admit() {
-        word.addAndGet(ADMITTED);
+        counts.incrementAndGet(ADMITTED);
     }
 
     void release() {
-        word.addAndGet(-ADMITTED);
+        counts.incrementAndGet(RELEASED);
     }
 
-    /** Counts a fiber as finished, and returns true if it was the last. */
-    boolean finish() {
-        return (word.addAndGet(-UNFINISHED) & COUNT_MASK) == 0;
+    void finish() {
+        counts.incrementAndGet(FINISHED);
     }
 
     void setClosing(boolean closing) {
-        word.updateAndGet(present -> closing ? present | CLOSING : present & ~CLOSING);
+        this.closing = closing;
     }
 
     /** Returns true, to one caller, if the manager is closing and has no work. */
     boolean tryTerminate() {
-        // The admitted count has no say: whoever was admitting a cancelled fiber may give it back after the end.
-        return isDone(word.getAndUpdate(present -> isDone(present) ? present | TERMINATED : present));
+        if (!closing) {
+            return false;
+        }
+        long entered = counts.get(ENTERED);
+        // The flag is read again because the last fiber may have reopened the manager. If the exchange fails, a fiber
+        // has entered, and its end brings another try.
+        return counts.get(FINISHED) == entered
+                && closing
+                && counts.compareAndSet(ENTERED, entered, entered | TERMINATED);
     }
 
     /** Returns true unless the manager has terminated before. */
     boolean forceTerminate() {
-        return (word.getAndUpdate(present -> present | TERMINATED) & TERMINATED) == 0;
+        return counts.getAndUpdate(ENTERED, entered -> entered | TERMINATED) >= 0;
     }
 
+    long everEntered() {
+        return counts.get(ENTERED) & ~TERMINATED;
+    }
+
+    /** Errs only upwards: zero means that there was a moment with no work. */
     int unfinished() {
-        return (int) (word.get() & COUNT_MASK);
+        long finished = counts.get(FINISHED);
+        return (int) (everEntered() - finished);
     }
 
+    /** Errs only downwards, so it never shows more than the capacity for fibers that ended meanwhile. */
     int admitted() {
-        return admitted(word.get());
-    }
-
-    private static boolean isDone(long word) {
-        return (word & (TERMINATED | CLOSING | COUNT_MASK)) == CLOSING;
-    }
-
-    private static int admitted(long word) {
-        return (int) ((word >>> 31) & COUNT_MASK);
+        long admitted = counts.get(ADMITTED);
+        return (int) Math.max(0, admitted - counts.get(RELEASED));
     }
 }

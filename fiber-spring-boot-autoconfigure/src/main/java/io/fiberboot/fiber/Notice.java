@@ -2,9 +2,11 @@ package io.fiberboot.fiber;
 
 /** Says that a ready fiber's properties have changed, or that it was cancelled before it started. */
 final class Notice extends Message {
-    final FiberContext subject;
+    final Schedulable subject;
+    final boolean cancelled;
 
-    Notice(FiberContext subject) {
+    Notice(Schedulable subject, boolean cancelled) {
         this.subject = subject;
+        this.cancelled = cancelled;
     }
 }

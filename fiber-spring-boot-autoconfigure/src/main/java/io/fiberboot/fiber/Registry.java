@@ -3,8 +3,6 @@ package io.fiberboot.fiber;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A manager's unfinished fibers, in several lists so that threads seldom want the same one. */
@@ -28,7 +26,6 @@ final class Registry {
             newest.newer = task;
         }
         stripe.newest = task;
-        stripe.added++;
         stripe.lock.unlock();
     }
 
@@ -50,29 +47,17 @@ final class Registry {
 
     List<Task<?>> snapshot() {
         List<Task<?>> tasks = new ArrayList<>();
-        forEachStripe(stripe -> {
-            for (Task<?> task = stripe.newest; task != null; task = task.older) {
-                tasks.add(task);
-            }
-        });
-        return tasks;
-    }
-
-    long everAdded() {
-        LongAdder sum = new LongAdder();
-        forEachStripe(stripe -> sum.add(stripe.added));
-        return sum.sum();
-    }
-
-    private void forEachStripe(Consumer<Stripe> action) {
         for (Stripe stripe : stripes) {
             stripe.lock.lock();
             try {
-                action.accept(stripe);
+                for (Task<?> task = stripe.newest; task != null; task = task.older) {
+                    tasks.add(task);
+                }
             } finally {
                 stripe.lock.unlock();
             }
         }
+        return tasks;
     }
 
     private static final class Stripe {
@@ -80,7 +65,5 @@ final class Registry {
 
         @Nullable
         Task<?> newest;
-
-        long added;
     }
 }

@@ -240,7 +240,7 @@ final class Runner {
     private void noteInterrupt() {
         if (Thread.interrupted() && host != null && !crew.isDisbanded()) {
             hostInterrupted = true;
-            host.wake(false);
+            host.wake(WakeCause.OTHER);
         }
     }
 

@@ -38,7 +38,7 @@ abstract class Schedulable extends FiberContext {
     Carrier home;
 
     boolean detached;
-    boolean lockWake;
+    byte wakeCause;
 
     private volatile int state;
     private volatile byte notices;
@@ -65,17 +65,17 @@ abstract class Schedulable extends FiberContext {
     }
 
     /** Sends a blocked context to a carrier. It neither blocks nor throws, and any thread may call it. */
-    final void wake(boolean fromLock) {
+    final void wake(byte cause) {
         while (true) {
             int present = state;
             if (present == BLOCKED) {
                 if (moveState(BLOCKED, INBOX)) {
-                    lockWake = fromLock;
+                    wakeCause = cause;
                     post();
                     return;
                 }
             } else if (present == RUNNING) {
-                lockWake = fromLock;
+                wakeCause = cause;
                 if (moveState(RUNNING, WOKEN)) {
                     return;
                 }
@@ -87,7 +87,7 @@ abstract class Schedulable extends FiberContext {
 
     /** Puts this context, whose state is INBOX, in the inbox of whoever may take it. */
     void post() {
-        crew().deliver(this, pinned ? home : crew().soleTaker(home));
+        crew().post(this);
     }
 
     @Override
@@ -96,19 +96,22 @@ abstract class Schedulable extends FiberContext {
         // The setter stored its value before this read, and a carrier stores READY before awakened reads the value.
         // So a context in any other state will be queued by its new value.
         if (state == READY) {
-            postNotice();
+            postNotice(false);
         }
     }
 
-    final void postNotice() {
+    final void postNotice(boolean cancelled) {
+        if (cancelled || countNotice()) {
+            crew().deliver(new Notice(this, cancelled), detached ? crew().soleTaker(home) : home);
+        }
+    }
+
+    private boolean countNotice() {
         byte pending;
         do {
             pending = notices;
-            if (pending == MOST_NOTICES) {
-                return;
-            }
-        } while (!NOTICES.compareAndSet(this, pending, (byte) (pending + 1)));
-        crew().deliver(new Notice(this), detached ? crew().soleTaker(home) : home);
+        } while (pending < MOST_NOTICES && !NOTICES.compareAndSet(this, pending, (byte) (pending + 1)));
+        return pending < MOST_NOTICES;
     }
 
     final void noticeReceived() {
@@ -147,7 +150,12 @@ abstract class Schedulable extends FiberContext {
 
     @Override
     public final boolean wokeFromLock() {
-        return lockWake;
+        return wakeCause == WakeCause.LOCK;
+    }
+
+    @Override
+    public final boolean wokeFromTransfer() {
+        return wakeCause == WakeCause.TRANSFER;
     }
 
     @Override

@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 
 /** Tells the listeners of every stall, and the log of one of each kind in ten seconds. Only the supervisor calls it. */
 final class StallReporter {
-    private static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
+    static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
 
     private final Crew crew;
     private final Map<Stall.Kind, Long> silentUntil = new EnumMap<>(Stall.Kind.class);

@@ -3,7 +3,7 @@ package io.fiberboot.fiber;
 import java.time.Duration;
 
 /**
- * Times one fiber, if its manager has a listener. Whoever owns the fiber at the moment writes; a reader on another
+ * Times one fiber, if its manager keeps timings. Whoever owns the fiber at the moment writes; a reader on another
  * thread may see a moment that is slightly mixed.
  */
 final class Stopwatch {

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The thread that a manager has while it has work. It keeps the JVM alive, which the daemon carriers do not; rings
@@ -24,6 +25,8 @@ final class Supervisor {
     private volatile boolean dormant;
     private volatile boolean stopped;
     private volatile long coarseNanos = System.nanoTime();
+    private @Nullable Throwable unreported;
+    private long silentUntil = coarseNanos;
 
     Supervisor(Crew crew, boolean hosted) {
         this.crew = crew;
@@ -52,14 +55,11 @@ final class Supervisor {
         }
     }
 
-    void carrierResumed() {
+    /** Says that a carrier has work again, or that a fiber has finished, which may have been the last. */
+    void wakeIfDormant() {
         if (dormant) {
             parker.unpark();
         }
-    }
-
-    void workFinished() {
-        carrierResumed();
     }
 
     void stop() {
@@ -93,12 +93,36 @@ final class Supervisor {
             if (crew.settings.onDemand()) {
                 staff();
             }
-            superviseUntilIdle();
+            while (!survives(this::superviseUntilIdle)) {
+                parker.parkUntil(Deadlines.after(TICK_NANOS));
+            }
             if (crew.settings.onDemand()) {
                 crew.retire();
             }
             onDuty.set(false);
         } while (!stopped && hasWork() && onDuty.compareAndSet(false, true));
+    }
+
+    /** Running out of memory for a moment must not end the timeouts and the watchdog for good. */
+    private boolean survives(Runnable duty) {
+        try {
+            duty.run();
+            return true;
+        } catch (RuntimeException | Error failure) {
+            unreported = failure;
+            dormant = false;
+            return false;
+        }
+    }
+
+    private void reportFailure() {
+        Throwable failure = unreported;
+        if (failure != null && Deadlines.hasPassed(silentUntil)) {
+            FallbackPool.run(
+                    null, () -> Log.error("The supervisor of " + crew.manager + " failed, and goes on", failure));
+            unreported = null;
+            silentUntil = Deadlines.after(StallReporter.LOG_INTERVAL);
+        }
     }
 
     private void staff() {
@@ -141,6 +165,7 @@ final class Supervisor {
     /** Returns true if any carrier has been busy since the last tick. */
     private boolean tick() {
         coarseNanos = System.nanoTime();
+        reportFailure();
         if (crew.wakeUpLost) {
             crew.wakeUpLost = false;
             Arrays.stream(crew.carriers).forEach(Carrier::wakeUp);

@@ -106,7 +106,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         if (phase == NEW || bodyOver) {
             return;
         }
-        manager().propertyChanges.increment();
+        worker.crew().propertyChanges.increment();
         Admission admission = admission();
         if (admission != null && worker.state() == Schedulable.ADMITTING) {
             admission.changed(worker);
@@ -171,18 +171,32 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         manager().intake.leave(this);
         leaveLowPriorityCarrier();
         try {
-            if (present != null && present.chains && value instanceof CompletionStage<?> stage) {
-                chain(present, stage);
-            } else if (movePhase(STARTED, SETTLED) || movePhase(SEALED, SETTLED)) {
-                conclude(value, failure, false);
+            if (present == null || !present.chains || !(value instanceof CompletionStage<?> stage)) {
+                settle(value, failure);
+            } else if (isPlainlySuccessful(stage)) {
+                settle(((Future<?>) stage).resultNow(), null);
             } else {
-                concludeCancelled();
+                chain(present, stage);
             }
         } finally {
             if (extras != null) {
                 extras.runExitHooks();
             }
             worker.setState(Schedulable.ENDED);
+        }
+    }
+
+    /** What nearly every body returns. Other classes are left to their callbacks: a minimal stage will not say. */
+    private static boolean isPlainlySuccessful(CompletionStage<?> stage) {
+        return (stage.getClass() == CompletableFuture.class || stage instanceof CompletedFiber)
+                && ((Future<?>) stage).state() == State.SUCCESS;
+    }
+
+    private void settle(@Nullable Object value, @Nullable Throwable failure) {
+        if (movePhase(STARTED, SETTLED) || movePhase(SEALED, SETTLED)) {
+            conclude(value, failure, false);
+        } else {
+            concludeCancelled();
         }
     }
 

@@ -4,10 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.AbstractOwnableSynchronizer;
-import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * would add a map to every fiber, a fifth of what a parked one takes.
  */
 final class Worker extends Schedulable implements Executor, Thread.UncaughtExceptionHandler {
-    private static final String MONITOR_WAKER = "VirtualThread-unblocker";
-
     final Task<?> task;
 
     /** Runs the fiber now, or last did. */
@@ -87,7 +82,7 @@ final class Worker extends Schedulable implements Executor, Thread.UncaughtExcep
     void resumeOnFallbackPool() {
         Runnable started = continuation;
         if (started != null) {
-            FallbackPool.resume(started);
+            FallbackPool.STRAYS.execute(started);
             unpark(); // It may be waiting for a timer that nobody will expire.
         }
     }
@@ -100,25 +95,17 @@ final class Worker extends Schedulable implements Executor, Thread.UncaughtExcep
         boolean ownSlice = present != null && present.thread == caller && present.worker == this;
         if (ownSlice && continuation == null) {
             continuation = submitted;
-        } else if (submitted != continuation || !isScheduled()) {
+        } else if (submitted != continuation) {
             // A virtual thread that is created inside a fiber inherits this executor, but is no fiber.
-            FallbackPool.resume(submitted);
+            FallbackPool.STRAYS.execute(submitted);
+        } else if (!isScheduled()) {
+            (task.isBodyOver() ? FallbackPool.CALLBACKS : FallbackPool.STRAYS).execute(submitted);
         } else if (ownSlice) {
-            lockWake = isParkedOnLock();
+            wakeCause = WakeCause.of(requireNonNull(thread), null);
             requireNonNull(present).resubmitted = true;
         } else {
-            // The thread's state cannot tell Object.wait from a park, but only the JDK's unblocker ends monitor waits.
-            wake(isParkedOnLock() || MONITOR_WAKER.equals(caller.getName()));
+            wake(WakeCause.of(requireNonNull(thread), caller));
         }
-    }
-
-    private boolean isParkedOnLock() {
-        Object blocker = LockSupport.getBlocker(requireNonNull(thread));
-        return blocker != null
-                && blocker != this
-                && (blocker instanceof AbstractOwnableSynchronizer
-                        || blocker instanceof StampedLock
-                        || blocker instanceof Condition);
     }
 
     @Override
@@ -180,7 +167,12 @@ final class Worker extends Schedulable implements Executor, Thread.UncaughtExcep
 
     @Override
     void propertiesChanged() {
-        task.propertiesChanged();
+        // A ready fiber is the usual case, and among many its task is one more cache miss.
+        if (state() == READY) {
+            crew().propertyChanges.increment();
+        } else {
+            task.propertiesChanged();
+        }
         super.propertiesChanged();
     }
 

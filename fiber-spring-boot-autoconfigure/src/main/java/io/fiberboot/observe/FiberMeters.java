@@ -1,6 +1,7 @@
 package io.fiberboot.observe;
 
 import io.fiberboot.annotation.FiberSchedulers;
+import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -15,6 +16,7 @@ public final class FiberMeters {
     public static FiberMonitoring publish(FiberSchedulers schedulers, Collection<? extends MeterRegistry> registries) {
         FiberMonitoring monitoring = new FiberMonitoring();
         for (MeterRegistry registry : registries) {
+            schedulers.managers().values().forEach(FiberManager::keepTimings);
             monitoring.listen(
                     schedulers,
                     (name, manager) -> new SchedulerMeters(registry, name, manager, groupNames(schedulers, name)));

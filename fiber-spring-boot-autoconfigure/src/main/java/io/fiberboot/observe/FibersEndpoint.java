@@ -1,9 +1,11 @@
 package io.fiberboot.observe;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fiberboot.annotation.FiberSchedulers;
+import io.fiberboot.annotation.Spelling;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
@@ -13,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.TreeSet;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -60,6 +64,7 @@ public final class FibersEndpoint {
     public FibersEndpoint(FiberSchedulers schedulers, boolean writable) {
         this.schedulers = schedulers;
         this.writable = writable;
+        schedulers.managers().values().forEach(FiberManager::keepTimings);
     }
 
     /** Lists the schedulers, and the oldest fibers that match all the filters given. */
@@ -74,6 +79,7 @@ public final class FibersEndpoint {
         if (most < 0 || most > HIGHEST_LIMIT) {
             throw invalid("limit must be from 0 to " + HIGHEST_LIMIT + ", but is " + most + ".");
         }
+        String wanted = group == null ? null : oneOf("group", group, groupNames());
         List<SchedulerDescriptor> described = new ArrayList<>();
         PriorityQueue<Found> oldest = new PriorityQueue<>(OLDEST_FIRST.reversed());
         int matching = 0;
@@ -82,7 +88,7 @@ public final class FibersEndpoint {
             described.add(SchedulerDescriptor.of(
                     name, entry.getValue(), schedulers.schedulers().get(name)));
             for (Fiber<?> fiber : entry.getValue().fibers()) {
-                if (matches(fiber, group, state)) {
+                if (matches(fiber, wanted, state)) {
                     matching++;
                     oldest.add(new Found(name, fiber));
                     if (oldest.size() > most) {
@@ -130,11 +136,19 @@ public final class FibersEndpoint {
         if (scheduler == null) {
             return all;
         }
-        FiberManager manager = all.get(scheduler);
-        if (manager == null) {
-            throw invalid("scheduler must be one of: " + String.join(", ", all.keySet()) + ".");
-        }
-        return Map.of(scheduler, manager);
+        String name = oneOf("scheduler", scheduler, all.keySet());
+        return Map.of(name, requireNonNull(all.get(name)));
+    }
+
+    private Set<String> groupNames() {
+        Set<String> names = new TreeSet<>(Set.of(Vocabulary.NO_GROUP, "unnamed"));
+        schedulers.schedulers().values().forEach(owner -> owner.groups().forEach(group -> names.add(group.name())));
+        return names;
+    }
+
+    private static String oneOf(String parameter, String given, Set<String> choices) {
+        return Spelling.find(given, choices)
+                .orElseThrow(() -> invalid(parameter + " must be one of: " + String.join(", ", choices) + "."));
     }
 
     private static boolean matches(Fiber<?> fiber, @Nullable String group, @Nullable FiberState state) {

@@ -14,6 +14,9 @@ import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.Gate;
 import io.fiberboot.testing.Managers;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,6 +28,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -124,6 +128,32 @@ class PriorityRulesTest {
                 .isEqualTo("urgent");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void fibersThatASocketOrAPoolWokeGoBeforeTheirEqualsButNotBeforeAHigherPriority(BuiltIn algorithm)
+            throws Exception {
+        FiberManager manager = managers.start(algorithm.factory(), 1);
+        BlockingQueue<String> pool = new SynchronousQueue<>(true);
+        try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                Socket client = new Socket(server.getInetAddress(), server.getLocalPort());
+                Socket accepted = server.accept()) {
+            Fiber<?> reader = manager.spawn(
+                    () -> log.add("read " + client.getInputStream().read()));
+            Fiber<?> borrower = manager.spawn(() -> log.add(pool.take()));
+            awaitState(reader, FiberState.BLOCKED);
+            awaitState(borrower, FiberState.BLOCKED);
+            try (Gate _ = Gate.hold(manager)) {
+                manager.spawn(() -> log.add("equal"));
+                manager.fiber().priority(1).spawn(() -> log.add("higher"));
+                accepted.getOutputStream().write(7);
+                awaitState(reader, FiberState.INBOX);
+                pool.put("borrowed");
+            }
+            eventually().until(() -> log.size() == 4);
+        }
+        assertThat(log).containsExactly("higher", "read 7", "borrowed", "equal");
+    }
+
     @Test
     void theQueueAgreesWithASortedListOverManyPriorities() {
         record Entry(FiberContext fiber, int priority) {}
@@ -162,8 +192,9 @@ class PriorityRulesTest {
         never.cancel(false);
     }
 
-    @Test
-    void aBusyThiefTakesASiblingsUrgentFiberBeforeItsOwnBulk() {
+    @ParameterizedTest
+    @EnumSource
+    void aBusyThiefTakesWhatASiblingsLongSliceHoldsUp(Launch launch) {
         FiberManager manager = managers.start(WorkStealing.factory(), 2);
         AtomicBoolean urgentRan = new AtomicBoolean();
         Runnable keepBusy = () -> {
@@ -176,16 +207,19 @@ class PriorityRulesTest {
             keepBusy.run();
         });
         Fiber<?> hog = manager.fiber().pinned().spawn(() -> {
-            // Dispatching puts the parent in this carrier's queue, and the child then keeps the carrier.
+            // Either way an urgent fiber is left with this carrier, in its inbox or its queue, behind one that spins.
             manager.fiber().priority(9).launch(Launch.DISPATCH).spawn(() -> {
-                manager.fiber().launch(Launch.DISPATCH).spawn(() -> {
+                Runnable spin = () -> {
                     while (!urgentRan.get()) {
                         Thread.onSpinWait();
                     }
-                });
-                urgentRan.set(true);
+                };
+                Runnable finish = () -> urgentRan.set(true);
+                manager.fiber().priority(9).launch(launch).spawn(launch == Launch.POST ? finish : spin);
+                (launch == Launch.POST ? spin : finish).run();
             });
         });
+        eventually().until(urgentRan::get);
         assertThat(hog).succeedsWithin(Duration.ofSeconds(60));
     }
 }

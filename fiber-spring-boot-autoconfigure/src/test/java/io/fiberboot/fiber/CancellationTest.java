@@ -114,6 +114,22 @@ class CancellationTest {
     }
 
     @Test
+    void aTimeoutFiresEvenWhileVirtualThreadsThatAFiberStartedHoldTheirWholePool() {
+        Fiber<?> fiber = manager.fiber().timeout(Duration.ofMillis(200)).spawn(() -> {
+            Fiber<?> self = ThisFiber.current().orElseThrow();
+            for (int index = 0; index < Runtime.getRuntime().availableProcessors() + 4; index++) {
+                Thread.startVirtualThread(() -> {
+                    while (!self.isDone()) {
+                        Thread.onSpinWait();
+                    }
+                });
+            }
+            return sleepForEver();
+        });
+        assertThatThrownBy(fiber::get).hasCauseInstanceOf(TimeoutException.class);
+    }
+
+    @Test
     void aSealedFiberCannotBeCancelled() {
         Fiber<String> fiber = manager.spawn(() -> {
             ThisFiber.seal();

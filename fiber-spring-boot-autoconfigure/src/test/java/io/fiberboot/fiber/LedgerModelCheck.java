@@ -1,6 +1,5 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.fiber.Ledger.Entry;
 import io.fiberboot.testing.ModelCheck;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -11,13 +10,11 @@ class LedgerModelCheck extends ModelCheck {
         explore(() -> {
             Ledger ledger = new Ledger(1);
             AtomicInteger admitted = new AtomicInteger();
-            Runnable spawn = () -> admitted.addAndGet(ledger.enter(true, false) == Entry.COUNTED ? 1 : 0);
-            Runnable spawnInGroup = () -> {
-                ledger.enter(false, false);
-                admitted.addAndGet(ledger.tryAdmit() ? 1 : 0);
-            };
+            ledger.admit();
+            Runnable spawn = () -> admitted.addAndGet(ledger.tryAdmit() ? 1 : 0);
 
-            return inParallel(spawn, spawn, spawnInGroup).then(() -> {
+            return inParallel(spawn, spawn, ledger::release).then(() -> {
+                spawn.run();
                 check(admitted.get() == 1 && ledger.admitted() == 1, "the capacity is used, and not exceeded");
             });
         });
@@ -28,8 +25,9 @@ class LedgerModelCheck extends ModelCheck {
         explore(() -> {
             Books books = new Books();
             Runnable spawnAndEnd = () -> {
-                if (books.ledger.enter(true, false) == Entry.COUNTED) {
-                    check(books.ledger.enter(false, true) == Entry.COUNTED, "a fiber may spawn until it ends");
+                if (books.ledger.enter(false)) {
+                    books.ledger.admit();
+                    check(books.ledger.enter(true), "a fiber may spawn until it ends");
                     books.finish();
                     books.ledger.release();
                     check(books.terminations.get() == 0, "the manager outlives its fibers");
@@ -47,7 +45,7 @@ class LedgerModelCheck extends ModelCheck {
     void terminatesWhenTheLastFiberIsCancelledWhileItIsAdmitted() {
         explore(() -> {
             Books books = new Books();
-            books.ledger.enter(false, false);
+            books.ledger.enter(false);
             Runnable admitInVain = () -> {
                 books.ledger.admit();
                 books.ledger.release();
@@ -59,13 +57,31 @@ class LedgerModelCheck extends ModelCheck {
         });
     }
 
+    @Test
+    void neverTerminatesOnceItsLastFiberHasReopenedIt() {
+        explore(() -> {
+            Books books = new Books();
+            books.ledger.enter(false);
+            books.ledger.setClosing(true);
+            Runnable reopenAndEnd = () -> {
+                books.ledger.setClosing(false);
+                books.finish();
+            };
+
+            return inParallel(reopenAndEnd, books.ledger::tryTerminate).then(() -> {
+                check(books.ledger.enter(false), "a reopened manager takes work");
+            });
+        });
+    }
+
     /** Uses a ledger as a manager does. */
     private static final class Books {
         final Ledger ledger = new Ledger(2);
         final AtomicInteger terminations = new AtomicInteger();
 
         void finish() {
-            if (ledger.finish() && ledger.tryTerminate()) {
+            ledger.finish();
+            if (ledger.tryTerminate()) {
                 terminations.incrementAndGet();
             }
         }
@@ -80,7 +96,7 @@ class LedgerModelCheck extends ModelCheck {
         void checkTerminatedOnce() {
             check(terminations.get() == 1, "the manager terminates once");
             check(ledger.unfinished() == 0 && ledger.admitted() == 0, "the counts return to zero");
-            check(ledger.enter(true, true) == Entry.CLOSED, "nothing is accepted afterwards");
+            check(!ledger.enter(true), "nothing is accepted afterwards");
         }
     }
 }

@@ -8,12 +8,13 @@ class LedgerTest {
     @Test
     void lastFiberCancelledWhileItsGroupAdmitsItStillTerminatesTheManager() {
         Ledger ledger = new Ledger(1);
-        ledger.enter(false, false);
+        ledger.enter(false);
         ledger.setClosing(true);
 
         ledger.admit();
         // The canceller gets all the way through before the admitter finds out and gives its count back.
-        boolean terminated = ledger.finish() && ledger.tryTerminate();
+        ledger.finish();
+        boolean terminated = ledger.tryTerminate();
         ledger.release();
 
         assertThat(terminated).isTrue();

@@ -21,7 +21,7 @@ class WakeUpModelCheck extends ModelCheck {
                 check(awaitFiber(carrier) != taken, "each fiber runs once");
             };
 
-            return inParallel(takeBoth, () -> first.wake(false), () -> second.wake(false))
+            return inParallel(takeBoth, () -> first.wake(WakeCause.OTHER), () -> second.wake(WakeCause.OTHER))
                     .then(() -> {
                         check(!model.crew.idle.any(), "a busy carrier does not count as idle");
                     });
@@ -36,8 +36,8 @@ class WakeUpModelCheck extends ModelCheck {
             Worker first = blocked(model);
             Worker second = blocked(model);
             Runnable wakeBoth = () -> {
-                first.wake(false);
-                second.wake(false);
+                first.wake(WakeCause.OTHER);
+                second.wake(WakeCause.OTHER);
             };
 
             // Each carrier takes one fiber, which then computes for ever.

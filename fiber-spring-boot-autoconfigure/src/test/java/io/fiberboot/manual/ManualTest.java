@@ -16,12 +16,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Keeps the manual true: its Java samples are excerpts of code that the build compiles and runs. */
 class ManualTest {
     private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
-    private static final Pattern SAMPLE = Pattern.compile("(?:<!-- sample: (\\S+) -->\\R)?```java\\R(.*?)```", Pattern.DOTALL);
+    private static final Pattern SAMPLE =
+            Pattern.compile("(?:<!-- sample: (\\S+) -->\\R)?```java\\R(.*?)```", Pattern.DOTALL);
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:|#)([^)#]+)");
 
     static Stream<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
-            List<Path> pages = docs.filter(page -> page.toString().endsWith(".md")).toList();
+            List<Path> pages =
+                    docs.filter(page -> page.toString().endsWith(".md")).toList();
             return Stream.concat(Stream.of(ROOT.resolve("README.md")), pages.stream());
         }
     }

@@ -2,6 +2,7 @@ package io.fiberboot.observe;
 
 import static io.fiberboot.observe.ObservedScheduler.oneThread;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.annotation.FiberSchedulers;
@@ -73,6 +74,11 @@ class FibersEndpointTest {
         assertThat(overview.fibers()).map(FiberDescriptor::id).isEqualTo(ids.subList(0, 100));
         assertThat(endpoint.fibers(null, null, null, 0, null).fibers()).isEmpty();
         assertThat(endpoint.fibers(null, "none", null, null, null).matching()).isZero();
+        assertThat(endpoint.fibers(null, "Exports", FiberState.ADMITTING, null, null)
+                        .matching())
+                .isEqualTo(overview.matching());
+        assertThatThrownBy(() -> endpoint.fibers(null, "export", null, null, null))
+                .hasMessageContaining("exports");
     }
 
     @Test

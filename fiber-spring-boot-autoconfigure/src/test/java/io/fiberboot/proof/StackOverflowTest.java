@@ -56,7 +56,7 @@ class StackOverflowTest {
         }
     }
 
-    private enum Operation {
+    enum Operation {
         NOTHING,
         YIELD,
         CHECKPOINT,
