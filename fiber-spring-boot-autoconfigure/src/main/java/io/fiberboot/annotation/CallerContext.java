@@ -1,12 +1,11 @@
 package io.fiberboot.annotation;
 
-import io.fiberboot.scheduler.Scheduler;
+import io.fiberboot.fiber.FiberManager;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.core.task.TaskDecorator;
@@ -55,10 +54,9 @@ public final class CallerContext implements UnaryOperator<Runnable>, SmartInitia
                 .wrap(registered.captureAll().wrap(decorators.get().decorate(task)));
     }
 
-    /** Returns a decorator for the scheduler's fibers that applies this context once, and keeps the policy's own. */
-    public UnaryOperator<Runnable> decoratorFor(@Nullable Scheduler scheduler) {
-        UnaryOperator<Runnable> own =
-                scheduler == null ? null : scheduler.policy().decorator().orElse(null);
+    /** Returns a decorator for the manager's fibers that applies this context once, and keeps the manager's own. */
+    public UnaryOperator<Runnable> decoratorFor(FiberManager manager) {
+        UnaryOperator<Runnable> own = manager.decorator().orElse(null);
         return own == null || own instanceof CallerContext ? this : task -> apply(own.apply(task));
     }
 

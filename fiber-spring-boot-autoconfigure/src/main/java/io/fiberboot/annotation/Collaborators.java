@@ -33,6 +33,6 @@ record Collaborators(
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElseGet(() -> beans.getBeanProvider(AsyncUncaughtExceptionHandler.class)
-                        .getIfAvailable(LoggingExceptionHandler::new));
+                        .getIfUnique(LoggingExceptionHandler::new));
     }
 }

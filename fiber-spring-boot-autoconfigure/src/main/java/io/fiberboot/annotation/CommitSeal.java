@@ -20,7 +20,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * <p>It seals the fiber only when Spring is about to commit. So an attempt that rolls back and is retried by outer
  * advice can still be cancelled.
  */
-final class CommitSeal implements MethodInterceptor, TransactionSynchronization {
+final class CommitSeal implements MethodInterceptor {
     private static final CommitSeal INSTANCE = new CommitSeal();
 
     private CommitSeal() {}
@@ -45,7 +45,7 @@ final class CommitSeal implements MethodInterceptor, TransactionSynchronization 
         throwIfCancelled();
         boolean toldOfCommit = TransactionSynchronizationManager.isSynchronizationActive();
         if (toldOfCommit && TransactionSynchronizationManager.isActualTransactionActive()) {
-            TransactionSynchronizationManager.registerSynchronization(this);
+            TransactionSynchronizationManager.registerSynchronization(new SealAtCommit());
         }
         try {
             return invocation.proceed();
@@ -58,9 +58,21 @@ final class CommitSeal implements MethodInterceptor, TransactionSynchronization 
         }
     }
 
-    @Override
-    public void beforeCommit(boolean readOnly) {
-        ThisFiber.seal();
+    /** Seals for one transaction, and takes that back if the commit fails and rolls back, as a late flush may. */
+    private static final class SealAtCommit implements TransactionSynchronization {
+        private boolean sealed;
+
+        @Override
+        public void beforeCommit(boolean readOnly) {
+            sealed = ThisFiber.seal();
+        }
+
+        @Override
+        public void afterCompletion(int status) {
+            if (sealed && status == STATUS_ROLLED_BACK) {
+                ThisFiber.unseal();
+            }
+        }
     }
 
     /** Sealing a cancelled fiber clears its interrupt, which would break the rollback's I/O, and throws. */

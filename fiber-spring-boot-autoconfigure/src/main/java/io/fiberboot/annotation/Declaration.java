@@ -82,7 +82,8 @@ record Declaration(Method method, Class<?> targetClass, FiberAsync annotation, M
         if (Modifier.isStatic(modifiers)) {
             throw mistake("is static, so no proxy can intercept it", "Make it an instance method.");
         }
-        if (Modifier.isFinal(modifiers)) {
+        // Those of a JDK proxy, such as a repository, all are, and are reached through its interfaces.
+        if (Modifier.isFinal(modifiers) && !Proxy.isProxyClass(method.getDeclaringClass())) {
             throw mistake("is final, so no proxy can intercept it", "Remove the modifier final.");
         }
         if (!Modifier.isPublic(modifiers)

@@ -1,9 +1,11 @@
 package io.fiberboot.annotation;
 
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -44,11 +46,11 @@ public final class FiberAsyncPostProcessor
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {
         arrangeAdvice(bean);
-        Class<?> type = AopProxyUtils.ultimateTargetClass(bean);
-        if (schedulersExist) {
-            check(type);
-        } else {
-            seen.add(type);
+        Consumer<Class<?>> checker = schedulersExist ? this::check : seen::add;
+        checker.accept(AopProxyUtils.ultimateTargetClass(bean));
+        if (AopProxyUtils.getSingletonTarget(bean) instanceof Proxy inner) {
+            // A repository's methods are declared by the interfaces of its proxy, not by the class behind that.
+            checker.accept(inner.getClass());
         }
         return bean;
     }

@@ -9,9 +9,7 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.aopalliance.intercept.MethodInvocation;
 import org.apache.commons.logging.Log;
@@ -94,19 +92,10 @@ final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
     }
 
     @SuppressWarnings("unchecked") // The stage is only read, and the caller knows its type.
-    private static @Nullable CompletionStage<Object> toStage(@Nullable Object returned) throws InterruptedException {
-        if (!(returned instanceof Future<?> future) || returned instanceof CompletionStage<?>) {
-            return (CompletionStage<Object>) returned;
-        }
-        // A plain Future has no callback, so the fiber has to wait for it.
-        try {
-            return CompletableFuture.completedFuture(future.get());
-        } catch (ExecutionException e) {
-            return CompletableFuture.failedFuture(e.getCause() == null ? e : e.getCause());
-        } catch (InterruptedException e) {
-            future.cancel(true);
-            throw e;
-        }
+    private static @Nullable CompletionStage<Object> toStage(@Nullable Object returned) {
+        return returned instanceof Future<?> future && !(returned instanceof CompletionStage<?>)
+                ? PlainFutures.toStage(future)
+                : (CompletionStage<Object>) returned;
     }
 
     private void ended(@Nullable Throwable failure) {

@@ -74,14 +74,14 @@ final class Router {
     /** Returns nothing if the scheduler lacks the group. */
     private Optional<Route> route(String name, FiberManager manager, @Nullable Scheduler scheduler) {
         if (group.isEmpty()) {
-            return Optional.of(new Route(name, manager, null, callerContext.decoratorFor(scheduler)));
+            return Optional.of(new Route(name, manager, null, callerContext.decoratorFor(manager)));
         }
         if (scheduler == null) {
             return Optional.empty();
         }
         return Spelling.find(group, groupNames(scheduler))
                 .flatMap(scheduler::group)
-                .map(found -> new Route(name, manager, found, callerContext.decoratorFor(scheduler)));
+                .map(found -> new Route(name, manager, found, callerContext.decoratorFor(manager)));
     }
 
     private FiberSetupException unknownGroup(

@@ -6,6 +6,7 @@ import io.fiberboot.fiber.FiberRejectedException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletableFuture.AsynchronousCompletionTask;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -90,10 +91,12 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
                 log.error(subject + " failed", failure);
             } else if (task instanceof AsynchronousCompletionTask) {
                 // Only running it can complete the future of supplyAsync. Interrupted, it ends at its first wait.
-                Thread.startVirtualThread(() -> {
-                    Thread.currentThread().interrupt();
-                    decorated.run();
-                });
+                // It is started from the common pool so as not to inherit the few threads that deliver cancellations.
+                ForkJoinPool.commonPool()
+                        .execute(() -> Thread.startVirtualThread(() -> {
+                            Thread.currentThread().interrupt();
+                            decorated.run();
+                        }));
             } else if (task instanceof Future<?> future) {
                 future.cancel(false);
             } else {

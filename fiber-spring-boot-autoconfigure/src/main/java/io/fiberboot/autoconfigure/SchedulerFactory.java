@@ -72,8 +72,8 @@ final class SchedulerFactory implements DisposableBean {
     }
 
     AsyncTaskExecutor createExecutor(String name) {
-        return new FiberTaskExecutor(
-                managerOf(name), callerContext.decoratorFor(scheduler(name).orElse(null)));
+        FiberManager manager = managerOf(name);
+        return new FiberTaskExecutor(manager, callerContext.decoratorFor(manager));
     }
 
     /** Lists the configured schedulers, then any other scheduler or manager that is a bean. */

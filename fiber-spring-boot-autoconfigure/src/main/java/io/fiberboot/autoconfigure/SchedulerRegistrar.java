@@ -8,6 +8,7 @@ import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
@@ -46,6 +47,7 @@ final class SchedulerRegistrar implements ImportBeanDefinitionRegistrar {
             }
         }
         keepAsyncOffFibers(registry);
+        destroyManagersWithoutWaiting();
     }
 
     /** Returns the configured names, and those that the application's beans add. */
@@ -98,6 +100,20 @@ final class SchedulerRegistrar implements ImportBeanDefinitionRegistrar {
         }
     }
 
+    /** Spring would infer {@code close()}, which waits without limit for a fiber that ignored the shutdown. */
+    private void destroyManagersWithoutWaiting() {
+        for (String name : BeanKind.MANAGER.beanNames(beans)) {
+            if (beans.containsBeanDefinition(name)) {
+                BeanDefinition definition = beans.getBeanDefinition(name);
+                String method = definition.getDestroyMethodName();
+                boolean inferred = method == null || method.equals(AbstractBeanDefinition.INFER_METHOD);
+                if (inferred && !beans.isFactoryBean(name)) {
+                    definition.setDestroyMethodName("closeNow");
+                }
+            }
+        }
+    }
+
     private static RootBeanDefinition define(BeanKind kind, String name) {
         RootBeanDefinition definition = new RootBeanDefinition();
         definition.setTargetType(kind.type);
@@ -106,10 +122,6 @@ final class SchedulerRegistrar implements ImportBeanDefinitionRegistrar {
         definition.getConstructorArgumentValues().addIndexedArgumentValue(0, name);
         // Any other Executor bean would switch off Spring Boot's applicationTaskExecutor.
         definition.setDefaultCandidate(kind != BeanKind.EXECUTOR);
-        if (kind == BeanKind.MANAGER) {
-            // Spring would otherwise call close(), which waits without limit.
-            definition.setDestroyMethodName("closeNow");
-        }
         return definition;
     }
 }

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs virtual threads that no carrier may or can. It outlives every manager, and holds no thread while it is idle. */
 final class FallbackPool implements Executor {
-    /** For virtual threads that were created inside a fiber, and for fibers whose manager has stopped. */
+    /** For virtual threads that were created inside a fiber, and for fibers that have left their carriers. */
     static final FallbackPool STRAYS = new FallbackPool("fiber-fallback-");
 
-    /** For timeouts, reports and dependent stages. Strays that compute or block their threads cannot delay these. */
+    /** For timeouts, reports and shutdown events. Strays that compute or block their threads cannot delay these. */
     static final FallbackPool CALLBACKS = new FallbackPool("fiber-callback-");
 
     // The JDK is not given this pool itself, in which it would start a timer thread that never ends.

@@ -108,7 +108,13 @@ public final class FiberBuilder {
 
     /** Spawns a fiber whose future gets null, or what the body throws. */
     public Fiber<@Nullable Void> spawn(Runnable body) {
-        return spawn(Executors.callable(body), false);
+        requireNonNull(body, "body");
+        if (decorator != null) {
+            return spawn(Executors.callable(body), false);
+        }
+        Task<@Nullable Void> task = create(false);
+        task.setBody(body);
+        return submit(task);
     }
 
     /**
@@ -121,13 +127,15 @@ public final class FiberBuilder {
 
     private <T extends @Nullable Object> Fiber<T> spawn(Callable<?> body, boolean chains) {
         requireNonNull(body, "body");
-        StackHeadroom.require();
+        Task<T> task = create(chains);
+        task.setBody(decorator == null ? body : new DecoratedBody(body, decorator));
+        return submit(task);
+    }
+
+    private <T extends @Nullable Object> Fiber<T> submit(Task<T> task) {
         Worker parent = Worker.current();
-        Task<T> task = new Task<>(name, crew.place(parent, pinned), pinned);
-        configure(task, chains);
-        Callable<?> decorated = decorator == null ? body : new DecoratedBody(body, decorator);
         try {
-            manager.intake.accept(task, decorated, parent);
+            manager.intake.accept(task, parent);
             if (trigger != null) {
                 defer(task, trigger);
             } else if (manager.intake.offerNew(task)) {
@@ -143,7 +151,9 @@ public final class FiberBuilder {
         return task;
     }
 
-    private void configure(Task<?> task, boolean chains) {
+    private <T extends @Nullable Object> Task<T> create(boolean chains) {
+        StackHeadroom.require();
+        Task<T> task = new Task<>(name, crew.place(Worker.current(), pinned), pinned);
         FiberProperties properties = crew.newProperties(task.worker);
         task.worker.initProperties(properties);
         if (admission != null || whenEnded != null || chains) {
@@ -158,6 +168,7 @@ public final class FiberBuilder {
         if (customizer != null) {
             customizer.accept(properties);
         }
+        return task;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.

@@ -93,6 +93,11 @@ public final class FiberManager implements AutoCloseable {
         return crew.settings.capacity();
     }
 
+    /** Returns what wraps every body, unless a {@link FiberBuilder} names something else. */
+    public Optional<UnaryOperator<Runnable>> decorator() {
+        return Optional.ofNullable(crew.settings.decorator());
+    }
+
     /** Returns what was given to {@link Builder#owner}. */
     public Optional<Object> owner() {
         return Optional.ofNullable(owner);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,7 @@ final class Intake {
      *
      * @throws FiberRejectedException if it is refused, and nothing of it is kept
      */
-    void accept(Task<?> task, Callable<?> body, @Nullable Worker parent) {
+    void accept(Task<?> task, @Nullable Worker parent) {
         Admission admission = task.admission();
         FiberManager origin = parent == null ? null : parent.crew().manager;
         if (!ledger.enter(origin == manager)) {
@@ -53,7 +52,7 @@ final class Intake {
         if (manager.keepsTimings) {
             task.worker.stopwatch = new Stopwatch();
         }
-        task.accepted(body);
+        task.accepted();
         manager.registry.add(task, parent);
         // A sweep that began after the gate was read may have missed the fiber.
         Set<FiberManager> present = insiders;

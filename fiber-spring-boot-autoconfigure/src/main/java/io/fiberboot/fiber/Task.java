@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -64,8 +63,13 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
     byte stripe;
 
     private final String name;
-    private @Nullable Callable<?> body;
+
+    /** A Callable or, if so marked, a Runnable. An adapter would add an eighth to a waiting fiber. */
+    private @Nullable Object body;
+
+    private boolean bodyIsRunnable;
     private volatile byte phase;
+    private volatile boolean sealed;
     private volatile boolean bodyOver;
     private volatile boolean terminated;
     private volatile @Nullable TaskExtras extras;
@@ -92,8 +96,16 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         return worker.crew().manager;
     }
 
-    void accepted(Callable<?> body) {
+    void setBody(Callable<?> body) {
         this.body = body;
+    }
+
+    void setBody(Runnable body) {
+        this.body = body;
+        bodyIsRunnable = true;
+    }
+
+    void accepted() {
         PHASE.setRelease(this, PENDING);
     }
 
@@ -146,15 +158,19 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         Object value = null;
         Throwable failure = null;
         try {
-            value = takeBody().call();
+            if (bodyIsRunnable) {
+                ((Runnable) takeBody()).run();
+            } else {
+                value = ((Callable<?>) takeBody()).call();
+            }
         } catch (Throwable thrown) {
             failure = thrown;
         }
         end(value, failure);
     }
 
-    private Callable<?> takeBody() {
-        Callable<?> taken = requireNonNull(body);
+    private Object takeBody() {
+        Object taken = requireNonNull(body);
         body = null;
         if (manager().listeners.any()) {
             manager().listeners.tell(listener -> listener.started(this));
@@ -173,7 +189,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         try {
             if (present == null || !present.chains || !(value instanceof CompletionStage<?> stage)) {
                 settle(value, failure);
-            } else if (isPlainlySuccessful(stage)) {
+            } else if (Chains.isPlainlySuccessful(stage)) {
                 settle(((Future<?>) stage).resultNow(), null);
             } else {
                 chain(present, stage);
@@ -184,12 +200,6 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
             }
             worker.setState(Schedulable.ENDED);
         }
-    }
-
-    /** What nearly every body returns. Other classes are left to their callbacks: a minimal stage will not say. */
-    private static boolean isPlainlySuccessful(CompletionStage<?> stage) {
-        return (stage.getClass() == CompletableFuture.class || stage instanceof CompletedFiber)
-                && ((Future<?>) stage).state() == State.SUCCESS;
     }
 
     private void settle(@Nullable Object value, @Nullable Throwable failure) {
@@ -208,36 +218,29 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to this future.
     private void chain(TaskExtras present, CompletionStage<?> stage) {
         present.chained = stage;
         if (!movePhase(STARTED, CHAINED) && !movePhase(SEALED, CHAINED_SEALED)) {
-            cancelChained();
+            Chains.cancel(stage);
             concludeCancelled();
             return;
         }
-        stage.handle((value, failure) -> {
+        Chains.follow(stage, (value, failure) -> {
             if (movePhase(CHAINED, SETTLED) || movePhase(CHAINED_SEALED, SETTLED)) {
-                boolean wrapped = failure instanceof CompletionException && failure.getCause() != null;
-                conclude(value, wrapped ? failure.getCause() : failure, false);
+                conclude(value, failure, false);
             }
-            return Boolean.TRUE;
         });
+        applyPostponedFailure();
         signalTerminated();
     }
 
-    private void cancelChained() {
-        if (extras().chained instanceof Future<?> future) {
-            try {
-                future.cancel(true);
-            } catch (UnsupportedOperationException minimalStage) {
-                // Such a stage offers no way to cancel it.
-            }
-        }
-    }
-
+    @SuppressWarnings("FutureReturnValueIgnored") // The signal cannot fail.
     private void conclude(@Nullable Object value, @Nullable Throwable failure, boolean cancelled) {
         report(failure, cancelled);
+        if (extras != null && extras.isTerminationWatched()) {
+            // The newest dependent stage runs first. An older one may be about to wait for this signal.
+            whenComplete((_, _) -> signalTerminated());
+        }
         publish(value, failure);
         retire();
     }
@@ -307,11 +310,41 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         }
     }
 
-    /** Makes the body's outcome final. Only the fiber itself calls this. */
-    void seal() {
-        if (!movePhase(STARTED, SEALED) && isCancelledWhileRunning()) {
+    /** Makes the body's outcome final, and returns false if it already was. Only the fiber itself calls this. */
+    boolean seal() {
+        if (movePhase(STARTED, SEALED)) {
+            sealed = true;
+            return true;
+        }
+        if (isCancelledWhileRunning()) {
             awaitCanceller();
             throw cancellation();
+        }
+        return false;
+    }
+
+    void unseal() {
+        if (phase == SEALED) {
+            sealed = false;
+            phase = STARTED;
+            applyPostponedFailure();
+        }
+    }
+
+    /** A timeout or a shutdown comes once. If the seal refuses it, it must strike should the fiber go on after all. */
+    private @Nullable Runnable abortOrPostpone(Throwable failure) {
+        Runnable rest = abort(null, failure, true, true);
+        if (rest != null || isDone()) {
+            return rest;
+        }
+        extras().postponedFailure = failure;
+        return abort(null, failure, true, true);
+    }
+
+    private void applyPostponedFailure() {
+        Throwable failure = extras == null ? null : extras.postponedFailure;
+        if (failure != null) {
+            runIfWon(abort(null, failure, true, true));
         }
     }
 
@@ -344,7 +377,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         if (movePhase(CHAINED, SETTLED) || (evenIfChainedAndSealed && movePhase(CHAINED_SEALED, SETTLED))) {
             return () -> {
                 conclude(value, failure, true);
-                cancelChained();
+                Chains.cancel(extras().chained);
             };
         }
         return null;
@@ -372,7 +405,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
 
     /** Aborts for a caller that must not wait for callbacks. Returns true if the outcome was still open. */
     boolean abortOnFallbackPool(Throwable failure) {
-        Runnable rest = abort(null, failure, true, true);
+        Runnable rest = abortOrPostpone(failure);
         if (rest != null) {
             FallbackPool.run(worker.crew().settings.classLoader(), rest);
         } else if (isCancelledWhileRunning()) {
@@ -385,7 +418,8 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
         // The stage of a sealed body can still time out, but its work is done: true from here would be a lie.
-        return (!isDone() && runIfWon(abort(null, cancellation(), mayInterruptIfRunning, false))) || isCancelled();
+        return (!isDone() && runIfWon(abort(null, cancellation(), mayInterruptIfRunning, false)))
+                || (isCancelled() && !sealed);
     }
 
     CancellationException cancellation() {
@@ -399,7 +433,9 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
 
     @Override
     public boolean completeExceptionally(Throwable failure) {
-        return runIfWon(abort(null, requireNonNull(failure), true, true));
+        requireNonNull(failure, "failure");
+        return runIfWon(
+                failure instanceof TimeoutException ? abortOrPostpone(failure) : abort(null, failure, true, true));
     }
 
     @Override
@@ -466,7 +502,8 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
     @Override
     public CompletableFuture<@Nullable Void> terminated() {
         Stage<@Nullable Void> signal = extras().terminated();
-        if (terminated) {
+        // Dependent stages run before the flag is set, and one of them may be the caller.
+        if (terminated || (isDone() && (phase == SETTLED || phase == DROPPED))) {
             signal.complete(null);
         }
         return signal.copy();

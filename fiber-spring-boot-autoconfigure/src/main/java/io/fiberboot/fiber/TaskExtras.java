@@ -21,6 +21,7 @@ final class TaskExtras {
     CompletionStage<?> chained;
 
     volatile @Nullable Alarm timeout;
+    volatile @Nullable Throwable postponedFailure;
     private volatile @Nullable Stage<@Nullable Void> terminated;
 
     /** Touched only by the fiber itself. */
@@ -38,6 +39,10 @@ final class TaskExtras {
         } finally {
             lock.unlock();
         }
+    }
+
+    boolean isTerminationWatched() {
+        return terminated != null;
     }
 
     void signalTerminated() {

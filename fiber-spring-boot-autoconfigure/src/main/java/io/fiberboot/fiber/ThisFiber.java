@@ -83,13 +83,20 @@ public final class ThisFiber {
     /**
      * Passes the point of no return, such as a commit: from here on, {@link Fiber#cancel} returns false.
      *
+     * @return true if this call sealed the fiber; false if it was sealed already, or the caller is no fiber
      * @throws CancellationException if cancellation came first. The interrupt is then cleared, so that a rollback can
      *     do its I/O.
      */
-    public static void seal() {
+    public static boolean seal() {
+        Worker worker = Worker.current();
+        return worker != null && worker.task.seal();
+    }
+
+    /** Takes back a {@link #seal} whose commit has failed. A timeout or a shutdown that came meanwhile strikes now. */
+    public static void unseal() {
         Worker worker = Worker.current();
         if (worker != null) {
-            worker.task.seal();
+            worker.task.unseal();
         }
     }
 

@@ -95,11 +95,9 @@ final class Worker extends Schedulable implements Executor, Thread.UncaughtExcep
         boolean ownSlice = present != null && present.thread == caller && present.worker == this;
         if (ownSlice && continuation == null) {
             continuation = submitted;
-        } else if (submitted != continuation) {
+        } else if (submitted != continuation || !isScheduled()) {
             // A virtual thread that is created inside a fiber inherits this executor, but is no fiber.
             FallbackPool.STRAYS.execute(submitted);
-        } else if (!isScheduled()) {
-            (task.isBodyOver() ? FallbackPool.CALLBACKS : FallbackPool.STRAYS).execute(submitted);
         } else if (ownSlice) {
             wakeCause = WakeCause.of(requireNonNull(thread), null);
             requireNonNull(present).resubmitted = true;

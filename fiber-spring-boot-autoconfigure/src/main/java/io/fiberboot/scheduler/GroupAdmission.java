@@ -59,6 +59,15 @@ final class GroupAdmission implements Admission {
 
     @Override
     public void reserve(FiberContext fiber) {
+        // Deferred fibers are admitted without a look at the capacity, so a group must not promise more than that.
+        if (queue.limits.maxConcurrency() > manager.capacity()
+                && (long) queue.running() + queue.waiting()
+                        >= (long) manager.capacity() + queue.limits.queueCapacity()) {
+            throw new FiberRejectedException(
+                    Reason.CAPACITY,
+                    this + " is full: its scheduler's capacity of " + manager.capacity() + " and its queue-capacity of "
+                            + queue.limits.queueCapacity() + " are used up. Try again later, or raise a limit.");
+        }
         if (!queue.reserve(fiber)) {
             throw new FiberRejectedException(
                     Reason.QUEUE_FULL,

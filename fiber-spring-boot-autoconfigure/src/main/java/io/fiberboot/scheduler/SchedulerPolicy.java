@@ -76,11 +76,6 @@ public final class SchedulerPolicy {
         return timeSlice;
     }
 
-    /** Returns what wraps every body, if anything does. */
-    public Optional<UnaryOperator<Runnable>> decorator() {
-        return Optional.ofNullable(decorator);
-    }
-
     FiberManager.Builder managerBuilder(String defaultName, @Nullable ClassLoader defaultLoader) {
         return FiberManager.builder(algorithm)
                 .name(name().orElse(defaultName))

@@ -7,9 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.testing.Managers;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -72,6 +75,12 @@ class CancellationTest {
         @Transactional
         public CompletableFuture<String> writeAndChain(CompletableFuture<String> rest) {
             jdbc.update("insert into item values (1)");
+            return rest;
+        }
+
+        @FiberAsync
+        @Transactional
+        public Future<String> commitAndRelay(Future<String> rest) {
             return rest;
         }
 
@@ -175,6 +184,44 @@ class CancellationTest {
                     .hasCauseInstanceOf(TimeoutException.class);
             fiber.terminated().get();
             assertThat(rows(context.getBean(JdbcTemplate.class))).isZero();
+        });
+    }
+
+    @Test
+    void plainFutureReturnedAfterACommitCanStillTimeOut() {
+        runner.run(context -> {
+            FutureTask<String> never = new FutureTask<>(() -> "never run");
+            Fiber<String> fiber = (Fiber<String>) context.getBean(Writer.class).commitAndRelay(never);
+            fiber.terminated().get();
+            assertThatThrownBy(fiber.orTimeout(1, TimeUnit.MILLISECONDS)::get)
+                    .hasCauseInstanceOf(TimeoutException.class);
+            Managers.eventually().until(never::isCancelled);
+        });
+    }
+
+    @Test
+    void commitThatFailsAndRollsBackLeavesTheCallCancellable() {
+        CompletableFuture<Void> rolledBack = new CompletableFuture<>();
+        CompletableFuture<Void> proceed = new CompletableFuture<>();
+        TransactionSynchronization failingFlush = new TransactionSynchronization() {
+            @Override
+            public void beforeCommit(boolean readOnly) {
+                throw new IllegalStateException("stale");
+            }
+
+            @Override
+            public void afterCompletion(int status) {
+                rolledBack.complete(null);
+                proceed.join();
+            }
+        };
+        runner.run(context -> {
+            Fiber<Void> fiber = context.getBean(Writer.class)
+                    .write(() -> TransactionSynchronizationManager.registerSynchronization(failingFlush));
+            rolledBack.get();
+            boolean cancelled = fiber.cancel(true);
+            proceed.complete(null);
+            assertThat(cancelled).isTrue();
         });
     }
 

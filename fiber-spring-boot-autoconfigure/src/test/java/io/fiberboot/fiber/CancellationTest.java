@@ -1,6 +1,7 @@
 package io.fiberboot.fiber;
 
 import static io.fiberboot.testing.Managers.awaitState;
+import static io.fiberboot.testing.Managers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,10 +21,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CancellationTest {
     private static final Duration LONG = Duration.ofSeconds(60);
@@ -196,6 +200,73 @@ class CancellationTest {
         fiber.terminated().join();
         assertThat(fiber.cancel(true)).isFalse();
         assertThatThrownBy(fiber.orTimeout(1, TimeUnit.MILLISECONDS)::get).hasCauseInstanceOf(TimeoutException.class);
+    }
+
+    @Test
+    void aTimeoutThatASealRefusedStrikesIfTheFiberGoesOn() {
+        for (boolean unseals : List.of(true, false)) {
+            Fiber<Object> fiber = manager.fiber().spawnChained(() -> {
+                ThisFiber.seal();
+                FiberContext.active().suspend();
+                if (unseals) {
+                    ThisFiber.unseal();
+                    sleepForEver();
+                }
+                return new CompletableFuture<>();
+            });
+            awaitState(fiber, FiberState.BLOCKED);
+            assertThat(fiber.completeExceptionally(new TimeoutException())).isFalse();
+            fiber.context().setReady();
+            assertThatThrownBy(fiber::get).hasCauseInstanceOf(TimeoutException.class);
+        }
+    }
+
+    @Test
+    void cancelNeverClaimsASealedFiberWhoseStageWasCancelled() {
+        CompletableFuture<String> stage = new CompletableFuture<>();
+        Fiber<String> fiber = manager.fiber().spawnChained(() -> ThisFiber.seal() ? stage : null);
+        fiber.terminated().join();
+        stage.cancel(true);
+        assertThat(fiber.cancel(true)).isFalse();
+    }
+
+    private Fiber<String> link(int left, CompletableFuture<String> last, CountDownLatch built) {
+        return manager.fiber().spawnChained(() -> {
+            if (left == 0) {
+                built.countDown();
+                return last;
+            }
+            return link(left - 1, last, built);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLongChainOfFibersCompletesAndCancelsWithoutOverflowing(boolean cancels) throws Exception {
+        manager = managers.start(SharedWork.factory(), 1);
+        CompletableFuture<String> last = new CompletableFuture<>();
+        CountDownLatch built = new CountDownLatch(1);
+        Fiber<String> first = link(20_000, last, built);
+        built.await();
+        if (cancels) {
+            first.cancel(true);
+            eventually().until(last::isCancelled);
+        } else {
+            last.complete("end");
+            assertThat(first.get()).isEqualTo("end");
+        }
+    }
+
+    @Test
+    void aDependentStageMayWaitForTheTermination() {
+        for (boolean asksEarly : List.of(true, false)) {
+            CompletableFuture<Void> trigger = new CompletableFuture<>();
+            Fiber<String> fiber = manager.fiber().deferUntil(trigger).spawn(() -> "value");
+            Supplier<CompletableFuture<Void>> signal = asksEarly ? fiber.terminated()::copy : fiber::terminated;
+            CompletableFuture<Void> waited = fiber.thenRun(() -> signal.get().join());
+            trigger.complete(null);
+            assertThat(waited).succeedsWithin(LONG);
+        }
     }
 
     @Test

@@ -147,6 +147,20 @@ class ScheduleGroupTest {
     }
 
     @Test
+    void deferredFibersOfAGroupWithNoLimitAreBoundedByTheCapacityAndTheQueue() {
+        CompletableFuture<Void> trigger = new CompletableFuture<>();
+        FiberBuilder deferred =
+                exports(GroupLimits.NONE.withQueueCapacity(2)).fiber().deferUntil(trigger);
+        for (int index = 0; index < 10; index++) {
+            deferred.spawn(() -> log.add("ran"));
+        }
+        assertThatThrownBy(() -> deferred.spawn(() -> {}))
+                .satisfies(thrown -> assertRejection(thrown, Reason.CAPACITY, "'exports'"));
+        trigger.complete(null);
+        eventually().until(() -> log.size() == 10);
+    }
+
+    @Test
     void anExpiredWaitFailsTheFutureButAnAdmittedFiberMayTakeLonger() {
         ScheduleGroup group = exports(GroupLimits.of(1).withMaxWait(Duration.ofMillis(20)));
         Runnable release = occupy(group.fiber());

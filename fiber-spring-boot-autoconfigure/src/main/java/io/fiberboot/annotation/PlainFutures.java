@@ -1,0 +1,37 @@
+package io.fiberboot.annotation;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+
+/** Turns a {@link Future} that offers no callback into a stage. */
+final class PlainFutures {
+    private PlainFutures() {}
+
+    /** An unfinished future is awaited on a virtual thread. Cancelling the stage cancels the future. */
+    static CompletionStage<Object> toStage(Future<?> future) {
+        CompletableFuture<Object> stage = new CompletableFuture<>();
+        if (future.isDone()) {
+            relay(future, stage);
+            return stage;
+        }
+        Thread waiter = Thread.startVirtualThread(() -> relay(future, stage));
+        var _ = stage.whenComplete((_, _) -> {
+            if (stage.isCancelled() && !future.cancel(true)) {
+                waiter.interrupt();
+            }
+        });
+        return stage;
+    }
+
+    private static void relay(Future<?> future, CompletableFuture<Object> stage) {
+        try {
+            stage.complete(future.get());
+        } catch (ExecutionException e) {
+            stage.completeExceptionally(e.getCause() == null ? e : e.getCause());
+        } catch (InterruptedException | RuntimeException e) {
+            stage.completeExceptionally(e);
+        }
+    }
+}
