@@ -106,9 +106,7 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> {
 
     @Override
     protected void propertyChange(FiberContext fiber, FiberProperties properties) {
-        // Every lock is tried, not just that of the queue which seems to hold the fiber: a sibling may be linking it
-        // right now, under the priority that it had before.
-        for (SharedQueue queue : fiber.is(ContextType.PINNED) ? new SharedQueue[] {own} : queues) {
+        for (SharedQueue queue : queuesThatMayHold(fiber)) {
             if (queue.reposition(fiber, pinned)) {
                 return;
             }
@@ -117,9 +115,14 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> {
 
     @Override
     public boolean remove(FiberContext fiber) {
-        if (fiber.is(ContextType.PINNED)) {
-            return own.remove(fiber, pinned);
-        }
-        return Arrays.stream(queues).anyMatch(queue -> queue.remove(fiber, pinned));
+        return Arrays.stream(queuesThatMayHold(fiber)).anyMatch(queue -> queue.remove(fiber, pinned));
+    }
+
+    /**
+     * Every lock has to be tried, not just that of the queue which seems to hold the fiber: a sibling may be linking it
+     * right now, under the priority that it had before.
+     */
+    private SharedQueue[] queuesThatMayHold(FiberContext fiber) {
+        return fiber.is(ContextType.PINNED) ? new SharedQueue[] {own} : queues;
     }
 }

@@ -30,14 +30,14 @@ final class Chains {
     static void follow(CompletionStage<?> stage, BiConsumer<@Nullable Object, @Nullable Throwable> callback) {
         stage.handle((value, failure) -> {
             boolean wrapped = failure instanceof CompletionException && failure.getCause() != null;
-            withHeadroom(() -> callback.accept(value, wrapped ? failure.getCause() : failure));
+            runNested(() -> callback.accept(value, wrapped ? failure.getCause() : failure));
             return Boolean.TRUE;
         });
     }
 
     static void cancel(@Nullable CompletionStage<?> stage) {
         if (stage instanceof Future<?> future) {
-            withHeadroom(() -> {
+            runNested(() -> {
                 try {
                     future.cancel(true);
                 } catch (UnsupportedOperationException minimalStage) {
@@ -47,7 +47,7 @@ final class Chains {
         }
     }
 
-    private static void withHeadroom(Runnable step) {
+    private static void runNested(Runnable step) {
         int[] depth = DEPTH.get();
         if (depth[0] == MOST_NESTED_STEPS) {
             FallbackPool.run(Thread.currentThread().getContextClassLoader(), step);

@@ -134,20 +134,23 @@ public final class FiberBuilder {
 
     private <T extends @Nullable Object> Fiber<T> submit(Task<T> task) {
         Worker parent = Worker.current();
+        boolean admitted;
         try {
             manager.intake.accept(task, parent);
-            if (trigger != null) {
-                defer(task, trigger);
-            } else if (manager.intake.offerNew(task)) {
-                armTimeout(task);
-                launch(task.worker, parent);
-                return task;
-            }
+            admitted = trigger == null && manager.intake.offerNew(task);
         } catch (FiberRejectedException rejection) {
             manager.listeners.tell(listener -> listener.rejected(task, rejection));
             throw rejection;
         }
-        armTimeout(task);
+        if (trigger != null) {
+            defer(task, trigger);
+        }
+        if (timeout != null) {
+            task.failAfter(timeout);
+        }
+        if (admitted) {
+            launch(task.worker, parent);
+        }
         return task;
     }
 
@@ -180,12 +183,6 @@ public final class FiberBuilder {
                 task.cancel(false);
             }
         });
-    }
-
-    private void armTimeout(Task<?> task) {
-        if (timeout != null) {
-            task.failAfter(timeout);
-        }
     }
 
     private void launch(Worker child, @Nullable Worker parent) {

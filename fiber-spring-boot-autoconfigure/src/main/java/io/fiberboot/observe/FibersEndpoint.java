@@ -9,6 +9,7 @@ import io.fiberboot.annotation.Spelling;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
+import io.fiberboot.scheduler.ScheduleGroup;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -141,7 +142,7 @@ public final class FibersEndpoint {
     }
 
     private Set<String> groupNames() {
-        Set<String> names = new TreeSet<>(Set.of(Vocabulary.NO_GROUP, "unnamed"));
+        Set<String> names = new TreeSet<>(Set.of(Vocabulary.NO_GROUP, ScheduleGroup.UNNAMED));
         schedulers.schedulers().values().forEach(owner -> owner.groups().forEach(group -> names.add(group.name())));
         return names;
     }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * caller never blocks.
  */
 public final class ScheduleGroup {
+    /** The name of every group that was given none. */
+    public static final String UNNAMED = "unnamed";
+
     private static final AtomicLong IDS = new AtomicLong();
 
     private final long id = IDS.getAndIncrement();
@@ -22,7 +25,7 @@ public final class ScheduleGroup {
 
     ScheduleGroup(FiberManager manager, @Nullable String name, GroupLimits limits) {
         this.manager = manager;
-        this.admission = new GroupAdmission(manager, name == null ? "unnamed" : name, limits);
+        this.admission = new GroupAdmission(manager, name == null ? UNNAMED : name, limits);
     }
 
     /** Returns a number that no other group in this JVM has. */
@@ -30,7 +33,7 @@ public final class ScheduleGroup {
         return id;
     }
 
-    /** Returns the name, which is {@code unnamed} for a group that was given none. */
+    /** Returns the name, or {@link #UNNAMED}. */
     public String name() {
         return admission.name();
     }
