@@ -7,15 +7,20 @@ import org.jspecify.annotations.Nullable;
 /** A binary heap whose elements know their position, so that any one can be moved or removed in logarithmic time. */
 abstract class IndexedHeap<E> {
     private final List<E> elements = new ArrayList<>();
+    private @Nullable E first;
 
-    abstract boolean precedes(E first, E second);
+    abstract boolean precedes(E one, E other);
 
     abstract int indexOf(E element);
 
     abstract void setIndex(E element, int index);
 
     final @Nullable E peek() {
-        return elements.isEmpty() ? null : elements.getFirst();
+        return first;
+    }
+
+    final int size() {
+        return elements.size();
     }
 
     final void add(E element) {
@@ -27,6 +32,8 @@ abstract class IndexedHeap<E> {
         E last = elements.removeLast();
         if (last != element) {
             settle(last, indexOf(element));
+        } else if (elements.isEmpty()) {
+            first = null;
         }
     }
 
@@ -54,6 +61,7 @@ abstract class IndexedHeap<E> {
             index = child;
         }
         place(element, index);
+        first = elements.getFirst();
     }
 
     private void place(E element, int index) {

@@ -3,7 +3,10 @@ package io.fiberboot.algorithm;
 import io.fiberboot.fiber.FiberContext;
 import org.jspecify.annotations.Nullable;
 
-/** One {@link Lane} for each rank in use, ordered both by rank and by the wait of their first fibers. */
+/**
+ * One {@link Lane} for each rank in use, ordered both by rank and by the wait of their first fibers. The last lane
+ * stays when it runs empty, as the next fiber is likely to want it.
+ */
 final class Lanes {
     final PriorityReadyQueue queue;
 
@@ -48,12 +51,15 @@ final class Lanes {
     }
 
     void add(FiberContext fiber, long ticket) {
-        Lane lane = byNumber.laneFor(Lane.rankOf(fiber), this);
+        long rank = Lane.rankOf(fiber);
+        Lane top = byRank.peek();
+        Lane lane = top != null && top.rank == rank ? top : byNumber.laneFor(rank, this);
         fiber.readyLink(lane, ticket);
         if (lane.size() == 1) {
             lane.ticket = ticket;
-            byRank.add(lane);
-            byAge.add(lane);
+            if (lane != top) {
+                open(lane, top);
+            }
         }
     }
 
@@ -61,9 +67,9 @@ final class Lanes {
         fiber.readyUnlink();
         FiberContext first = lane.peek();
         if (first == null) {
-            byRank.remove(lane);
-            byAge.remove(lane);
-            byNumber.emptied(lane);
+            if (byRank.size() > 1) {
+                close(lane);
+            }
         } else if (lane.ticket != first.readyStamp()) {
             lane.ticket = first.readyStamp();
             byAge.update(lane);
@@ -72,11 +78,29 @@ final class Lanes {
 
     @Nullable
     Lane highest() {
-        return byRank.peek();
+        return unlessEmpty(byRank.peek());
     }
 
     @Nullable
     Lane oldest() {
-        return byAge.peek();
+        return unlessEmpty(byAge.peek());
+    }
+
+    private void open(Lane lane, @Nullable Lane top) {
+        if (top != null && top.isEmpty()) {
+            close(top);
+        }
+        byRank.add(lane);
+        byAge.add(lane);
+    }
+
+    private void close(Lane lane) {
+        byRank.remove(lane);
+        byAge.remove(lane);
+        byNumber.emptied(lane);
+    }
+
+    private static @Nullable Lane unlessEmpty(@Nullable Lane lane) {
+        return lane == null || lane.isEmpty() ? null : lane;
     }
 }

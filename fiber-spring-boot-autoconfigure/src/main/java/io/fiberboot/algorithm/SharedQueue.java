@@ -11,12 +11,17 @@ import org.jspecify.annotations.Nullable;
  * A {@link PriorityReadyQueue} that several carriers use. Each call brings a companion: the caller's own queue of
  * pinned fibers, which is ordered together with this one.
  */
+@SuppressWarnings("UnusedVariable") // The padding.
 final class SharedQueue {
     private static final long EMPTY = Long.MIN_VALUE;
 
     private final SpinLock lock = new SpinLock();
     private final PriorityReadyQueue queue = new PriorityReadyQueue();
+
+    // Siblings read this before every pick. On one cache line with the lock, that would make each locking a miss.
+    private long before1, before2, before3, before4, before5, before6;
     private volatile long highestPriority = EMPTY;
+    private long after1, after2, after3, after4, after5, after6, after7;
 
     PriorityReadyQueue newCompanion() {
         return new PriorityReadyQueue(queue);

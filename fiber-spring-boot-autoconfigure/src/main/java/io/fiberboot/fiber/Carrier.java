@@ -2,8 +2,6 @@ package io.fiberboot.fiber;
 
 import static io.fiberboot.fiber.Algorithm.NO_DEADLINE;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,12 +10,10 @@ import org.jspecify.annotations.Nullable;
  * on a lock whose owner has yet to run.
  */
 final class Carrier {
-    private static final VarHandle SLICE = Handles.find(MethodHandles.lookup(), "slice", long.class);
-
     /** Some microseconds of polling, which is less than it costs to put a thread to sleep and wake it. */
     private static final int SPINS_BEFORE_IDLE = 256;
 
-    private static final int PASSES_PER_RAID = 32;
+    private static final int SLICES_PER_RAID = 16;
 
     final Crew crew;
     final int index;
@@ -38,12 +34,15 @@ final class Carrier {
     long migrations;
 
     /** Odd during a slice. Whoever makes it even again holds the carrier: its runner, or the watchdog. */
-    private volatile long slice;
+    private final PaddedLong slice = new PaddedLong();
 
     /** Whether there may be work for a sibling since this carrier last looked. Pinned fibers make none. */
     private boolean mayHaveSurplus;
 
-    private int passesUntilRaid;
+    /** The value of {@link #slice} at which this carrier next empties its siblings' nearby inboxes. */
+    private long nextRaid;
+
+    private final long[] slicesAtLastRaid;
 
     Carrier(Crew crew, int index, Algorithm algorithm) {
         this.crew = crew;
@@ -51,21 +50,22 @@ final class Carrier {
         this.name = "fiber-" + crew.settings.name() + "-" + index;
         this.algorithm = algorithm;
         this.dispatcher = new DispatcherContext(this);
+        this.slicesAtLastRaid = new long[crew.keepsWorkNearby ? crew.settings.threads() : 0];
     }
 
     long slice() {
-        return slice;
+        return slice.get();
     }
 
     long beginSlice() {
-        long begun = (long) SLICE.get(this) + 1;
-        SLICE.setRelease(this, begun);
+        long begun = slice.getPlain() + 1;
+        slice.setRelease(begun);
         return begun;
     }
 
     /** Ends a slice, and returns false if someone else already has. */
     boolean endSlice(long begun) {
-        return SLICE.compareAndSet(this, begun, begun + 1);
+        return slice.compareAndSet(begun, begun + 1);
     }
 
     /** Hands the algorithm all that has become ready or has changed. */
@@ -78,13 +78,22 @@ final class Carrier {
         }
         if (crew.keepsWorkNearby) {
             receive(nearbyInbox.takeAll());
-            if (--passesUntilRaid <= 0) {
-                passesUntilRaid = PASSES_PER_RAID;
-                for (Carrier sibling : crew.carriers) {
-                    receive(sibling.nearbyInbox.takeAll());
-                }
+            if (slice.get() >= nextRaid) {
+                raid();
             }
         }
+    }
+
+    /** Takes what a sibling's fiber has made ready if this carrier is out of work, or that slice is a long one. */
+    private void raid() {
+        for (Carrier sibling : crew.carriers) {
+            long present = sibling.slice();
+            if (nextRaid == 0 || present == slicesAtLastRaid[sibling.index]) {
+                receive(sibling.nearbyInbox.takeAll());
+            }
+            slicesAtLastRaid[sibling.index] = present;
+        }
+        nextRaid = slice.get() + 2 * SLICES_PER_RAID;
     }
 
     private void receive(@Nullable Message first) {
@@ -112,7 +121,7 @@ final class Carrier {
             worker.task.discard();
             return;
         }
-        mayHaveSurplus |= !context.pinned;
+        noteSurplus(context);
         algorithm.awakened(context);
     }
 
@@ -144,8 +153,9 @@ final class Carrier {
                 && context.home == this
                 && !context.detached
                 && !context.readyIsLinked()
-                && context.moveState(Schedulable.READY, Schedulable.RUNNING)) {
-            mayHaveSurplus |= !context.pinned;
+                && context.state() == Schedulable.READY) {
+            context.setState(Schedulable.RUNNING);
+            noteSurplus(context);
             return context;
         }
         throw picked.broken("was returned by pickNext, but " + whyNotPickable(picked));
@@ -162,6 +172,13 @@ final class Carrier {
             return "is detached. Call FiberContext.active().attach(fiber) first";
         }
         return "is attached to another carrier. Detach it in awakened and attach it in pickNext";
+    }
+
+    /** Writes only a change, as every spawning thread reads this object. */
+    private void noteSurplus(Schedulable context) {
+        if (!mayHaveSurplus && !context.pinned) {
+            mayHaveSurplus = true;
+        }
     }
 
     /** Before a slice of unknown length, wakes an idle sibling if anything would otherwise wait for it to end. */
@@ -190,7 +207,7 @@ final class Carrier {
     /** Waits for work. Returns a context if a last look finds one, and otherwise null for the loop to go round. */
     @Nullable
     Schedulable awaitWork() {
-        passesUntilRaid = 0;
+        nextRaid = 0;
         for (int spins = 0; spins < SPINS_BEFORE_IDLE; spins++) {
             if (hasMail()) {
                 mayHaveSurplus = true;
@@ -264,7 +281,7 @@ final class Carrier {
 
     ManagerStatistics.CarrierStatistics statistics() {
         Runner present = runner;
-        long slices = slice;
+        long slices = slice.get();
         Worker running = present == null || slices % 2 == 0 ? null : present.worker;
         return new ManagerStatistics.CarrierStatistics(
                 name, (slices + 1) / 2, migrations, busyTime.total(), running == null ? null : running.task);

@@ -112,9 +112,10 @@ public final class FiberBuilder {
         if (decorator != null) {
             return spawn(Executors.callable(body), false);
         }
-        Task<@Nullable Void> task = create(false);
+        Worker parent = StackHeadroom.requireForCaller();
+        Task<@Nullable Void> task = create(parent);
         task.setBody(body);
-        return submit(task);
+        return submit(task, parent);
     }
 
     /**
@@ -127,13 +128,13 @@ public final class FiberBuilder {
 
     private <T extends @Nullable Object> Fiber<T> spawn(Callable<?> body, boolean chains) {
         requireNonNull(body, "body");
-        Task<T> task = create(chains);
-        task.setBody(decorator == null ? body : new DecoratedBody(body, decorator));
-        return submit(task);
+        Worker parent = StackHeadroom.requireForCaller();
+        Task<T> task = create(parent);
+        task.setBody(decorator == null ? body : new DecoratedBody(body, decorator), chains);
+        return submit(task, parent);
     }
 
-    private <T extends @Nullable Object> Fiber<T> submit(Task<T> task) {
-        Worker parent = Worker.current();
+    private <T extends @Nullable Object> Fiber<T> submit(Task<T> task, @Nullable Worker parent) {
         boolean admitted;
         try {
             manager.intake.accept(task, parent);
@@ -154,16 +155,14 @@ public final class FiberBuilder {
         return task;
     }
 
-    private <T extends @Nullable Object> Task<T> create(boolean chains) {
-        StackHeadroom.require();
-        Task<T> task = new Task<>(name, crew.place(Worker.current(), pinned), pinned);
+    private <T extends @Nullable Object> Task<T> create(@Nullable Worker parent) {
+        Task<T> task = new Task<>(name, crew.place(parent, pinned), pinned);
         FiberProperties properties = crew.newProperties(task.worker);
         task.worker.initProperties(properties);
-        if (admission != null || whenEnded != null || chains) {
+        if (admission != null || whenEnded != null) {
             TaskExtras extras = task.extras();
             extras.admission = admission;
             extras.whenEnded = whenEnded;
-            extras.chains = chains;
         }
         if (priority != null) {
             properties.setPriority(priority);

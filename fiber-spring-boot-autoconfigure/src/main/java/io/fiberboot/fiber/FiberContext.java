@@ -4,7 +4,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class FiberContext extends Message implements Comparable<FiberContext> {
     private static final VarHandle SIGNALS = Handles.find(MethodHandles.lookup(), "signals", int.class);
-    private static final AtomicLong IDS = new AtomicLong();
+    private static final PaddedLong IDS = new PaddedLong();
 
     private final long id = IDS.incrementAndGet();
     private volatile int signals;

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ public final class FiberManager implements AutoCloseable {
 
     private FiberManager(ManagerSettings settings, AlgorithmFactory algorithm, @Nullable Object owner, boolean hosted) {
         this.owner = owner;
-        ledger = new Ledger(settings.capacity());
+        ledger = new Ledger(settings.capacity(), settings.threads());
         crew = new Crew(this, settings, algorithm, hosted);
         intake = new Intake(this, crew, ledger);
         plain = fiber();
@@ -219,17 +220,16 @@ public final class FiberManager implements AutoCloseable {
 
     /** Decides the outcome of every fiber for which it is open, and returns those. */
     List<Task<?>> abortAll(Throwable reason) {
-        // Those that wait go first, or the permits of the others would start them.
+        // Each cancellation frees a permit or a carrier, which must find nothing left to start.
+        List<Predicate<Task<?>>> rounds =
+                List.of(task -> task.worker.state() == Schedulable.ADMITTING, Task::isPending, _ -> true);
         List<Task<?>> tasks = registry.snapshot();
         List<Task<?>> aborted = new ArrayList<>();
-        for (Task<?> task : tasks) {
-            if (task.worker.state() == Schedulable.ADMITTING && task.abortOnFallbackPool(reason)) {
-                aborted.add(task);
-            }
-        }
-        for (Task<?> task : tasks) {
-            if (task.abortOnFallbackPool(reason)) {
-                aborted.add(task);
+        for (Predicate<Task<?>> due : rounds) {
+            for (Task<?> task : tasks) {
+                if (due.test(task) && task.abortOnFallbackPool(reason)) {
+                    aborted.add(task);
+                }
             }
         }
         return aborted;

@@ -40,20 +40,20 @@ final class Intake {
             // A drain closes the gate and then reads the count; this counts and then reads the gate.
             requireOpenTo(origin);
             crew.supervisor.workAccepted();
+            manager.registry.add(task, parent);
+            if (manager.keepsTimings) {
+                task.worker.stopwatch = new Stopwatch();
+            }
             if (admission != null) {
                 admission.reserve(task.worker);
             } else if (!ledger.tryAdmit()) {
                 throw full();
             }
         } catch (RuntimeException | Error refusal) {
-            uncount();
+            finished(task);
             throw refusal;
         }
-        if (manager.keepsTimings) {
-            task.worker.stopwatch = new Stopwatch();
-        }
         task.accepted();
-        manager.registry.add(task, parent);
         // A sweep that began after the gate was read may have missed the fiber.
         Set<FiberManager> present = insiders;
         if (crew.failure() != null || (present != null && present.isEmpty())) {
@@ -124,16 +124,15 @@ final class Intake {
         if (worker.moveState(Schedulable.ADMITTING, Schedulable.INBOX)) {
             return true;
         }
-        ledger.release();
+        ledger.release(worker.home.index);
         return false;
     }
 
     /** Frees the capacity and the permit of a fiber whose body has ended. */
-    void leave(Task<?> task) {
-        Admission admission = task.admission();
-        FiberContext next = admission == null ? null : admission.leave(task.worker);
+    void leave(Worker worker, @Nullable Admission admission) {
+        FiberContext next = admission == null ? null : admission.leave(worker);
         admit(next);
-        ledger.release();
+        ledger.release(worker.home.index);
     }
 
     /** Frees whatever a fiber holds that was cancelled before it started. */
@@ -145,7 +144,7 @@ final class Intake {
         }
         boolean queued = !worker.moveState(Schedulable.ADMITTING, Schedulable.ENDED);
         if (queued || admission == null) {
-            ledger.release();
+            ledger.release(worker.home.index);
         }
         if (queued) {
             droppedInQueue.incrementAndGet();
@@ -157,12 +156,8 @@ final class Intake {
 
     /** Forgets a fiber whose future is done and whose dependent stages have run. */
     void finished(Task<?> task) {
-        manager.registry.remove(task);
-        uncount();
-    }
-
-    private void uncount() {
-        ledger.finish();
+        Registry.remove(task);
+        ledger.finish(task.worker.home.index);
         crew.supervisor.wakeIfDormant();
         manager.terminateIfDone();
     }

@@ -3,31 +3,37 @@ package io.fiberboot.fiber;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * Counts a manager's work. Every count only grows, and those that spawners write lie apart from those that ending
- * fibers write. So the two sides share no cache line until the manager is nearly full or closing.
+ * Counts a manager's work. Every count only grows. Those that spawners write lie apart from those that ending fibers
+ * write, which each carrier has for itself. So they share no cache line until the manager is nearly full or closing.
  */
 final class Ledger {
     /** Longs in 128 bytes, the most that a processor fetches together. */
     private static final int LINE = 16;
 
+    private static final int MOST_STRIPES = 16;
+
     private static final int ENTERED = LINE;
     private static final int ADMITTED = LINE + 1;
 
-    /** Some earlier value of RELEASED. While that shows room, there is room. */
+    /** Some earlier sum of RELEASED. While that shows room, there is room. */
     private static final int RELEASED_AT_LEAST = LINE + 2;
 
+    // The counts of the first stripe. Those of each next one lie a line further.
     private static final int FINISHED = 2 * LINE + 2;
     private static final int RELEASED = 2 * LINE + 3;
 
     /** The sign bit of ENTERED, so that the last fiber's end and a spawn cannot both win. */
     private static final long TERMINATED = Long.MIN_VALUE;
 
-    private final AtomicLongArray counts = new AtomicLongArray(RELEASED + LINE);
+    private final AtomicLongArray counts;
     private final int capacity;
+    private final int stripes;
     private volatile boolean closing;
 
-    Ledger(int capacity) {
+    Ledger(int capacity, int carriers) {
         this.capacity = capacity;
+        this.stripes = Math.min(carriers, MOST_STRIPES);
+        this.counts = new AtomicLongArray(RELEASED + stripes * LINE);
     }
 
     /** Counts a new fiber as unfinished, or returns false. A closing manager takes only its own fibers' children. */
@@ -47,7 +53,7 @@ final class Ledger {
         while (true) {
             long admitted = counts.get(ADMITTED);
             if (admitted - counts.getOpaque(RELEASED_AT_LEAST) >= capacity) {
-                long released = counts.get(RELEASED);
+                long released = sum(RELEASED);
                 if (admitted - released >= capacity) {
                     return false;
                 }
@@ -64,12 +70,13 @@ final class Ledger {
         counts.incrementAndGet(ADMITTED);
     }
 
-    void release() {
-        counts.incrementAndGet(RELEASED);
+    /** Frees a place. Any carrier's index will do, and that of the one which ran the fiber is the fastest. */
+    void release(int carrier) {
+        counts.incrementAndGet(RELEASED + carrier % MOST_STRIPES * LINE);
     }
 
-    void finish() {
-        counts.incrementAndGet(FINISHED);
+    void finish(int carrier) {
+        counts.incrementAndGet(FINISHED + carrier % MOST_STRIPES * LINE);
     }
 
     void setClosing(boolean closing) {
@@ -84,9 +91,7 @@ final class Ledger {
         long entered = counts.get(ENTERED);
         // The flag is read again because the last fiber may have reopened the manager. If the exchange fails, a fiber
         // has entered, and its end brings another try.
-        return counts.get(FINISHED) == entered
-                && closing
-                && counts.compareAndSet(ENTERED, entered, entered | TERMINATED);
+        return sum(FINISHED) == entered && closing && counts.compareAndSet(ENTERED, entered, entered | TERMINATED);
     }
 
     /** Returns true unless the manager has terminated before. */
@@ -100,13 +105,22 @@ final class Ledger {
 
     /** Errs only upwards: zero means that there was a moment with no work. */
     int unfinished() {
-        long finished = counts.get(FINISHED);
+        long finished = sum(FINISHED);
         return (int) (everEntered() - finished);
     }
 
     /** Errs only downwards, so it never shows more than the capacity for fibers that ended meanwhile. */
     int admitted() {
         long admitted = counts.get(ADMITTED);
-        return (int) Math.max(0, admitted - counts.get(RELEASED));
+        return (int) Math.max(0, admitted - sum(RELEASED));
+    }
+
+    /** As the stripes only grow, the true total was this at some moment during the call. */
+    private long sum(int count) {
+        long sum = 0;
+        for (int stripe = 0; stripe < stripes; stripe++) {
+            sum += counts.get(count + stripe * LINE);
+        }
+        return sum;
     }
 }

@@ -9,6 +9,7 @@ import java.lang.constant.ClassDesc;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a stack overflow strike before an operation begins, not between two of its steps, where it would leave a count
@@ -40,6 +41,11 @@ public final class StackHeadroom {
      * @throws StackOverflowError if it has not
      */
     public static void require() {
+        requireForCaller();
+    }
+
+    /** Like {@link #require}, and returns the fiber that the caller is, or null. */
+    static @Nullable Worker requireForCaller() {
         try {
             LARGE_FRAME.invokeExact();
         } catch (Error overflow) {
@@ -48,16 +54,21 @@ public final class StackHeadroom {
             throw new AssertionError(impossible);
         }
         Worker fiber = Worker.current();
-        if (fiber != null && ++fiber.operations % FIRST_MEASUREMENT == 0) {
-            limitDepth(fiber);
-        }
+        limitDepth(fiber);
+        return fiber;
     }
 
     /**
      * The JVM moves a fiber's frames to the heap at each switch and counts only the newer ones, so an endless recursion
      * that keeps switching would never overflow, but fill the heap. Counting frames is slow, and done ever more seldom.
      */
-    private static void limitDepth(Worker fiber) {
+    static void limitDepth(@Nullable Worker fiber) {
+        if (fiber != null && ++fiber.operations % FIRST_MEASUREMENT == 0) {
+            measureDepthIfDue(fiber);
+        }
+    }
+
+    private static void measureDepthIfDue(Worker fiber) {
         boolean due = Integer.bitCount(fiber.operations) == 1 || fiber.operations % LONGEST_INTERVAL == 0;
         if (due
                 && StackWalker.getInstance(StackWalker.Option.DROP_METHOD_INFO)

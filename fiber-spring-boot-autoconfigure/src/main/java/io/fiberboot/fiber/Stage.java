@@ -79,8 +79,7 @@ class Stage<T extends @Nullable Object> extends CompletableFuture<T> {
     }
 
     private @Nullable FiberContext scheduledCaller() {
-        StackHeadroom.require();
-        Worker worker = Worker.current();
+        Worker worker = StackHeadroom.requireForCaller();
         if (worker == null) {
             return Thread.currentThread().isVirtual() || Runner.currentHost() == null ? null : Runner.activeContext();
         }

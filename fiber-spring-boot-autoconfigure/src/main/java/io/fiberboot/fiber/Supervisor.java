@@ -157,6 +157,7 @@ final class Supervisor {
             }
             dormant = false;
             if (!hasWork) {
+                crew.manager.registry.trim();
                 return;
             }
         }

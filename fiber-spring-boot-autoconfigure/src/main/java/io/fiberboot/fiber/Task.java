@@ -53,14 +53,11 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
 
     final Worker worker;
 
-    // The links of the registry, guarded by its locks.
+    // Where the registry keeps the fiber.
     @Nullable
-    Task<?> older;
+    Task<?> @Nullable [] slots;
 
-    @Nullable
-    Task<?> newer;
-
-    byte stripe;
+    byte slot;
 
     private final String name;
 
@@ -68,6 +65,10 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
     private @Nullable Object body;
 
     private boolean bodyIsRunnable;
+
+    /** Whether the body returns a stage whose outcome is the fiber's. */
+    private boolean chains;
+
     private volatile byte phase;
     private volatile boolean sealed;
     private volatile boolean bodyOver;
@@ -96,8 +97,9 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         return worker.crew().manager;
     }
 
-    void setBody(Callable<?> body) {
+    void setBody(Callable<?> body, boolean chains) {
         this.body = body;
+        this.chains = chains;
     }
 
     void setBody(Runnable body) {
@@ -106,7 +108,11 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
     }
 
     void accepted() {
-        PHASE.setRelease(this, PENDING);
+        phase = PENDING;
+    }
+
+    boolean isAccepted() {
+        return phase != NEW;
     }
 
     /** Takes back an acceptance. Returns false if someone has cancelled the fiber first. */
@@ -153,6 +159,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         }
         if (!movePhase(PENDING, STARTED)) {
             discard();
+            worker.end();
             return;
         }
         Object value = null;
@@ -184,21 +191,21 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
             present.runExitHooks();
         }
         markBodyOver();
-        manager().intake.leave(this);
+        manager().intake.leave(worker, present == null ? null : present.admission);
         leaveLowPriorityCarrier();
         try {
-            if (present == null || !present.chains || !(value instanceof CompletionStage<?> stage)) {
+            if (!chains || !(value instanceof CompletionStage<?> stage)) {
                 settle(value, failure);
             } else if (Chains.isPlainlySuccessful(stage)) {
                 settle(((Future<?>) stage).resultNow(), null);
             } else {
-                chain(present, stage);
+                chain(stage);
             }
         } finally {
             if (extras != null) {
                 extras.runExitHooks();
             }
-            worker.setState(Schedulable.ENDED);
+            worker.end();
         }
     }
 
@@ -218,8 +225,8 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         }
     }
 
-    private void chain(TaskExtras present, CompletionStage<?> stage) {
-        present.chained = stage;
+    private void chain(CompletionStage<?> stage) {
+        extras().chained = stage;
         if (!movePhase(STARTED, CHAINED) && !movePhase(SEALED, CHAINED_SEALED)) {
             Chains.cancel(stage);
             concludeCancelled();
@@ -231,6 +238,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
             }
         });
         applyPostponedFailure();
+        terminated = true;
         signalTerminated();
     }
 
@@ -248,6 +256,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
     private void concludeCancelled() {
         awaitCanceller();
         report(handle((_, failure) -> Optional.ofNullable(failure)).join().orElse(null), true);
+        terminated = true;
         retire();
     }
 
@@ -303,7 +312,6 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
     }
 
     private void signalTerminated() {
-        terminated = true;
         TaskExtras present = extras;
         if (present != null) {
             present.signalTerminated();
@@ -367,7 +375,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
             return () -> {
                 try {
                     if (interrupt) {
-                        requireNonNull(worker.thread()).interrupt();
+                        worker.interrupt();
                     }
                 } finally {
                     publish(value, failure);
@@ -410,7 +418,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
             FallbackPool.run(worker.crew().settings.classLoader(), rest);
         } else if (isCancelledWhileRunning()) {
             // It may have been cancelled without an interrupt.
-            FallbackPool.run(null, requireNonNull(worker.thread())::interrupt);
+            FallbackPool.run(null, worker::interrupt);
         }
         return rest != null;
     }
@@ -464,6 +472,10 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
 
     private boolean movePhase(byte expected, byte next) {
         return phase == expected && PHASE.compareAndSet(this, expected, next);
+    }
+
+    boolean isPending() {
+        return phase == PENDING;
     }
 
     boolean isDropped() {

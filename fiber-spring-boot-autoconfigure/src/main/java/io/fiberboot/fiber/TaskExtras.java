@@ -1,5 +1,9 @@
 package io.fiberboot.fiber;
 
+import static java.util.Objects.requireNonNull;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletionStage;
@@ -8,14 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What few fibers have, kept apart so that the others stay small. */
 final class TaskExtras {
+    private static final VarHandle TERMINATED = Handles.find(MethodHandles.lookup(), "terminated", Stage.class);
+
     @Nullable
     Admission admission;
 
     @Nullable
     Consumer<@Nullable Throwable> whenEnded;
-
-    /** Whether the body returns a stage whose outcome is the fiber's. */
-    boolean chains;
 
     @Nullable
     CompletionStage<?> chained;
@@ -27,18 +30,11 @@ final class TaskExtras {
     /** Touched only by the fiber itself. */
     private @Nullable Deque<Runnable> exitHooks;
 
-    private final SpinLock lock = new SpinLock();
-
     Stage<@Nullable Void> terminated() {
-        lock.lock();
-        try {
-            if (terminated == null) {
-                terminated = new Stage<>();
-            }
-            return terminated;
-        } finally {
-            lock.unlock();
+        if (terminated == null) {
+            TERMINATED.compareAndSet(this, null, new Stage<>());
         }
+        return requireNonNull(terminated);
     }
 
     boolean isTerminationWatched() {

@@ -30,11 +30,13 @@ public final class ThisFiber {
     /** Lets another ready fiber run, whatever its priority, if there is one. */
     @SuppressWarnings("ThreadPriorityCheck") // On a fiber this is the switch itself.
     public static void yieldNow() {
-        StackHeadroom.require();
         HostContext host = Thread.currentThread().isVirtual() ? null : Runner.currentHost();
         if (host != null && Runner.activeContext() == host) {
+            StackHeadroom.require();
             host.yieldNow();
         } else {
+            // A fiber needs no headroom: the rest of its yield runs on the carrier's own stack.
+            StackHeadroom.limitDepth(Worker.current());
             Thread.yield();
         }
     }

@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
  * would add a map to every fiber, a fifth of what a parked one takes.
  */
 final class Worker extends Schedulable implements Executor, Thread.UncaughtExceptionHandler {
+    /** The continuation of a fiber that has ended. Null would say that it has yet to get its thread. */
+    @SuppressWarnings("UnnecessaryLambda") // It is linked here, and not at the end of some fiber's stack.
+    private static final Runnable NOTHING_LEFT = () -> {};
+
     final Task<?> task;
 
     /** Runs the fiber now, or last did. */
@@ -74,6 +78,21 @@ final class Worker extends Schedulable implements Executor, Thread.UncaughtExcep
         created.start();
     }
 
+    /** The last act of the fiber's thread. Whoever keeps the future must not keep the thread, which is far larger. */
+    void end() {
+        setState(ENDED);
+        thread = null;
+        continuation = NOTHING_LEFT;
+    }
+
+    /** Interrupts the thread, unless that has ended. */
+    void interrupt() {
+        Thread present = thread;
+        if (present != null) {
+            present.interrupt();
+        }
+    }
+
     void resume() {
         requireNonNull(continuation).run();
     }
@@ -91,18 +110,19 @@ final class Worker extends Schedulable implements Executor, Thread.UncaughtExcep
     @Override
     public void execute(Runnable submitted) {
         Thread caller = Thread.currentThread();
+        Thread own = thread;
         Runner present = runner;
         boolean ownSlice = present != null && present.thread == caller && present.worker == this;
         if (ownSlice && continuation == null) {
             continuation = submitted;
-        } else if (submitted != continuation || !isScheduled()) {
+        } else if (own == null || submitted != continuation || !isScheduled()) {
             // A virtual thread that is created inside a fiber inherits this executor, but is no fiber.
             FallbackPool.STRAYS.execute(submitted);
         } else if (ownSlice) {
-            wakeCause = WakeCause.of(requireNonNull(thread), null);
+            wakeCause = WakeCause.of(own, null);
             requireNonNull(present).resubmitted = true;
         } else {
-            wake(WakeCause.of(requireNonNull(thread), caller));
+            wake(WakeCause.of(own, caller));
         }
     }
 

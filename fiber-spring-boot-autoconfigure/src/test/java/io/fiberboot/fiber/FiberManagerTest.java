@@ -12,6 +12,7 @@ import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.testing.ForkedJvm;
 import io.fiberboot.testing.Gate;
 import io.fiberboot.testing.Managers;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,6 +59,32 @@ class FiberManagerTest {
                             .join())
                     .isEqualTo(2);
         }
+    }
+
+    @Test
+    void aFinishedFiberDoesNotKeepItsThread() {
+        Fiber<WeakReference<Thread>> fiber =
+                managers.start(SharedWork.factory(), 1).spawn(() -> new WeakReference<>(Thread.currentThread()));
+
+        eventually().until(() -> {
+            System.gc();
+            return fiber.join().refersTo(null);
+        });
+        assertThat(fiber.stackTrace()).isEmpty();
+    }
+
+    @Test
+    void anIdleManagerGivesBackTheRoomThatABurstTook() {
+        FiberManager manager = managers.start(SharedWork.factory(), 1);
+        int atRest = manager.registry.pages().size();
+        try (Gate _ = Gate.hold(manager)) {
+            for (int i = 0; i < 100 * Registry.SLOTS; i++) {
+                manager.spawn(() -> {});
+            }
+            assertThat(manager.registry.pages()).hasSizeGreaterThanOrEqualTo(atRest + 99);
+        }
+
+        eventually().until(() -> manager.registry.pages().size() == atRest);
     }
 
     @Test
@@ -144,6 +171,21 @@ class FiberManagerTest {
         eventually().until(() -> threadsOf(manager).isEmpty());
         late.release();
         assertThat(continued.join()).contains("fiber-fallback");
+    }
+
+    @Test
+    void closeNowStartsNothingOnTheCarrierThatItFrees() {
+        FiberManager manager = managers.start(RoundRobin.factory(), 1);
+        Gate.hold(manager);
+        AtomicInteger started = new AtomicInteger();
+        for (int i = 0; i < 2000; i++) {
+            manager.spawn(started::incrementAndGet);
+        }
+
+        manager.closeNow();
+
+        eventually().until(() -> manager.fibers().isEmpty());
+        assertThat(started).hasValue(0);
     }
 
     @Test

@@ -2,18 +2,19 @@ package io.fiberboot.fiber;
 
 import io.fiberboot.testing.ModelCheck;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 import org.junit.jupiter.api.Test;
 
 class LedgerModelCheck extends ModelCheck {
     @Test
     void lastPlaceGoesToOneFiber() {
         explore(() -> {
-            Ledger ledger = new Ledger(1);
+            Ledger ledger = new Ledger(1, 2);
             AtomicInteger admitted = new AtomicInteger();
             ledger.admit();
             Runnable spawn = () -> admitted.addAndGet(ledger.tryAdmit() ? 1 : 0);
 
-            return inParallel(spawn, spawn, ledger::release).then(() -> {
+            return inParallel(spawn, spawn, () -> ledger.release(1)).then(() -> {
                 spawn.run();
                 check(admitted.get() == 1 && ledger.admitted() == 1, "the capacity is used, and not exceeded");
             });
@@ -24,20 +25,21 @@ class LedgerModelCheck extends ModelCheck {
     void terminatesOnceAndNeverUnderAnAcceptedFiber() {
         explore(() -> {
             Books books = new Books();
-            Runnable spawnAndEnd = () -> {
+            IntConsumer spawnAndEnd = carrier -> {
                 if (books.ledger.enter(false)) {
                     books.ledger.admit();
                     check(books.ledger.enter(true), "a fiber may spawn until it ends");
-                    books.finish();
-                    books.ledger.release();
+                    books.finish(1 - carrier);
+                    books.ledger.release(carrier);
                     check(books.terminations.get() == 0, "the manager outlives its fibers");
-                    books.finish();
+                    books.finish(carrier);
                 }
             };
 
-            return inParallel(spawnAndEnd, spawnAndEnd, books::shutdown).then(() -> {
-                books.checkTerminatedOnce();
-            });
+            return inParallel(() -> spawnAndEnd.accept(0), () -> spawnAndEnd.accept(1), books::shutdown)
+                    .then(() -> {
+                        books.checkTerminatedOnce();
+                    });
         });
     }
 
@@ -48,12 +50,13 @@ class LedgerModelCheck extends ModelCheck {
             books.ledger.enter(false);
             Runnable admitInVain = () -> {
                 books.ledger.admit();
-                books.ledger.release();
+                books.ledger.release(0);
             };
 
-            return inParallel(admitInVain, books::finish, books::shutdown).then(() -> {
-                books.checkTerminatedOnce();
-            });
+            return inParallel(admitInVain, () -> books.finish(1), books::shutdown)
+                    .then(() -> {
+                        books.checkTerminatedOnce();
+                    });
         });
     }
 
@@ -65,7 +68,7 @@ class LedgerModelCheck extends ModelCheck {
             books.ledger.setClosing(true);
             Runnable reopenAndEnd = () -> {
                 books.ledger.setClosing(false);
-                books.finish();
+                books.finish(1);
             };
 
             return inParallel(reopenAndEnd, books.ledger::tryTerminate).then(() -> {
@@ -76,11 +79,11 @@ class LedgerModelCheck extends ModelCheck {
 
     /** Uses a ledger as a manager does. */
     private static final class Books {
-        final Ledger ledger = new Ledger(2);
+        final Ledger ledger = new Ledger(2, 2);
         final AtomicInteger terminations = new AtomicInteger();
 
-        void finish() {
-            ledger.finish();
+        void finish(int carrier) {
+            ledger.finish(carrier);
             if (ledger.tryTerminate()) {
                 terminations.incrementAndGet();
             }

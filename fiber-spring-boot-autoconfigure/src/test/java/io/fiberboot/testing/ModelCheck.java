@@ -29,6 +29,7 @@ public abstract class ModelCheck {
     private static final String[] ONE_STEP = {
         "io.fiberboot.algorithm.Lanes",
         "io.fiberboot.fiber.ModelCrew",
+        "io.fiberboot.fiber.Registry.Page", // Lincheck takes the scan of an empty page for a spin loop.
         "io.fiberboot.fiber.StackHeadroom",
         "java.lang.ThreadLocal",
         "java.util.ArrayList",
