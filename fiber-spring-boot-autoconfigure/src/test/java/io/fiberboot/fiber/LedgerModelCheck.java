@@ -44,6 +44,19 @@ class LedgerModelCheck extends ModelCheck {
     }
 
     @Test
+    void eitherTheSpawnOrTheShutdownOfAnIdleManagerWins() {
+        explore(() -> {
+            Books books = new Books();
+            AtomicInteger accepted = new AtomicInteger();
+
+            return inParallel(() -> accepted.set(books.ledger.enter(false) ? 1 : 0), books::shutdown)
+                    .then(() -> {
+                        check(accepted.get() + books.terminations.get() <= 1, "it does not end under a fiber");
+                    });
+        });
+    }
+
+    @Test
     void terminatesWhenTheLastFiberIsCancelledWhileItIsAdmitted() {
         explore(() -> {
             Books books = new Books();
