@@ -2,6 +2,7 @@ package io.fiberboot.fiber;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -93,10 +94,18 @@ final class Crew {
 
     /** Sees that every carrier has a thread, and returns those that had to be started. */
     List<CarrierThread> staff() {
-        return Arrays.stream(carriers)
-                .filter(carrier -> carrier.tenure.staff())
-                .map(this::startThread)
-                .toList();
+        List<CarrierThread> hired = new ArrayList<>();
+        try (ThreadSpacer spacer = new ThreadSpacer()) {
+            for (Carrier carrier : carriers) {
+                if (carrier.tenure.staff()) {
+                    if (!hired.isEmpty()) {
+                        spacer.leaveGap();
+                    }
+                    hired.add(startThread(carrier));
+                }
+            }
+        }
+        return hired;
     }
 
     CarrierThread startThread(Carrier carrier) {
