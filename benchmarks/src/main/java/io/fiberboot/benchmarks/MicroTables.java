@@ -2,6 +2,7 @@ package io.fiberboot.benchmarks;
 
 import static io.fiberboot.benchmarks.Names.JDK;
 import static io.fiberboot.benchmarks.harness.Target.atMost;
+import static io.fiberboot.benchmarks.micro.Contenders.BARE_EXECUTOR;
 import static io.fiberboot.benchmarks.micro.Contenders.KOTLIN;
 import static io.fiberboot.benchmarks.micro.Contenders.ROUND_ROBIN;
 import static io.fiberboot.benchmarks.micro.Contenders.SHARED_WORK;
@@ -50,7 +51,8 @@ final class MicroTables {
                 """
                 Ours is round-robin on one thread and shared-work on two. Each peer gets as many threads. A wake-up is
                 `LockSupport.unpark` and `park` for us and for virtual threads, and a channel for the others. Go has no
-                outside, so its main goroutine spawns.
+                outside, so its main goroutine spawns. The bare executor runs virtual threads from an `ArrayDeque` and
+                does nothing else: it is the JDK's part of our figure.
                 """,
                 List.of(
                         new Row(
@@ -58,7 +60,7 @@ final class MicroTables {
                                 "Yield, 100 tasks, one thread",
                                 NANOS,
                                 yielding,
-                                peers(Yield.class, 1, Toolchain.values()),
+                                peersAndFloor(Yield.class, 1, Toolchain.values()),
                                 atMost(0.9, JDK)),
                         // One object in 16 yields would make a byte. JMH's own objects stay below this.
                         new Row(
@@ -73,7 +75,7 @@ final class MicroTables {
                                 "Two tasks wake each other, one thread",
                                 NANOS,
                                 on(Wake.class, 1).apply(ROUND_ROBIN),
-                                peers(Wake.class, 1, Toolchain.values()),
+                                peersAndFloor(Wake.class, 1, Toolchain.values()),
                                 atMost(0.9, JDK)),
                         spawn(ROUND_ROBIN, 1, "one thread"),
                         spawn(SHARED_WORK, THREADS, "two threads")));
@@ -85,7 +87,7 @@ final class MicroTables {
                 "Spawn from outside and finish, " + work,
                 NANOS,
                 on(Spawn.class, threads).apply(ours),
-                peers(Spawn.class, threads, Toolchain.GO),
+                peersAndFloor(Spawn.class, threads, Toolchain.GO),
                 atMost(1, JDK));
     }
 
@@ -185,6 +187,14 @@ final class MicroTables {
 
     private static Function<Contenders, Probe.Jmh> on(Class<?> benchmark, int threads) {
         return contender -> Probe.jmh(benchmark, threads).with("contender", contender);
+    }
+
+    private static List<Entry> peersAndFloor(Class<?> benchmark, int threads, Toolchain... toolchains) {
+        List<Entry> entries = peers(benchmark, threads, toolchains);
+        Probe bare =
+                on(benchmark, threads).apply(BARE_EXECUTOR).withFlag("--add-opens=java.base/java.lang=ALL-UNNAMED");
+        entries.add(1, new Entry("Bare executor", bare));
+        return entries;
     }
 
     private static List<Entry> peers(Class<?> benchmark, int threads, Toolchain... toolchains) {

@@ -38,11 +38,12 @@ final class JmhTrial {
                 .warmupIterations(
                         given.getWarmupIterations().orElse(singleShot ? options.warmUpRounds() : 2 * probe.warmUps()))
                 .warmupTime(given.getWarmupTime().orElse(time(options.warmUp().dividedBy(3))))
-                .measurementIterations(given.getMeasurementIterations().orElse(singleShot ? 1 : 2))
+                .measurementIterations(given.getMeasurementIterations().orElse(singleShot ? options.rounds() : 2))
                 .measurementTime(
                         given.getMeasurementTime().orElse(time(options.window().dividedBy(4))))
                 .timeout(given.getTimeout().orElse(TimeValue.minutes(1)))
                 .jvmArgs(flags.toArray(String[]::new))
+                .jvmArgsAppend(probe.flags().toArray(String[]::new))
                 .addProfiler(GCProfiler.class)
                 .shouldFailOnError(true);
         probe.parameters().forEach(builder::param);

@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Runs one trial in a fresh process. The JVMs of a row all get the same flags. */
+/** Runs one trial in a fresh process. The JVMs of a row all get the same heap and collector. */
 final class Launcher {
     /** A fixed heap, touched in advance, keeps resizing and page faults out of the figures. */
     static final List<String> FLAGS = List.of("-XX:+UseG1GC", "-XX:+AlwaysPreTouch");
@@ -66,7 +66,7 @@ final class Launcher {
                 yield execute(command).metrics();
             }
             case Probe.Native(Toolchain toolchain, int threads, String work) ->
-                execute(Stream.of(toolchain.program(), work, threads, options.warmUpRounds(), 1)
+                execute(Stream.of(toolchain.program(), work, threads, options.warmUpRounds(), options.rounds())
                                 .map(String::valueOf)
                                 .toList())
                         .metrics();

@@ -68,9 +68,14 @@ public record Options(
         return only.isEmpty() || only.stream().anyMatch(lowerCase(entry.heading())::contains);
     }
 
-    /** Returns how often work of a fixed size runs before the round that counts. */
+    /** Returns how often work of a fixed size runs before the rounds that count. */
     int warmUpRounds() {
-        return quick ? 0 : 1;
+        return quick ? 0 : 2;
+    }
+
+    /** Returns how many rounds of such work are averaged. One alone has a collection in it or has not, by chance. */
+    int rounds() {
+        return quick ? 1 : 5;
     }
 
     private static int positive(OptionSet given, String option, int otherwise) {

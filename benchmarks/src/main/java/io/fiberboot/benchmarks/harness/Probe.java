@@ -10,7 +10,7 @@ import org.openjdk.jmh.annotations.Mode;
 /** Something to measure in a process of its own. Equal probes are measured once, however many rows show them. */
 public sealed interface Probe {
     static Jmh jmh(Class<?> benchmark, int threads) {
-        return new Jmh(benchmark, threads, 1, Map.of());
+        return new Jmh(benchmark, threads, 1, Map.of(), List.of());
     }
 
     static Program program(Class<?> main, int threads, Object... arguments) {
@@ -19,16 +19,22 @@ public sealed interface Probe {
     }
 
     /** The one benchmark method of a JMH class. */
-    record Jmh(Class<?> benchmark, int threads, int warmUps, Map<String, String> parameters) implements Probe {
+    record Jmh(Class<?> benchmark, int threads, int warmUps, Map<String, String> parameters, List<String> flags)
+            implements Probe {
         public Jmh with(String parameter, Object value) {
             Map<String, String> more = new HashMap<>(parameters);
             more.put(parameter, value.toString());
-            return new Jmh(benchmark, threads, warmUps, Map.copyOf(more));
+            return new Jmh(benchmark, threads, warmUps, Map.copyOf(more), flags);
+        }
+
+        /** Gives this JVM a flag that its peers do not get. */
+        public Jmh withFlag(String flag) {
+            return new Jmh(benchmark, threads, warmUps, parameters, List.of(flag));
         }
 
         /** Multiplies the warm-up. */
         public Jmh warmingUp(int times) {
-            return new Jmh(benchmark, threads, times, parameters);
+            return new Jmh(benchmark, threads, times, parameters, flags);
         }
 
         boolean isSingleShot() {

@@ -13,6 +13,7 @@ public enum Contenders {
     SHARED_WORK,
     WORK_STEALING,
     VIRTUAL_THREADS,
+    BARE_EXECUTOR,
     KOTLIN;
 
     /** Starts this contender with the trial's number of threads. */
@@ -26,6 +27,7 @@ public enum Contenders {
             case SHARED_WORK -> new Fibers(manager(SharedWork.factory()), order);
             case WORK_STEALING -> new Fibers(manager(WorkStealing.factory()), order);
             case VIRTUAL_THREADS -> new VirtualThreads();
+            case BARE_EXECUTOR -> new BareExecutor();
             case KOTLIN -> new Coroutines();
         };
     }
