@@ -16,13 +16,12 @@ final class StallReporter {
         this.crew = crew;
     }
 
-    void report(Stall.Kind kind, Carrier carrier, Fiber<?> fiber, Duration duration) {
-        Long until = silentUntil.get(kind);
+    void report(Stall stall) {
+        Long until = silentUntil.get(stall.kind());
         boolean log = until == null || Deadlines.hasPassed(until);
         if (log) {
-            silentUntil.put(kind, Deadlines.after(LOG_INTERVAL));
+            silentUntil.put(stall.kind(), Deadlines.after(LOG_INTERVAL));
         }
-        Stall stall = new Stall(kind, carrier.name, fiber, duration, fiber.stackTrace());
         FallbackPool.run(crew.settings.classLoader(), () -> {
             crew.manager.listeners.tell(listener -> listener.stalled(stall));
             if (log) {

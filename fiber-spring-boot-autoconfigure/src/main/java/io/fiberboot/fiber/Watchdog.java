@@ -73,7 +73,7 @@ final class Watchdog {
             relieve(fiber);
         } else if (ticks >= COMPUTING_TICKS && !reportedComputing) {
             reportedComputing = true;
-            report(Stall.Kind.COMPUTING, fiber);
+            reporter.report(stall(Stall.Kind.COMPUTING, fiber));
         }
     }
 
@@ -81,10 +81,12 @@ final class Watchdog {
         if (crew.displacedThreads.get() >= crew.settings.spareThreads()) {
             if (!reportedBlocked) {
                 reportedBlocked = true;
-                report(Stall.Kind.NO_SPARE_THREAD, fiber);
+                reporter.report(stall(Stall.Kind.NO_SPARE_THREAD, fiber));
             }
             return;
         }
+        // The stack is taken first: the spare thread may at once run the fiber that unblocks this one.
+        Stall stall = stall(Stall.Kind.HANDED_OFF, fiber);
         crew.displacedThreads.incrementAndGet();
         if (!carrier.endSlice(slice)) {
             crew.displacedThreads.decrementAndGet();
@@ -92,13 +94,14 @@ final class Watchdog {
         }
         try {
             crew.startThread(carrier);
-            report(Stall.Kind.HANDED_OFF, fiber);
+            reporter.report(stall);
         } catch (RuntimeException | Error noThread) {
             crew.failToStart(noThread);
         }
     }
 
-    private void report(Stall.Kind kind, Worker fiber) {
-        reporter.report(kind, carrier, fiber.task, Duration.ofNanos(System.nanoTime() - firstSeen));
+    private Stall stall(Stall.Kind kind, Worker fiber) {
+        Duration held = Duration.ofNanos(System.nanoTime() - firstSeen);
+        return new Stall(kind, carrier.name, fiber.task, held, fiber.task.stackTrace());
     }
 }
