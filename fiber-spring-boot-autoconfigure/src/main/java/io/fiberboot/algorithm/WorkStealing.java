@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One {@link PriorityReadyQueue} for each carrier, from which the others steal. A carrier with nothing to do takes
  * from the sibling with the highest priority waiting. A busy one looks at one sibling before each pick, and takes
- * what outranks all of its own.
+ * what outranks all of its own at two looks in a row. At the first look, the sibling is usually about to run it.
  */
 public class WorkStealing extends AlgorithmWithProperties<FiberProperties> {
     private static final AlgorithmFactory FACTORY = AlgorithmFactory.stealing(threads -> {
@@ -30,6 +30,7 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> {
     private final SharedQueue own;
     private final PriorityReadyQueue pinned;
     private int watched;
+    private boolean outranked;
     private int stealsInARow;
 
     /** Creates the algorithm of a manager's only carrier. */
@@ -61,7 +62,7 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> {
 
     @Override
     public @Nullable FiberContext pickNext() {
-        FiberContext next = stealsInARow < MOST_STEALS_IN_A_ROW ? stealHigherPriority() : null;
+        FiberContext next = stealHigherPriority();
         stealsInARow = next == null ? 0 : stealsInARow + 1;
         if (next == null) {
             next = own.poll(pinned);
@@ -73,12 +74,16 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> {
         if (queues.length == 1) {
             return null;
         }
-        do {
-            watched = watched + 1 == queues.length ? 0 : watched + 1;
-        } while (queues[watched] == own);
-        long ownHighest = Math.max(own.highestPriority(), pinned.highestPriority());
+        boolean secondLook = outranked && stealsInARow < MOST_STEALS_IN_A_ROW;
+        if (!secondLook) {
+            do {
+                watched = watched + 1 == queues.length ? 0 : watched + 1;
+            } while (queues[watched] == own);
+        }
         boolean busy = !own.isEmpty() || !pinned.isEmpty();
-        return busy && queues[watched].highestPriority() > ownHighest ? queues[watched].poll(null) : null;
+        outranked =
+                busy && queues[watched].highestPriority() > Math.max(own.highestPriority(), pinned.highestPriority());
+        return secondLook && outranked ? queues[watched].poll(null) : null;
     }
 
     private @Nullable FiberContext stealAny() {

@@ -14,6 +14,7 @@ final class Carrier {
     private static final int SPINS_BEFORE_IDLE = 256;
 
     private static final int SLICES_PER_RAID = 16;
+    private static final long OUT_OF_WORK = 0;
 
     final Crew crew;
     final int index;
@@ -39,7 +40,7 @@ final class Carrier {
     /** Whether there may be work for a sibling since this carrier last looked. Pinned fibers make none. */
     private boolean mayHaveSurplus;
 
-    /** The value of {@link #slice} at which this carrier next empties its siblings' nearby inboxes. */
+    /** The value of {@link #slice} at which this carrier next looks at its siblings' nearby inboxes. */
     private long nextRaid;
 
     private final long[] slicesAtLastRaid;
@@ -88,7 +89,7 @@ final class Carrier {
     private void raid() {
         for (Carrier sibling : crew.carriers) {
             long present = sibling.slice();
-            if (nextRaid == 0 || present == slicesAtLastRaid[sibling.index]) {
+            if (nextRaid == OUT_OF_WORK || present == slicesAtLastRaid[sibling.index]) {
                 receive(sibling.nearbyInbox.takeAll());
             }
             slicesAtLastRaid[sibling.index] = present;
@@ -207,7 +208,7 @@ final class Carrier {
     /** Waits for work. Returns a context if a last look finds one, and otherwise null for the loop to go round. */
     @Nullable
     Schedulable awaitWork() {
-        nextRaid = 0;
+        nextRaid = OUT_OF_WORK;
         for (int spins = 0; spins < SPINS_BEFORE_IDLE; spins++) {
             if (hasMail()) {
                 mayHaveSurplus = true;
