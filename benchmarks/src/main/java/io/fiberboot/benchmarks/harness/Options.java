@@ -33,7 +33,7 @@ public record Options(
 
               --quick           one short trial of each: shows that all works, and the figures mean little
               --repeats N       fresh processes for each figure (3)
-              --warm-up MILLIS  before each trial's window (1200); JMH takes two thirds of it
+              --warm-up MILLIS  before each trial's window (1200); JMH takes two thirds of it, a load three times
               --window MILLIS   measured in each trial (2000); JMH takes half of it
               --only TEXT       measure only the columns whose heading holds this, such as ours; may be repeated
               --jvm='FLAGS'     for every measuring JVM, such as --jvm=-XX:StartFlightRecording:filename=target/a.jfr

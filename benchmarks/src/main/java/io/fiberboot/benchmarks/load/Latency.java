@@ -29,6 +29,9 @@ public final class Latency {
 
     private static final int REHEARSED_STEPS = 40_000;
 
+    /** On saturated processors the JIT is slow, and while it works its own turns make up the tail. */
+    private static final int WARM_UPS = 3;
+
     private final Dispatch.Executors executors;
     private final Sharing.Steps steps;
     private final Trial.Work bulkWait;
@@ -52,7 +55,7 @@ public final class Latency {
         CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
         Histogram discarded = new ConcurrentHistogram(TimeUnit.MINUTES.toNanos(10), 3);
         Histogram latencies = discarded.copy();
-        int warmUpCalls = (int) Trial.warmUp().dividedBy(URGENT_PERIOD);
+        int warmUpCalls = (int) Trial.warmUp().multipliedBy(WARM_UPS).dividedBy(URGENT_PERIOD);
         int calls = (int) Trial.window().dividedBy(URGENT_PERIOD);
         CountDownLatch answered = new CountDownLatch(warmUpCalls + calls);
         rehearse();
