@@ -154,12 +154,23 @@ final class Carrier {
                 && context.home == this
                 && !context.detached
                 && !context.readyIsLinked()
-                && context.state() == Schedulable.READY) {
-            context.setState(Schedulable.RUNNING);
+                && claim(context)) {
             noteSurplus(context);
             return context;
         }
         throw picked.broken("was returned by pickNext, but " + whyNotPickable(picked));
+    }
+
+    /** With siblings, a faulty algorithm could give the same fiber to two carriers at once. */
+    private boolean claim(Schedulable context) {
+        if (crew.carriers.length > 1) {
+            return context.moveState(Schedulable.READY, Schedulable.RUNNING);
+        }
+        boolean ready = context.state() == Schedulable.READY;
+        if (ready) {
+            context.setState(Schedulable.RUNNING);
+        }
+        return ready;
     }
 
     private String whyNotPickable(FiberContext picked) {

@@ -221,8 +221,8 @@ public final class FiberManager implements AutoCloseable {
     /** Decides the outcome of every fiber for which it is open, and returns those. */
     List<Task<?>> abortAll(Throwable reason) {
         // Each cancellation frees a permit or a carrier, which must find nothing left to start.
-        List<Predicate<Task<?>>> rounds =
-                List.of(task -> task.worker.state() == Schedulable.ADMITTING, Task::isPending, _ -> true);
+        List<Predicate<Task<?>>> rounds = List.of(
+                task -> task.worker.state() == Schedulable.ADMITTING, Task::isPending, task -> !task.isDropped());
         List<Task<?>> tasks = registry.snapshot();
         List<Task<?>> aborted = new ArrayList<>();
         for (Predicate<Task<?>> due : rounds) {

@@ -14,8 +14,9 @@ import java.util.Locale;
  *                '------ BLOCKED <-'
  * </pre>
  *
- * Whoever moves the context out of ADMITTING, BLOCKED or READY does so by compare-and-set and then owns it. That is
- * why a second submission, such as the one that {@code Thread.getStackTrace} causes, cannot queue it twice.
+ * Whoever moves the context out of ADMITTING, BLOCKED or READY then owns it, and where two may try, a compare-and-set
+ * decides. That is why a second submission, such as the one that {@code Thread.getStackTrace} causes, cannot queue it
+ * twice.
  */
 abstract class Schedulable extends FiberContext {
     static final int ADMITTING = 0;

@@ -46,13 +46,7 @@ public final class StackHeadroom {
 
     /** Like {@link #require}, and returns the fiber that the caller is, or null. */
     static @Nullable Worker requireForCaller() {
-        try {
-            LARGE_FRAME.invokeExact();
-        } catch (Error overflow) {
-            throw overflow;
-        } catch (Throwable impossible) {
-            throw new AssertionError(impossible);
-        }
+        probe();
         Worker fiber = Worker.current();
         limitDepth(fiber);
         return fiber;
@@ -69,11 +63,22 @@ public final class StackHeadroom {
     }
 
     private static void measureDepthIfDue(Worker fiber) {
-        boolean due = Integer.bitCount(fiber.operations) == 1 || fiber.operations % LONGEST_INTERVAL == 0;
-        if (due
-                && StackWalker.getInstance(StackWalker.Option.DROP_METHOD_INFO)
-                        .walk(frames -> frames.skip(MOST_FRAMES).findAny().isPresent())) {
-            throw new StackOverflowError(fiber + " is more than " + MOST_FRAMES + " calls deep");
+        if (Integer.bitCount(fiber.operations) == 1 || fiber.operations % LONGEST_INTERVAL == 0) {
+            probe(); // The first walk initialises classes of the JDK, which an overflow would spoil for good.
+            if (StackWalker.getInstance(StackWalker.Option.DROP_METHOD_INFO)
+                    .walk(frames -> frames.skip(MOST_FRAMES).findAny().isPresent())) {
+                throw new StackOverflowError(fiber + " is more than " + MOST_FRAMES + " calls deep");
+            }
+        }
+    }
+
+    private static void probe() {
+        try {
+            LARGE_FRAME.invokeExact();
+        } catch (Error overflow) {
+            throw overflow;
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
         }
     }
 

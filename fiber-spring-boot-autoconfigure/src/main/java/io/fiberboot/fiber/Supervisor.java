@@ -143,6 +143,9 @@ final class Supervisor {
             if (Deadlines.hasPassed(nextTick)) {
                 quietTicks = tick() ? 0 : quietTicks + 1;
                 nextTick = coarseNanos + TICK_NANOS;
+                if (quietTicks == LINGER_TICKS) {
+                    crew.manager.registry.trim();
+                }
             }
             if (quietTicks < LINGER_TICKS) {
                 parker.parkUntil(Deadlines.earlier(nextTick, alarms.nextDeadline()));

@@ -61,7 +61,10 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
 
     private final String name;
 
-    /** A Callable or, if so marked, a Runnable. An adapter would add an eighth to a waiting fiber. */
+    /**
+     * What the outcome will come from: a Callable or, if so marked, a Runnable, and later the stage that it returned.
+     * An adapter would add an eighth to a waiting fiber.
+     */
     private @Nullable Object body;
 
     private boolean bodyIsRunnable;
@@ -107,6 +110,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         bodyIsRunnable = true;
     }
 
+    /** A volatile store, as the spawner then reads the gate, and a sweep closes the gate and then reads the phase. */
     void accepted() {
         phase = PENDING;
     }
@@ -226,20 +230,27 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
     }
 
     private void chain(CompletionStage<?> stage) {
-        extras().chained = stage;
+        body = stage;
         if (!movePhase(STARTED, CHAINED) && !movePhase(SEALED, CHAINED_SEALED)) {
             Chains.cancel(stage);
             concludeCancelled();
             return;
         }
-        Chains.follow(stage, (value, failure) -> {
-            if (movePhase(CHAINED, SETTLED) || movePhase(CHAINED_SEALED, SETTLED)) {
-                conclude(value, failure, false);
-            }
-        });
+        try {
+            Chains.follow(stage, this::settleChained);
+        } catch (OutOfMemoryError cannotFollow) {
+            settleChained(null, cannotFollow);
+        }
         applyPostponedFailure();
         terminated = true;
         signalTerminated();
+    }
+
+    private void settleChained(@Nullable Object value, @Nullable Throwable failure) {
+        if (movePhase(CHAINED, SETTLED) || movePhase(CHAINED_SEALED, SETTLED)) {
+            body = null;
+            conclude(value, failure, false);
+        }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The signal cannot fail.
@@ -385,7 +396,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         if (movePhase(CHAINED, SETTLED) || (evenIfChainedAndSealed && movePhase(CHAINED_SEALED, SETTLED))) {
             return () -> {
                 conclude(value, failure, true);
-                Chains.cancel(extras().chained);
+                Chains.cancel((CompletionStage<?>) body);
             };
         }
         return null;

@@ -6,7 +6,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +18,6 @@ final class TaskExtras {
 
     @Nullable
     Consumer<@Nullable Throwable> whenEnded;
-
-    @Nullable
-    CompletionStage<?> chained;
 
     volatile @Nullable Alarm timeout;
     volatile @Nullable Throwable postponedFailure;

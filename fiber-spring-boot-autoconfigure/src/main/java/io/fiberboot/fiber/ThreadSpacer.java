@@ -27,7 +27,7 @@ final class ThreadSpacer implements AutoCloseable {
                     .inheritInheritableThreadLocals(false)
                     .unstarted(dismissed::acquireUninterruptibly));
         } catch (CompletionException noThread) {
-            left = 0; // Only speed is lost.
+            left = 0; // If the next carrier cannot start either, it says why.
         }
     }
 

@@ -20,6 +20,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -77,6 +78,8 @@ class FiberManagerTest {
     void anIdleManagerGivesBackTheRoomThatABurstTook() {
         FiberManager manager = managers.start(SharedWork.factory(), 1);
         int atRest = manager.registry.pages().size();
+        CompletableFuture<Void> end = new CompletableFuture<>();
+        manager.spawn(end::join);
         try (Gate _ = Gate.hold(manager)) {
             for (int i = 0; i < 100 * Registry.SLOTS; i++) {
                 manager.spawn(() -> {});
@@ -84,6 +87,8 @@ class FiberManagerTest {
             assertThat(manager.registry.pages()).hasSizeGreaterThanOrEqualTo(atRest + 99);
         }
 
+        eventually().until(() -> manager.registry.pages().size() == atRest + 1);
+        end.complete(null);
         eventually().until(() -> manager.registry.pages().size() == atRest);
     }
 
@@ -173,7 +178,7 @@ class FiberManagerTest {
         assertThat(continued.join()).contains("fiber-fallback");
     }
 
-    @Test
+    @RepeatedTest(10)
     void closeNowStartsNothingOnTheCarrierThatItFrees() {
         FiberManager manager = managers.start(RoundRobin.factory(), 1);
         Gate.hold(manager);
