@@ -42,6 +42,8 @@ final class Chains {
                     future.cancel(true);
                 } catch (UnsupportedOperationException minimalStage) {
                     // Such a stage offers no way to cancel it.
+                } catch (RuntimeException | Error failure) {
+                    Log.error("Cancelling the stage that a fiber returned failed", failure);
                 }
             });
         }

@@ -238,7 +238,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         }
         try {
             Chains.follow(stage, this::settleChained);
-        } catch (OutOfMemoryError cannotFollow) {
+        } catch (RuntimeException | Error cannotFollow) {
             settleChained(null, cannotFollow);
         }
         applyPostponedFailure();

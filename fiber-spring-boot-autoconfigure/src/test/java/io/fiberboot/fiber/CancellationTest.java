@@ -4,6 +4,7 @@ import static io.fiberboot.testing.Managers.awaitState;
 import static io.fiberboot.testing.Managers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.Mockito.mock;
 
 import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.algorithm.SharedWork;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -27,6 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CancellationTest {
@@ -189,6 +192,41 @@ class CancellationTest {
         assertThat(fibers.get(1).exceptionNow()).isSameAs(failure);
         assertThat(fibers.get(2).cancel(true)).isTrue();
         assertThat(stages.get(2)).isCancelled();
+    }
+
+    static Stream<Throwable> refusals() {
+        return Stream.of(new OutOfMemoryError(), new UnsupportedOperationException());
+    }
+
+    @ParameterizedTest
+    @MethodSource("refusals")
+    void aStageThatCannotBeFollowedFailsItsFiber(Throwable refusal) {
+        CompletionStage<String> stage = mock(_ -> {
+            throw refusal;
+        });
+        Fiber<String> fiber = manager.fiber().spawnChained(() -> stage);
+
+        assertThat(fiber).failsWithin(LONG);
+        assertThat(fiber.exceptionNow()).isSameAs(refusal);
+    }
+
+    @Test
+    void aCancelledFiberEndsEvenIfItsStageThrowsWhenCancelled() {
+        CompletableFuture<String> stage = new CompletableFuture<>() {
+            @Override
+            public boolean cancel(boolean mayInterruptIfRunning) {
+                throw new IllegalStateException("The client is closed");
+            }
+        };
+        Fiber<String> fiber = manager.fiber().spawnChained(() -> {
+            FiberContext.active().suspend();
+            return stage;
+        });
+        awaitState(fiber, FiberState.BLOCKED);
+        assertThat(fiber.cancel(false)).isTrue();
+        fiber.context().setReady();
+
+        assertThat(fiber.terminated()).succeedsWithin(LONG);
     }
 
     @Test
