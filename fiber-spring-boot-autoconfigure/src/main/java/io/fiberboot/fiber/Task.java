@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -14,13 +13,12 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The outcome of a fiber: who decides it, the body or someone outside, and the bookkeeping that follows. One
- * compare-and-set on the phase picks the winner.
+ * The outcome of a fiber, and who decides it: the body or someone outside. One compare-and-set on the phase picks the
+ * winner.
  *
  * <pre>
  * NEW -> PENDING -> STARTED -> [SEALED] -> [CHAINED, CHAINED_SEALED] -> SETTLED
@@ -28,9 +26,8 @@ import org.jspecify.annotations.Nullable;
  *        DROPPED   CANCELLED
  * </pre>
  */
-final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnable {
+final class Task<T extends @Nullable Object> extends FiberRecord<T> implements Runnable {
     private static final VarHandle PHASE = Handles.find(MethodHandles.lookup(), "phase", byte.class);
-    private static final VarHandle EXTRAS = Handles.find(MethodHandles.lookup(), "extras", TaskExtras.class);
 
     /** Not accepted yet, which is the field's initial value of zero. */
     private static final byte NEW = 0;
@@ -53,14 +50,6 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
 
     final Worker worker;
 
-    // Where the registry keeps the fiber.
-    @Nullable
-    Task<?> @Nullable [] slots;
-
-    byte slot;
-
-    private final String name;
-
     /**
      * What the outcome will come from: a Callable or, if so marked, a Runnable, and later the stage that it returned.
      * An adapter would add an eighth to a waiting fiber.
@@ -74,30 +63,16 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
 
     private volatile byte phase;
     private volatile boolean sealed;
-    private volatile boolean bodyOver;
     private volatile boolean terminated;
-    private volatile @Nullable TaskExtras extras;
 
     Task(String name, Carrier home, boolean pinned) {
-        this.name = name;
+        super(name);
         this.worker = new Worker(this, home, pinned);
     }
 
-    TaskExtras extras() {
-        if (extras == null) {
-            EXTRAS.compareAndSet(this, (TaskExtras) null, new TaskExtras());
-        }
-        return requireNonNull(extras);
-    }
-
-    @Nullable
-    Admission admission() {
-        TaskExtras present = extras;
-        return present == null ? null : present.admission;
-    }
-
-    private FiberManager manager() {
-        return worker.crew().manager;
+    @Override
+    Worker worker() {
+        return worker;
     }
 
     void setBody(Callable<?> body, boolean chains) {
@@ -125,7 +100,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
     }
 
     void propertiesChanged() {
-        if (phase == NEW || bodyOver) {
+        if (phase == NEW || isBodyOver()) {
             return;
         }
         worker.crew().propertyChanges.increment();
@@ -279,24 +254,6 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
         Thread.interrupted();
     }
 
-    private void report(@Nullable Throwable failure, boolean cancelled) {
-        TaskExtras present = extras;
-        if (present != null) {
-            Alarm timeout = present.timeout;
-            if (timeout != null) {
-                timeout.cancel();
-            }
-            Consumer<@Nullable Throwable> whenEnded = present.whenEnded;
-            if (whenEnded != null) {
-                present.whenEnded = null;
-                Log.guard("A whenEnded callback", () -> whenEnded.accept(failure));
-            }
-        }
-        if (manager().listeners.any()) {
-            manager().listeners.tell(listener -> listener.ended(this, failure, cancelled));
-        }
-    }
-
     @SuppressWarnings({"unchecked", "NullAway"}) // The value is the body's, its stage's or that given to complete.
     private void publish(@Nullable Object value, @Nullable Throwable failure) {
         if (failure == null) {
@@ -313,20 +270,6 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
             extras.runExitHooks();
         }
         manager().intake.finished(this);
-    }
-
-    private void markBodyOver() {
-        if (worker.stopwatch != null) {
-            worker.stopwatch.stop();
-        }
-        bodyOver = true;
-    }
-
-    private void signalTerminated() {
-        TaskExtras present = extras;
-        if (present != null) {
-            present.signalTerminated();
-        }
     }
 
     /** Makes the body's outcome final, and returns false if it already was. Only the fiber itself calls this. */
@@ -494,32 +437,7 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
     }
 
     boolean isCancelledWhileRunning() {
-        return phase == CANCELLED && !bodyOver;
-    }
-
-    boolean isBodyOver() {
-        return bodyOver;
-    }
-
-    @Override
-    public FiberContext context() {
-        return worker;
-    }
-
-    @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
-    public @Nullable String group() {
-        Admission admission = admission();
-        return admission == null ? null : admission.name();
-    }
-
-    @Override
-    public FiberState fiberState() {
-        return bodyOver ? FiberState.ENDED : worker.publicState();
+        return phase == CANCELLED && !isBodyOver();
     }
 
     @Override
@@ -530,26 +448,5 @@ final class Task<T extends @Nullable Object> extends Fiber<T> implements Runnabl
             signal.complete(null);
         }
         return signal.copy();
-    }
-
-    @Override
-    public List<StackTraceElement> stackTrace() {
-        Thread thread = worker.thread();
-        return thread == null ? List.of() : List.of(thread.getStackTrace());
-    }
-
-    @Override
-    public Optional<Object> blocker() {
-        return Optional.ofNullable(worker.blocker());
-    }
-
-    @Override
-    public Optional<FiberTimings> timings() {
-        return Optional.ofNullable(worker.stopwatch).map(Stopwatch::read);
-    }
-
-    @Override
-    public String toString() {
-        return worker + " " + fiberState();
     }
 }
