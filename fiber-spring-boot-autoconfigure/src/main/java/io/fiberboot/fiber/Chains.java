@@ -37,15 +37,15 @@ final class Chains {
 
     static void cancel(@Nullable CompletionStage<?> stage) {
         if (stage instanceof Future<?> future) {
-            runNested(() -> {
-                try {
-                    future.cancel(true);
-                } catch (UnsupportedOperationException minimalStage) {
-                    // Such a stage offers no way to cancel it.
-                } catch (RuntimeException | Error failure) {
-                    Log.error("Cancelling the stage that a fiber returned failed", failure);
-                }
-            });
+            runNested(() -> Log.guard("Cancelling the stage that a fiber returned", () -> cancelIfOffered(future)));
+        }
+    }
+
+    private static void cancelIfOffered(Future<?> future) {
+        try {
+            future.cancel(true);
+        } catch (UnsupportedOperationException minimalStage) {
+            // Such a stage offers no way to cancel it.
         }
     }
 

@@ -100,7 +100,7 @@ final class Task<T extends @Nullable Object> extends FiberRecord<T> implements R
     }
 
     void propertiesChanged() {
-        if (phase == NEW || isBodyOver()) {
+        if (!isAccepted() || isBodyOver()) {
             return;
         }
         worker.crew().propertyChanges.increment();

@@ -41,12 +41,6 @@ final class BareExecutor extends Blocking {
     }
 
     @Override
-    @SuppressWarnings("ThreadPriorityCheck") // The yield is what is measured.
-    void yieldNow() {
-        Thread.yield();
-    }
-
-    @Override
     public void close() {
         closed = true;
     }

@@ -14,7 +14,10 @@ abstract class Blocking implements Contender {
 
     abstract Future<Long> fork(int depth, Callable<Long> body);
 
-    abstract void yieldNow();
+    @SuppressWarnings("ThreadPriorityCheck") // The yield is what is measured.
+    void yieldNow() {
+        Thread.yield();
+    }
 
     @Override
     public void startYielding(int tasks, Pace pace) throws InterruptedException {

@@ -19,11 +19,5 @@ final class VirtualThreads extends Blocking {
     }
 
     @Override
-    @SuppressWarnings("ThreadPriorityCheck") // The yield is what is measured.
-    void yieldNow() {
-        Thread.yield();
-    }
-
-    @Override
     public void close() {}
 }
