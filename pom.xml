@@ -236,6 +236,14 @@
       </build>
     </profile>
     <profile>
+      <!-- Tests against other people's libraries and servers, each set on a class path of its own. -->
+      <id>integration</id>
+      <modules>
+        <module>integration-tests/libraries</module>
+        <module>integration-tests/database</module>
+      </modules>
+    </profile>
+    <profile>
       <id>benchmarks</id>
       <modules>
         <module>benchmarks</module>

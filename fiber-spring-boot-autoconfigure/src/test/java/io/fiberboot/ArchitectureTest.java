@@ -11,11 +11,11 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
-            "io.fiberboot.fiber",
+            "io.fiberboot.internal.concurrent", "io.fiberboot.internal.platform", "io.fiberboot.fiber",
             "io.fiberboot.algorithm",
             "io.fiberboot.sync",
             "io.fiberboot.scheduler",
-            "io.fiberboot.annotation",
+            "io.fiberboot.internal.support", "io.fiberboot.annotation",
             "io.fiberboot.observe",
             "io.fiberboot.autoconfigure");
 
@@ -45,10 +45,10 @@ class ArchitectureTest {
     void theRuntimeNeedsOnlyTheJdk() {
         classes()
                 .that()
-                .resideInAnyPackage(layers(0, 4))
+                .resideInAnyPackage(layers(0, 6))
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("io.fiberboot..", "java..", "org.jspecify..")
+                .resideInAnyPackage("io.fiberboot..", "java..", "org.jspecify..", "com.google.errorprone.annotations..")
                 .check(main);
     }
 }

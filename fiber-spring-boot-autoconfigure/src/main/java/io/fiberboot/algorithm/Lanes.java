@@ -1,5 +1,7 @@
 package io.fiberboot.algorithm;
 
+import io.fiberboot.internal.concurrent.IndexedHeap;
+
 import io.fiberboot.fiber.FiberContext;
 import org.jspecify.annotations.Nullable;
 
@@ -14,34 +16,34 @@ final class Lanes {
 
     private final IndexedHeap<Lane> byRank = new IndexedHeap<>() {
         @Override
-        boolean precedes(Lane first, Lane second) {
+        protected boolean precedes(Lane first, Lane second) {
             return first.rank > second.rank;
         }
 
         @Override
-        int indexOf(Lane lane) {
+        protected int indexOf(Lane lane) {
             return lane.rankIndex;
         }
 
         @Override
-        void setIndex(Lane lane, int index) {
+        protected void setIndex(Lane lane, int index) {
             lane.rankIndex = index;
         }
     };
 
     private final IndexedHeap<Lane> byAge = new IndexedHeap<>() {
         @Override
-        boolean precedes(Lane first, Lane second) {
+        protected boolean precedes(Lane first, Lane second) {
             return first.ticket < second.ticket;
         }
 
         @Override
-        int indexOf(Lane lane) {
+        protected int indexOf(Lane lane) {
             return lane.ageIndex;
         }
 
         @Override
-        void setIndex(Lane lane, int index) {
+        protected void setIndex(Lane lane, int index) {
             lane.ageIndex = index;
         }
     };

@@ -29,7 +29,7 @@ public final class PriorityReadyQueue {
 
     private final Lanes plain = new Lanes(this);
     private final Lanes boosted = new Lanes(this);
-    private final PriorityReadyQueue ticketOffice;
+    private final PriorityReadyQueue sequenceOwner;
     private long nextTicket;
     private int size;
     private int picksPastOldest;
@@ -37,18 +37,18 @@ public final class PriorityReadyQueue {
 
     /** Creates an empty queue. */
     public PriorityReadyQueue() {
-        ticketOffice = this;
+        sequenceOwner = this;
     }
 
     /** Creates a queue that can be {@linkplain #pollWith polled together} with another, under the same lock. */
     public PriorityReadyQueue(PriorityReadyQueue companion) {
-        ticketOffice = companion.ticketOffice;
+        sequenceOwner = companion.sequenceOwner;
     }
 
     /** Adds a fiber behind its equals, under the priority that it has now. */
     public void add(FiberContext fiber) {
         Lanes lanes = fiber.wokeFromLock() ? boosted : plain;
-        lanes.add(fiber, ticketOffice.nextTicket++);
+        lanes.add(fiber, sequenceOwner.nextTicket++);
         size++;
     }
 
@@ -83,7 +83,7 @@ public final class PriorityReadyQueue {
 
     /** Polls this queue and its companion as if they were one. */
     public @Nullable FiberContext pollWith(PriorityReadyQueue companion) {
-        if (companion.ticketOffice != ticketOffice) {
+        if (companion.sequenceOwner != sequenceOwner) {
             throw new IllegalArgumentException("Queues can be polled together only if one was created for the other");
         }
         if (companion.isEmpty()) {

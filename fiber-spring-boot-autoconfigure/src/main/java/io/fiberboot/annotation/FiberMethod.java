@@ -1,5 +1,7 @@
 package io.fiberboot.annotation;
 
+import io.fiberboot.internal.support.Spelling;
+
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import java.time.Duration;

@@ -1,5 +1,7 @@
 package io.fiberboot.annotation;
 
+import io.fiberboot.internal.support.Spelling;
+
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.FiberManager;

@@ -1,10 +1,11 @@
 package io.fiberboot.autoconfigure;
 
+import io.fiberboot.internal.support.Spelling;
+
 import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.algorithm.WorkStealing;
 import io.fiberboot.annotation.FiberSetupException;
-import io.fiberboot.annotation.Spelling;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.AlgorithmFactory;

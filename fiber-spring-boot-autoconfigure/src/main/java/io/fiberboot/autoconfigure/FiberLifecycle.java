@@ -1,6 +1,8 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.fiber.Drain;
+import io.fiberboot.internal.support.Drain;
+import io.fiberboot.internal.concurrent.WorkControl;
+
 import io.fiberboot.fiber.FiberManager;
 import java.time.Duration;
 import java.util.Collection;
@@ -61,7 +63,7 @@ final class FiberLifecycle implements SmartLifecycle {
     }
 
     private void cancelRemaining(Drain begun) {
-        Drain.Cancelled cancelled = begun.cancelRemaining();
+        WorkControl.Cancelled cancelled = begun.cancelRemaining();
         int stragglers = await(begun, UNWINDING)
                 ? 0
                 : managers.stream().mapToInt(manager -> manager.fibers().size()).sum();

@@ -1,11 +1,12 @@
 package io.fiberboot.autoconfigure;
 
+import io.fiberboot.internal.support.Spelling;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.fiberboot.annotation.CallerContext;
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.annotation.FiberSetupException;
-import io.fiberboot.annotation.Spelling;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.fiber.FiberManager;

@@ -1,7 +1,8 @@
 package io.fiberboot.autoconfigure;
 
+import io.fiberboot.internal.support.Spelling;
+
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.annotation.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.aop.config.AopConfigUtils;

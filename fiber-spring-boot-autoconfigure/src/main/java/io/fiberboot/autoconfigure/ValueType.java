@@ -1,6 +1,7 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.annotation.Spelling;
+import io.fiberboot.internal.support.Spelling;
+
 import io.fiberboot.fiber.ThreadPriority;
 import java.time.Duration;
 import java.util.Arrays;

@@ -1,5 +1,8 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Parker;
+
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Algorithm {
     /** The deadline of a wait that has none. */
-    public static final long NO_DEADLINE = Long.MAX_VALUE;
+    public static final long NO_DEADLINE = Deadlines.NONE;
 
     private final AtomicBoolean inUse = new AtomicBoolean();
     private final Parker parker = new Parker();

@@ -1,11 +1,20 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.BusyTime;
+import io.fiberboot.internal.concurrent.CarrierThreadState;
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.IdleCarriers;
+import io.fiberboot.internal.concurrent.Inbox;
+import io.fiberboot.internal.concurrent.Message;
+import io.fiberboot.internal.concurrent.PaddedLong;
+import io.fiberboot.internal.concurrent.Timers;
+
 import static io.fiberboot.fiber.Algorithm.NO_DEADLINE;
 
 import org.jspecify.annotations.Nullable;
 
 /**
- * An algorithm with its inbox and timers. One {@link Runner} at a time holds the carrier and makes every call to the
+ * An algorithm with its inbox and timers. One {@link CarrierLoop} at a time holds the carrier and makes every call to the
  * algorithm but {@code wakeUp}. Nothing here logs, completes a future or calls other user code, as that could block
  * on a lock whose owner has yet to run.
  */
@@ -13,95 +22,94 @@ final class Carrier {
     /** Some microseconds of polling, which is less than it costs to put a thread to sleep and wake it. */
     private static final int SPINS_BEFORE_IDLE = 256;
 
-    private static final int SLICES_PER_RAID = 16;
+    private static final int TURNS_PER_STEAL = 16;
     private static final long OUT_OF_WORK = 0;
 
-    final Crew crew;
+    final CarrierGroup carriers;
     final int index;
     final String name;
     final Algorithm algorithm;
     final Inbox inbox = new Inbox();
 
-    /** What this carrier's fibers have made ready. Siblings raid it, so that nothing waits there for a long slice. */
+    /** What this carrier's fibers have made ready. Siblings stealFromSiblings it, so that nothing waits there for a long turn. */
     final Inbox nearbyInbox = new Inbox();
 
     final Timers timers = new Timers();
     final DispatcherContext dispatcher;
     final BusyTime busyTime = new BusyTime();
-    final Tenure tenure = new Tenure();
+    final CarrierThreadState threadState = new CarrierThreadState();
 
-    volatile @Nullable Runner runner;
+    volatile @Nullable CarrierLoop loop;
     volatile long idleUntil = NO_DEADLINE;
     long migrations;
 
-    /** Odd during a slice. Whoever makes it even again holds the carrier: its runner, or the watchdog. */
-    private final PaddedLong slice = new PaddedLong();
+    /** Odd during a turn. Whoever makes it even again holds the carrier: its loop, or the watchdog. */
+    private final PaddedLong turn = new PaddedLong();
 
     /** Whether there may be work for a sibling since this carrier last looked. Pinned fibers make none. */
     private boolean mayHaveSurplus;
 
-    /** The value of {@link #slice} at which this carrier next looks at its siblings' nearby inboxes. */
-    private long nextRaid;
+    /** The value of {@link #turn} at which this carrier next looks at its siblings' nearby inboxes. */
+    private long nextSteal;
 
-    private final long[] slicesAtLastRaid;
+    private final long[] turnsAtLastSteal;
 
-    Carrier(Crew crew, int index, Algorithm algorithm) {
-        this.crew = crew;
+    Carrier(CarrierGroup carriers, int index, Algorithm algorithm) {
+        this.carriers = carriers;
         this.index = index;
-        this.name = "fiber-" + crew.settings.name() + "-" + index;
+        this.name = "fiber-" + carriers.settings.name() + "-" + index;
         this.algorithm = algorithm;
         this.dispatcher = new DispatcherContext(this);
-        this.slicesAtLastRaid = new long[crew.keepsWorkNearby ? crew.settings.threads() : 0];
+        this.turnsAtLastSteal = new long[carriers.keepsWorkNearby ? carriers.settings.threads() : 0];
     }
 
-    long slice() {
-        return slice.get();
+    long turn() {
+        return turn.get();
     }
 
-    long beginSlice() {
-        long begun = slice.getPlain() + 1;
-        slice.setRelease(begun);
+    long beginTurn() {
+        long begun = turn.getPlain() + 1;
+        turn.setRelease(begun);
         return begun;
     }
 
-    /** Ends a slice, and returns false if someone else already has. */
-    boolean endSlice(long begun) {
-        return slice.compareAndSet(begun, begun + 1);
+    /** Ends a turn, and returns false if someone else already has. */
+    boolean endTurn(long begun) {
+        return turn.compareAndSet(begun, begun + 1);
     }
 
     /** Hands the algorithm all that has become ready or has changed. */
     void collect() {
         timers.expire();
         receive(inbox.takeAll());
-        if (crew.sharesWork) {
-            crew.sharedTimers.expire();
-            receive(crew.sharedInbox.takeAll());
+        if (carriers.sharesWork) {
+            carriers.sharedTimers.expire();
+            receive(carriers.sharedInbox.takeAll());
         }
-        if (crew.keepsWorkNearby) {
+        if (carriers.keepsWorkNearby) {
             receive(nearbyInbox.takeAll());
-            if (slice.get() >= nextRaid) {
-                raid();
+            if (turn.get() >= nextSteal) {
+                stealFromSiblings();
             }
         }
     }
 
-    /** Takes what a sibling's fiber has made ready if this carrier is out of work, or that slice is a long one. */
-    private void raid() {
-        for (Carrier sibling : crew.carriers) {
-            long present = sibling.slice();
-            if (nextRaid == OUT_OF_WORK || present == slicesAtLastRaid[sibling.index]) {
+    /** Takes what a sibling's fiber has made ready if this carrier is out of work, or that turn is a long one. */
+    private void stealFromSiblings() {
+        for (Carrier sibling : carriers.members) {
+            long present = sibling.turn();
+            if (nextSteal == OUT_OF_WORK || present == turnsAtLastSteal[sibling.index]) {
                 receive(sibling.nearbyInbox.takeAll());
             }
-            slicesAtLastRaid[sibling.index] = present;
+            turnsAtLastSteal[sibling.index] = present;
         }
-        nextRaid = slice.get() + 2 * SLICES_PER_RAID;
+        nextSteal = turn.get() + 2 * TURNS_PER_STEAL;
     }
 
     private void receive(@Nullable Message first) {
         Message message = first;
         while (message != null) {
-            Message next = message.nextMessage;
-            message.nextMessage = null;
+            Message next = Inbox.unchain(message);
             if (message instanceof Notice notice) {
                 reconsider(notice);
             } else {
@@ -118,10 +126,9 @@ final class Carrier {
         }
         // READY comes first: a canceller stores its mark and then reads the state, to see if it must send a notice.
         context.setState(Schedulable.READY);
-        if (context instanceof Worker worker && !worker.hasThread() && worker.task.isDropped()) {
-            worker.task.discard();
-            return;
-        }
+        if (context instanceof VirtualThreadContext fiber && !fiber.hasThread() && fiber.future.outcome.isDropped()) {
+fiber.future.discard();
+return; }
         noteSurplus(context);
         algorithm.awakened(context);
     }
@@ -134,12 +141,12 @@ final class Carrier {
         if (context.state() != Schedulable.READY) {
             return;
         }
-        if (context.home != this && !(crew.sharesWork && context.detached)) {
+        if (context.home != this && !(carriers.sharesWork && context.detached)) {
             context.postNotice(notice.cancelled);
         } else if (!notice.cancelled) {
             algorithm.propertiesChanged(context);
         } else if (algorithm.remove(context) && context.moveState(Schedulable.READY, Schedulable.RUNNING)) {
-            ((Worker) context).task.discard();
+            ((VirtualThreadContext) context).future.discard();
         }
     }
 
@@ -158,12 +165,12 @@ final class Carrier {
             noteSurplus(context);
             return context;
         }
-        throw picked.broken("was returned by pickNext, but " + whyNotPickable(picked));
+        throw picked.illegalState("was returned by pickNext, but " + whyNotPickable(picked));
     }
 
     /** With siblings, a faulty algorithm could give the same fiber to two carriers at once. */
     private boolean claim(Schedulable context) {
-        if (crew.carriers.length > 1) {
+        if (carriers.members.length > 1) {
             return context.moveState(Schedulable.READY, Schedulable.RUNNING);
         }
         boolean ready = context.state() == Schedulable.READY;
@@ -174,7 +181,7 @@ final class Carrier {
     }
 
     private String whyNotPickable(FiberContext picked) {
-        if (!(picked instanceof Schedulable context) || context.crew() != crew) {
+        if (!(picked instanceof Schedulable context) || context.carriers() != carriers) {
             return "does not belong to this manager";
         } else if (context.state() != Schedulable.READY) {
             return "is " + context.describeState() + ", not ready. Return a fiber once for each call of awakened";
@@ -193,23 +200,23 @@ final class Carrier {
         }
     }
 
-    /** Before a slice of unknown length, wakes an idle sibling if anything would otherwise wait for it to end. */
+    /** Before a turn of unknown length, wakes an idle sibling if anything would otherwise wait for it to end. */
     void shareSurplus() {
-        if (crew.sharesWork && crew.idle.any()) {
-            if ((mayHaveSurplus && algorithm.hasReadyFibers()) || crew.hasSharedMail() || isTimerUnwatched()) {
-                crew.wakeAny();
+        if (carriers.sharesWork && carriers.idle.any()) {
+            if ((mayHaveSurplus && algorithm.hasReadyFibers()) || carriers.hasSharedMail() || isTimerUnwatched()) {
+                carriers.wakeAny();
             }
             mayHaveSurplus = false;
         }
     }
 
     private boolean isTimerUnwatched() {
-        long next = crew.sharedTimers.nextDeadline();
+        long next = carriers.sharedTimers.nextDeadline();
         if (next == NO_DEADLINE) {
             return false;
         }
-        for (Carrier sibling : crew.carriers) {
-            if (crew.idle.isIdle(sibling.index) && !Deadlines.isBefore(next, sibling.idleUntil)) {
+        for (Carrier sibling : carriers.members) {
+            if (carriers.idle.isIdle(sibling.index) && !Deadlines.isBefore(next, sibling.idleUntil)) {
                 return false;
             }
         }
@@ -219,7 +226,7 @@ final class Carrier {
     /** Waits for work. Returns a context if a last look finds one, and otherwise null for the loop to go round. */
     @Nullable
     Schedulable awaitWork() {
-        nextRaid = OUT_OF_WORK;
+        nextSteal = OUT_OF_WORK;
         for (int spins = 0; spins < SPINS_BEFORE_IDLE; spins++) {
             if (hasMail()) {
                 mayHaveSurplus = true;
@@ -235,26 +242,26 @@ final class Carrier {
     Schedulable sleepUntilWork() {
         mayHaveSurplus = true;
         idleUntil = NO_DEADLINE;
-        crew.idle.announce(index);
+        carriers.idle.announce(index);
         Schedulable found = algorithm.hasReadyFibers() ? pick() : null;
         if (found == null && !hasMail()) {
-            long deadline = Deadlines.earlier(timers.nextDeadline(), crew.sharedTimers.nextDeadline());
+            long deadline = Deadlines.earlier(timers.nextDeadline(), carriers.sharedTimers.nextDeadline());
             idleUntil = deadline;
             busyTime.rest();
             algorithm.suspendUntil(deadline);
             resumeWork();
         }
-        crew.idle.claim(index);
+        carriers.idle.claim(index);
         return found;
     }
 
-    /** Returns true if the runner has been asked to leave, and has now let go of the carrier. */
+    /** Returns true if the loop has been asked to leave, and has now let go of the carrier. */
     boolean retire() {
-        if (!tenure.isRetiring()) {
+        if (!threadState.isRetiring()) {
             return false;
         }
         busyTime.rest();
-        if (tenure.retire()) {
+        if (threadState.retire()) {
             return true;
         }
         resumeWork();
@@ -263,11 +270,11 @@ final class Carrier {
 
     void resumeWork() {
         busyTime.work();
-        crew.supervisor.wakeIfDormant();
+        carriers.supervisor.wakeIfDormant();
     }
 
     private boolean hasMail() {
-        return !inbox.isEmpty() || crew.hasSharedMail();
+        return !inbox.isEmpty() || carriers.hasSharedMail();
     }
 
     /** Ends the algorithm's wait. Any thread may call this, and it does not throw. */
@@ -276,15 +283,15 @@ final class Carrier {
             algorithm.wakeUp();
         } catch (StackOverflowError e) {
             // The caller's stack is at fault, not the algorithm. The supervisor repeats the wake-up.
-            crew.wakeUpLost = true;
+            carriers.wakeUpLost = true;
         } catch (Throwable failure) {
-            crew.fail(failure);
+            carriers.fail(failure);
         }
     }
 
-    /** Gets the runner out of {@code suspendUntil} without relying on an algorithm that has failed. */
+    /** Gets the loop out of {@code suspendUntil} without relying on an algorithm that has failed. */
     void interruptWait() {
-        Runner present = runner;
+        CarrierLoop present = loop;
         if (present != null) {
             present.interruptLoop();
         }
@@ -292,10 +299,10 @@ final class Carrier {
     }
 
     ManagerStatistics.CarrierStatistics statistics() {
-        Runner present = runner;
-        long slices = slice.get();
-        Worker running = present == null || slices % 2 == 0 ? null : present.worker;
+        CarrierLoop present = loop;
+        long turns = turn.get();
+        VirtualThreadContext running = present == null || turns % 2 == 0 ? null : present.running;
         return new ManagerStatistics.CarrierStatistics(
-                name, (slices + 1) / 2, migrations, busyTime.total(), running == null ? null : running.task);
+                name, (turns + 1) / 2, migrations, busyTime.total(), running == null ? null : running.future);
     }
 }

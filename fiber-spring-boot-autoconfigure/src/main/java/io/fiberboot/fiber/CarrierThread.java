@@ -1,43 +1,48 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.platform.OsPriority;
+import io.fiberboot.internal.platform.ThreadLauncher;
+
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A thread of the manager's own that runs a carrier's loop. */
 final class CarrierThread extends Thread {
-    final Runner runner;
+    final CarrierLoop loop;
 
     /** Completes once the thread has its priority, or fails with why it cannot have it. */
     final CompletableFuture<@Nullable Void> prepared = new CompletableFuture<>();
 
     CarrierThread(Carrier carrier) {
         super(null, null, carrier.name, 0, false);
-        runner = new Runner(carrier, this);
+        loop = new CarrierLoop(carrier, this);
         setDaemon(true);
-        setContextClassLoader(carrier.crew.settings.classLoader());
+        setContextClassLoader(carrier.carriers.settings.classLoader());
     }
 
     @Override
     public void run() {
-        Crew crew = runner.carrier.crew;
+        CarrierGroup carriers = loop.carrier.carriers;
         boolean displaced = false;
         try {
-            runner.enter();
-            OsPriority.applyToCurrentThread(crew.settings.threadPriority());
+            loop.enter();
+            if (carriers.settings.threadPriority() != ThreadPriority.NORMAL) {
+OsPriority.applyToCurrentThread(carriers.settings.threadPriority() == ThreadPriority.LOW);
+}
             prepared.complete(null);
-            displaced = !runner.runUntilRetired();
+            displaced = !loop.runUntilRetired();
         } catch (RuntimeException | Error failure) {
             prepared.completeExceptionally(failure);
-            if (crew.isStarted()) {
-                crew.failToStart(failure);
+            if (carriers.isStarted()) {
+                carriers.failToStart(failure);
             }
         } finally {
-            runner.leave();
-            if (crew.settings.threadPriority() != ThreadPriority.NORMAL) {
+            loop.leave();
+            if (carriers.settings.threadPriority() != ThreadPriority.NORMAL) {
                 ThreadLauncher.release();
             }
             if (displaced) {
-                crew.displacedThreads.decrementAndGet();
+                carriers.displacedThreads.decrementAndGet();
             }
         }
     }

@@ -1,5 +1,7 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.platform.FallbackPool;
+
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -35,19 +37,9 @@ final class Chains {
         });
     }
 
-    static void cancel(@Nullable CompletionStage<?> stage) {
-        if (stage instanceof Future<?> future) {
-            runNested(() -> Log.guard("Cancelling the stage that a fiber returned", () -> cancelIfOffered(future)));
-        }
-    }
-
-    private static void cancelIfOffered(Future<?> future) {
-        try {
-            future.cancel(true);
-        } catch (UnsupportedOperationException minimalStage) {
-            // Such a stage offers no way to cancel it.
-        }
-    }
+    static void cancel(Fiber<?> fiber) {
+runNested(() -> fiber.cancel(true));
+}
 
     private static void runNested(Runnable step) {
         int[] depth = DEPTH.get();

@@ -39,7 +39,7 @@ final class CompletedFiber<T extends @Nullable Object> extends Fiber<T> {
 
         @Override
         void park(Object blocker, long deadline) {
-            throw broken("has ended");
+            throw illegalState("has ended");
         }
 
         @Override

@@ -12,14 +12,14 @@ final class DispatcherContext extends FiberContext {
     @Override
     public void attach(FiberContext fiber) {
         if (!(fiber instanceof Schedulable schedulable)) {
-            throw fiber.broken("cannot be attached: it is " + (fiber.isTerminated() ? "ended" : "pinned"));
+            throw fiber.illegalState("cannot be attached: it is " + (fiber.isTerminated() ? "ended" : "pinned"));
         }
         schedulable.attachTo(carrier);
     }
 
     @Override
     void park(Object blocker, long deadline) {
-        throw broken("cannot wait: an algorithm waits only in suspendUntil");
+        throw illegalState("cannot wait: an algorithm waits only in suspendUntil");
     }
 
     @Override

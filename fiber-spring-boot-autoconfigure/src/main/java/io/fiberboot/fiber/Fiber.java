@@ -10,12 +10,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@link #cancel} removes a fiber that has not started and, given true, interrupts one that has. Completing the
  * future from outside, as {@link #orTimeout} does, counts as {@code cancel(true)}. All of these return false once the
- * fiber has {@linkplain ThisFiber#seal sealed} its outcome. The future is done at once, and {@link #terminated} says
+ * fiber has {@linkplain ThisFiber#seal sealed} its outcome. {@code cancel} lets any other commit that is under way
+ * end first. The future is done at once, and {@link #terminated} says
  * when the body is over too.
  *
  * @param <T> the type of the result
  */
-public abstract class Fiber<T extends @Nullable Object> extends Stage<T> {
+public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture<T> {
 
     Fiber() {}
 
@@ -33,7 +34,15 @@ public abstract class Fiber<T extends @Nullable Object> extends Stage<T> {
         return fiber;
     }
 
-    /** Returns the fiber as algorithms see it. */
+    /**
+ * Like {@link CompletableFuture#allOf}, but the runtime can see which fibers a wait for the result is for. So the
+ * waiter lends them its priority, leaves if it is cancelled, and gets an error instead of a deadlock in a group.
+ */
+public static CompletableFuture<Void> allOf(CompletableFuture<?>... futures) {
+return DerivedFuture.relay(CompletableFuture.allOf(futures), futures);
+}
+
+/** Returns the fiber as algorithms see it. */
     public abstract FiberContext context();
 
     /** Returns the id of the context. */
@@ -68,13 +77,24 @@ public abstract class Fiber<T extends @Nullable Object> extends Stage<T> {
         FiberProperties properties = properties();
         if (!type.isInstance(properties)) {
             throw context()
-                    .broken("has properties of type " + properties.getClass().getName() + ", not " + type.getName()
+                    .illegalState("has properties of type " + properties.getClass().getName() + ", not " + type.getName()
                             + ". Run it on a scheduler whose algorithm creates those.");
         }
         return type.cast(properties);
     }
 
-    /** Returns a future that completes, always normally, when the body has ended or is known never to start. */
+    /**
+ * Sets the priority, unless that can no longer matter.
+ *
+ * @return false if the future is done already, and nothing was changed
+ */
+public boolean promote(int priority) {
+if (isDone()) { return false; }
+properties().setPriority(priority);
+return true;
+}
+
+/** Returns a future that completes, always normally, when the body has ended or is known never to start. */
     public CompletableFuture<@Nullable Void> terminated() {
         return CompletableFuture.completedFuture(null);
     }
@@ -89,7 +109,14 @@ public abstract class Fiber<T extends @Nullable Object> extends Stage<T> {
         return Optional.empty();
     }
 
-    /** Returns where the fiber's time has gone. It is empty without {@link FiberManager#keepTimings}. */
+    /**
+ * Returns the fibers that this one is waiting for with no timeout, and certainly cannot finish without.
+ *
+ * @hidden
+ */
+public List<Fiber<?>> needs() { return List.of(); }
+
+/** Returns where the fiber's time has gone. It is empty without {@link FiberManager#keepTimings}. */
     public Optional<FiberTimings> timings() {
         return Optional.empty();
     }

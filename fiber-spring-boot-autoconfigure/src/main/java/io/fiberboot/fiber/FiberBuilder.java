@@ -1,5 +1,9 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Admission;
+import io.fiberboot.internal.concurrent.DecoratedBody;
+import io.fiberboot.internal.platform.StackHeadroom;
+
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -17,22 +21,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FiberBuilder {
     private final FiberManager manager;
-    private final Crew crew;
+    private final CarrierGroup carriers;
+private final Submissions submissions;
     private String name = "fiber";
     private @Nullable Integer priority;
     private @Nullable Consumer<? super FiberProperties> customizer;
     private boolean pinned;
     private Launch launch = Launch.POST;
-    private @Nullable Admission admission;
+    private @Nullable Admission<FiberContext> admission;
     private @Nullable Duration timeout;
     private @Nullable UnaryOperator<Runnable> decorator;
     private @Nullable Consumer<@Nullable Throwable> whenEnded;
     private @Nullable CompletionStage<?> trigger;
+private @Nullable SpawnedFiber<?> call;
 
-    FiberBuilder(FiberManager manager, Crew crew) {
+    FiberBuilder(FiberManager manager, CarrierGroup carriers) {
         this.manager = manager;
-        this.crew = crew;
-        this.decorator = crew.settings.decorator();
+        this.carriers = carriers;
+this.submissions = manager.submissions;
+        this.decorator = carriers.settings.decorator();
     }
 
     /** Names the fiber and its thread. */
@@ -65,8 +72,23 @@ public final class FiberBuilder {
         return this;
     }
 
-    /** Makes the fiber wait for admission. Until it is admitted it does not count against the manager's capacity. */
-    public FiberBuilder admission(Admission admission) {
+    /**
+ * Makes the fiber carry on with the work of an unfinished call, which advice has moved to another thread. It is not
+ * refused for lack of room or during a drain, is cancelled with the call, and seals and commits for both.
+ *
+ * @hidden
+ */
+public FiberBuilder continuing(Fiber<?> call) {
+this.call = (SpawnedFiber<?>) call;
+return this;
+}
+
+/**
+ * Makes the fiber wait for admission. Until it is admitted it does not count against the manager's capacity.
+ *
+ * @hidden
+ */
+    public FiberBuilder admission(Admission<FiberContext> admission) {
         this.admission = requireNonNull(admission, "admission");
         return this;
     }
@@ -112,15 +134,17 @@ public final class FiberBuilder {
         if (decorator != null) {
             return spawn(Executors.callable(body), false);
         }
-        Worker parent = StackHeadroom.requireForCaller();
-        Task<@Nullable Void> task = create(parent);
-        task.setBody(body);
-        return submit(task, parent);
+        StackHeadroom.require();
+        VirtualThreadContext parent = VirtualThreadContext.current();
+        SpawnedFiber<@Nullable Void> fiber = create(parent);
+        fiber.setBody(body);
+        return submit(fiber, parent);
     }
 
     /**
      * Spawns a fiber whose future follows the stage that the body returns, or gets null for null. An unfinished stage
-     * holds no thread, capacity or permit, but the manager waits for it at shutdown, and cancellation reaches it.
+     * holds no thread, capacity or permit, but the manager waits for it at shutdown. Cancellation reaches it only if it is a
+     * fiber that the body has spawned and that nobody else depends on: any other stage may be shared.
      */
     public <T extends @Nullable Object> Fiber<T> spawnChained(Callable<? extends @Nullable CompletionStage<T>> body) {
         return spawn(body, true);
@@ -128,41 +152,41 @@ public final class FiberBuilder {
 
     private <T extends @Nullable Object> Fiber<T> spawn(Callable<?> body, boolean chains) {
         requireNonNull(body, "body");
-        Worker parent = StackHeadroom.requireForCaller();
-        Task<T> task = create(parent);
-        task.setBody(decorator == null ? body : new DecoratedBody(body, decorator), chains);
-        return submit(task, parent);
+        StackHeadroom.require();
+        VirtualThreadContext parent = VirtualThreadContext.current();
+        SpawnedFiber<T> fiber = create(parent);
+        fiber.setBody(decorator == null ? body : new DecoratedBody(body, decorator), chains);
+        return submit(fiber, parent);
     }
 
-    private <T extends @Nullable Object> Fiber<T> submit(Task<T> task, @Nullable Worker parent) {
+    private <T extends @Nullable Object> Fiber<T> submit(SpawnedFiber<T> fiber, @Nullable VirtualThreadContext parent) {
         boolean admitted;
         try {
-            manager.intake.accept(task, parent);
-            admitted = trigger == null && manager.intake.offerNew(task);
+            submissions.accept(fiber, parent, call != null);
+admitted = trigger == null && call == null && submissions.offerNew(fiber);
         } catch (FiberRejectedException rejection) {
-            manager.listeners.tell(listener -> listener.rejected(task, rejection));
+            manager.listeners.tell(listener -> listener.rejected(fiber, rejection));
             throw rejection;
         }
-        if (trigger != null) {
-            defer(task, trigger);
-        }
+        if (call != null) { continueCall(call, fiber); } else if (trigger != null) { defer(fiber, trigger); }
         if (timeout != null) {
-            task.failAfter(timeout);
+            fiber.failAfter(timeout);
         }
         if (admitted) {
-            launch(task.worker, parent);
+            launch(fiber.context, parent);
         }
-        return task;
+        return fiber;
     }
 
-    private <T extends @Nullable Object> Task<T> create(@Nullable Worker parent) {
-        Task<T> task = new Task<>(name, crew.place(parent, pinned), pinned);
-        FiberProperties properties = crew.newProperties(task.worker);
-        task.worker.initProperties(properties);
-        if (admission != null || whenEnded != null) {
-            TaskExtras extras = task.extras();
+    private <T extends @Nullable Object> SpawnedFiber<T> create(@Nullable VirtualThreadContext parent) {
+        SpawnedFiber<T> fiber = new SpawnedFiber<>(name, carriers.place(parent, pinned), pinned, parent);
+        FiberProperties properties = carriers.newProperties(fiber.context);
+        fiber.context.initProperties(properties);
+        if (admission != null || whenEnded != null || call != null) {
+            FiberExtras extras = fiber.extras();
             extras.admission = admission;
             extras.whenEnded = whenEnded;
+extras.call = call == null ? null : call.outcome;
         }
         if (priority != null) {
             properties.setPriority(priority);
@@ -170,28 +194,36 @@ public final class FiberBuilder {
         if (customizer != null) {
             customizer.accept(properties);
         }
-        return task;
+        return fiber;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
-    private void defer(Task<?> task, CompletionStage<?> until) {
+    private void defer(SpawnedFiber<?> fiber, CompletionStage<?> until) {
         until.whenComplete((_, failure) -> {
             if (failure == null) {
-                manager.intake.offerDeferred(task);
+                submissions.offerDeferred(fiber);
             } else {
-                task.cancel(false);
+                fiber.cancel(false);
             }
         });
     }
 
-    private void launch(Worker child, @Nullable Worker parent) {
-        if (launch == Launch.DISPATCH && !crew.isDisbanded()) {
-            if (parent != null && parent.crew() == crew && parent.isScheduled()) {
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
+private void continueCall(SpawnedFiber<?> continued, SpawnedFiber<?> fiber) {
+continued.extras().continuation = fiber;
+Loans.update(continued);
+continued.whenComplete((_, _) -> { if (continued.outcome.isAborted()) { fiber.cancel(true); } });
+submissions.offerDeferred(fiber);
+}
+
+private void launch(VirtualThreadContext child, @Nullable VirtualThreadContext parent) {
+        if (launch == Launch.DISPATCH && !carriers.isAbandoned()) {
+            if (parent != null && parent.carriers() == carriers && parent.isScheduled()) {
                 parent.requeue(child);
                 return;
             }
-            if (parent == null && crew.host != null && Runner.activeContext() == crew.host) {
-                crew.host.dispatch(child);
+            if (parent == null && carriers.host != null && CarrierLoop.activeContext() == carriers.host) {
+                carriers.host.dispatch(child);
                 return;
             }
         }

@@ -1,5 +1,10 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.concurrent.Message;
+import io.fiberboot.internal.concurrent.PaddedLong;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Optional;
@@ -8,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A fiber as algorithms and synchronisation objects see it. A thread that is not a fiber has one too, of type
- * {@link ContextType#MAIN}, so the same code can make either wait. A broken precondition throws
+ * {@link ContextType#MAIN}, so the same code can make either wait. A illegalState precondition throws
  * {@link IllegalStateException}.
  */
 public abstract class FiberContext extends Message implements Comparable<FiberContext> {
@@ -21,8 +26,10 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     private @Nullable FiberProperties properties;
     private long readyStamp;
 
-    @Nullable
-    ReadyQueue readyQueue;
+    /** The highest priority that those who wait for this fiber lend it, or 0 for none. */
+volatile int lentPriority;
+
+@Nullable ReadyQueue readyQueue;
 
     @Nullable
     FiberContext readyPrevious;
@@ -34,8 +41,8 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
 
     /** Returns the running context: a fiber, the dispatcher inside an algorithm, or else the thread's main context. */
     public static FiberContext active() {
-        Worker worker = Worker.current();
-        return worker != null ? worker : Runner.activeContext();
+        VirtualThreadContext context = VirtualThreadContext.current();
+        return context != null ? context : CarrierLoop.activeContext();
     }
 
     /** Returns a number that no other context in this JVM has. Later contexts have higher ones. */
@@ -60,7 +67,7 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     public final FiberProperties properties() {
         FiberProperties present = properties;
         if (present == null) {
-            throw broken("has no properties until newProperties has returned them");
+            throw illegalState("has no properties until newProperties has returned them");
         }
         return present;
     }
@@ -83,12 +90,12 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
 
     /** Frees a ready fiber for migration. Call it in {@code awakened}, before linking the fiber. */
     public void detach() {
-        throw broken("cannot be detached: it is " + (isTerminated() ? "ended" : "pinned"));
+        throw illegalState("cannot be detached: it is " + (isTerminated() ? "ended" : "pinned"));
     }
 
     /** Binds a detached fiber to this context's carrier. Call it in {@code pickNext}, after unlinking the fiber. */
     public void attach(FiberContext fiber) {
-        throw fiber.broken("can be attached only by an algorithm, with FiberContext.active().attach(fiber)");
+        throw fiber.illegalState("can be attached only by an algorithm, with FiberContext.active().attach(fiber)");
     }
 
     /** Appends this ready fiber to a queue. */
@@ -99,10 +106,10 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     /** Appends this ready fiber to a queue, with a number of the algorithm's choice such as an arrival ticket. */
     public final void readyLink(ReadyQueue queue, long stamp) {
         if (readyQueue != null) {
-            throw broken("is already linked to a ready queue");
+            throw illegalState("is already linked to a ready queue");
         }
         if (!isQueueable()) {
-            throw broken("cannot be linked to a ready queue: it is not ready");
+            throw illegalState("cannot be linked to a ready queue: it is not ready");
         }
         readyStamp = stamp;
         queue.append(this);
@@ -112,7 +119,7 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     public final void readyUnlink() {
         ReadyQueue queue = readyQueue;
         if (queue == null) {
-            throw broken("is not linked to a ready queue");
+            throw illegalState("is not linked to a ready queue");
         }
         queue.remove(this);
     }
@@ -140,10 +147,10 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     /** Appends this context to the waiters of a synchronisation object. */
     public final void waitLink(WaitQueue queue) {
         if (waitQueue != null) {
-            throw broken("is already linked to a wait queue");
+            throw illegalState("is already linked to a wait queue");
         }
         if (isTerminated() && this != active()) {
-            throw broken("cannot be linked to a wait queue: it has ended");
+            throw illegalState("cannot be linked to a wait queue: it has ended");
         }
         queue.append(this);
         waitQueue = queue;
@@ -153,7 +160,7 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     public final void waitUnlink() {
         WaitQueue queue = waitQueue;
         if (queue == null) {
-            throw broken("is not linked to a wait queue");
+            throw illegalState("is not linked to a wait queue");
         }
         queue.remove(this);
         waitQueue = null;
@@ -249,7 +256,7 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
         }
     }
 
-    final IllegalStateException broken(String rule) {
+    final IllegalStateException illegalState(String rule) {
         return new IllegalStateException(this + " " + rule);
     }
 
@@ -263,7 +270,7 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
 
     private void requireActive() {
         if (this != active()) {
-            throw broken("is not the running context, and only that can suspend");
+            throw illegalState("is not the running context, and only that can suspend");
         }
     }
 }

@@ -1,5 +1,11 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Log;
+import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.internal.platform.VirtualThreads;
+import io.fiberboot.internal.concurrent.WorkControl;
+
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -21,22 +27,21 @@ import org.jspecify.annotations.Nullable;
  * alive; an idle manager does not, and uses no CPU.
  */
 public final class FiberManager implements AutoCloseable {
-    final Ledger ledger;
-    final Registry registry = new Registry();
+    
     final Listeners listeners = new Listeners();
-    final Intake intake;
-    volatile boolean keepsTimings;
+    final Submissions submissions;
+    
 
-    private final Crew crew;
+    private final CarrierGroup carriers;
     private final FiberBuilder plain;
     private final @Nullable Object owner;
-    private final Stage<@Nullable Void> termination = new Stage<>();
+    private final FiberAwareFuture<@Nullable Void> termination = new DerivedFuture<>();
 
     private FiberManager(ManagerSettings settings, AlgorithmFactory algorithm, @Nullable Object owner, boolean hosted) {
         this.owner = owner;
-        ledger = new Ledger(settings.capacity(), settings.threads());
-        crew = new Crew(this, settings, algorithm, hosted);
-        intake = new Intake(this, crew, ledger);
+        
+        carriers = new CarrierGroup(this, settings, algorithm, hosted);
+        submissions = new Submissions(this, carriers);
         plain = fiber();
     }
 
@@ -56,7 +61,7 @@ public final class FiberManager implements AutoCloseable {
 
     /** Begins a fiber with a priority, a name or other options. */
     public FiberBuilder fiber() {
-        return new FiberBuilder(this, crew);
+        return new FiberBuilder(this, carriers);
     }
 
     /** Spawns a fiber with no options. See {@link FiberBuilder#spawn(Callable)}. */
@@ -69,64 +74,69 @@ public final class FiberManager implements AutoCloseable {
         return plain.spawn(body);
     }
 
-    /** Runs an action after a delay, on a thread that is no carrier, if the manager then has unfinished work. */
-    public Alarm schedule(Duration delay, Runnable action) {
-        return crew.supervisor.schedule(Deadlines.after(delay), requireNonNull(action, "action"));
-    }
+    /**
+ * Returns what the library's own packages control the manager with.
+ *
+ * @hidden
+ */
+public WorkControl control() { return submissions; }
 
     /** Returns the name, which the threads and messages carry. */
     public String name() {
-        return crew.settings.name();
+        return carriers.settings.name();
     }
 
     /** Returns the number of carriers. */
     public int threads() {
-        return crew.settings.threads();
+        return carriers.settings.threads();
     }
 
     /** Returns the class of the first carrier's algorithm. */
     public Class<? extends Algorithm> algorithmType() {
-        return crew.carriers[0].algorithm.getClass();
+        return carriers.members[0].algorithm.getClass();
     }
 
     /** Returns how many admitted, unfinished fibers there may be. */
     public int capacity() {
-        return crew.settings.capacity();
+        return carriers.settings.capacity();
     }
 
     /** Returns what wraps every body, unless a {@link FiberBuilder} names something else. */
     public Optional<UnaryOperator<Runnable>> decorator() {
-        return Optional.ofNullable(crew.settings.decorator());
+        return Optional.ofNullable(carriers.settings.decorator());
     }
 
-    /** Returns what was given to {@link Builder#owner}. */
+    /**
+ * Returns what was given to {@link Builder#owner}.
+ *
+ * @hidden
+ */
     public Optional<Object> owner() {
         return Optional.ofNullable(owner);
     }
 
     /** Returns a copy of the list of unfinished fibers, in no order. */
     public List<Fiber<?>> fibers() {
-        return Collections.unmodifiableList(registry.snapshot());
+        return Collections.unmodifiableList(submissions.snapshot());
     }
 
     /** Returns the present counts. */
     public ManagerStatistics statistics() {
         return new ManagerStatistics(
-                ledger.unfinished(),
-                ledger.admitted(),
-                crew.propertyChanges.sum(),
-                crew.displacedThreads.get(),
-                Arrays.stream(crew.carriers).map(Carrier::statistics).toList());
+                submissions.unfinished(), submissions.placesTaken(),
+                carriers.propertyChanges.sum(),
+                carriers.displacedThreads.get(),
+                Arrays.stream(carriers.members).map(Carrier::statistics).toList());
     }
 
     /** Returns why the manager has stopped running fibers, if its algorithm has failed. */
     public Optional<Throwable> failure() {
-        return Optional.ofNullable(crew.failure());
+        return Optional.ofNullable(carriers.failure());
     }
 
     /** Has the fibers that are spawned from now on keep {@link Fiber#timings}, at some clock readings each. */
     public void keepTimings() {
-        keepsTimings = true;
+        submissions.keepTimings();
     }
 
     /** Adds a listener. */
@@ -141,17 +151,10 @@ public final class FiberManager implements AutoCloseable {
 
     /** Refuses new work, except from the manager's own fibers, and terminates after the last. It does not wait. */
     public void shutdown() {
-        ledger.setClosing(true);
-        terminateIfDone();
+        submissions.shutdown();
     }
 
-    /** Takes back a {@link #shutdown}. Only the manager's own fibers may, as they keep it from terminating. */
-    public void reopen() {
-        if (!isOwnFiber()) {
-            throw new IllegalStateException(this + " can be reopened only by one of its own fibers");
-        }
-        ledger.setClosing(false);
-    }
+    
 
     /** Shuts down, and waits until all fibers have ended and the threads are gone. */
     @Override
@@ -162,8 +165,8 @@ public final class FiberManager implements AutoCloseable {
         }
         shutdown();
         termination.join();
-        if (ledger.unfinished() == 0) {
-            crew.awaitExit();
+        if (submissions.unfinished() == 0) {
+            carriers.awaitExit();
         }
     }
 
@@ -172,23 +175,23 @@ public final class FiberManager implements AutoCloseable {
      * continue on daemon threads, in no particular order.
      */
     public void closeNow() {
-        intake.insiders = Set.of();
-        boolean idle = ledger.unfinished() == 0;
-        List<Task<?>> aborted = abortAll(cancellationAtShutdown());
+        submissions.acceptOnlyFrom(Set.of());
+boolean idle = submissions.unfinished() == 0;
+        List<SpawnedFiber<?>> aborted = submissions.abortAllAtShutdown();
         long patience = Deadlines.after(Duration.ofSeconds(1));
-        for (Task<?> task : aborted) {
-            while (!task.isDone() && !Deadlines.hasPassed(patience)) {
+        for (SpawnedFiber<?> fiber : aborted) {
+            while (!fiber.isDone() && !Deadlines.hasPassed(patience)) {
                 LockSupport.parkNanos(100_000);
             }
         }
-        if (ledger.forceTerminate()) {
+        if (submissions.forceTerminate()) {
             terminate();
             if (!idle) {
-                crew.disband();
+                carriers.abandon();
             }
         }
         if (idle) {
-            crew.awaitExit();
+            carriers.awaitExit();
         }
     }
 
@@ -205,50 +208,23 @@ public final class FiberManager implements AutoCloseable {
         if (isTerminated()) {
             guarded.run();
         } else {
-            termination.thenRun(() -> FallbackPool.run(crew.settings.classLoader(), guarded));
+            termination.thenRun(() -> carriers.runCallback(guarded));
         }
     }
 
     @Override
     public String toString() {
-        return "Scheduler '" + name() + "'";
+        return "Fiber manager '" + name() + "'";
     }
 
-    CancellationException cancellationAtShutdown() {
-        return new CancellationException(this + " shut down before the fiber had finished");
-    }
-
-    /** Decides the outcome of every fiber for which it is open, and returns those. */
-    List<Task<?>> abortAll(Throwable reason) {
-        // Each cancellation frees a permit or a carrier, which must find nothing left to start.
-        List<Predicate<Task<?>>> rounds = List.of(
-                task -> task.worker.state() == Schedulable.ADMITTING, Task::isPending, task -> !task.isDropped());
-        List<Task<?>> tasks = registry.snapshot();
-        List<Task<?>> aborted = new ArrayList<>();
-        for (Predicate<Task<?>> due : rounds) {
-            for (Task<?> task : tasks) {
-                if (due.test(task) && task.abortOnFallbackPool(reason)) {
-                    aborted.add(task);
-                }
-            }
-        }
-        return aborted;
-    }
-
-    void terminateIfDone() {
-        if (ledger.tryTerminate()) {
-            terminate();
-        }
-    }
-
-    private void terminate() {
-        crew.terminate();
+    void terminate() {
+        carriers.terminate();
         termination.complete(null);
     }
 
-    private boolean isOwnFiber() {
-        Worker caller = Worker.current();
-        return caller != null && caller.crew() == crew;
+    boolean isOwnFiber() {
+        VirtualThreadContext caller = VirtualThreadContext.current();
+        return caller != null && caller.carriers() == carriers;
     }
 
     /** Sets up a manager. Each method rejects a bad value with an {@link IllegalArgumentException}. */
@@ -335,13 +311,21 @@ public final class FiberManager implements AutoCloseable {
             return this;
         }
 
-        /** Keeps an object for {@link FiberManager#owner}. */
+        /**
+ * Keeps an object for {@link FiberManager#owner}.
+ *
+ * @hidden
+ */
         public Builder owner(Object owner) {
             this.owner = requireNonNull(owner, "owner");
             return this;
         }
 
-        /** Lets the threads go whenever the manager has had no work for a moment. New work starts them again. */
+        /**
+ * Lets the threads go whenever the manager has had no work for a moment. New work starts them again.
+ *
+ * @hidden
+ */
         public Builder threadsOnDemand() {
             this.onDemand = true;
             return this;
@@ -362,7 +346,7 @@ public final class FiberManager implements AutoCloseable {
                 throw new IllegalStateException("Only a platform thread can become a carrier, but "
                         + Thread.currentThread() + " is virtual. Use FiberManager.builder(...).build().");
             }
-            if (Thread.currentThread() instanceof CarrierThread || Runner.currentHost() != null) {
+            if (Thread.currentThread() instanceof CarrierThread || CarrierLoop.currentHost() != null) {
                 throw new IllegalStateException("This thread is a carrier already. Close its manager first.");
             }
             return start(1, 0, ThreadPriority.NORMAL, false, true);
@@ -375,7 +359,7 @@ public final class FiberManager implements AutoCloseable {
                     name, carriers, spares, capacity, priority, timeSlice, classLoader, decorator, lazy);
             FiberManager manager = new FiberManager(settings, algorithm, owner, hosted);
             try {
-                manager.crew.start();
+                manager.carriers.start();
             } catch (RuntimeException | Error failure) {
                 manager.closeNow();
                 throw failure;

@@ -1,5 +1,8 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.platform.StackHeadroom;
+
 import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandles;
@@ -44,9 +47,10 @@ public class FiberProperties {
         }
     }
 
-    /** Returns the priority to order by: the fiber's own or, if higher, that of a fiber waiting for its mutex. */
+    /** Returns the priority to order by: the fiber's own or, if higher, that of one which joins it or wants its mutex. */
     public final int getEffectivePriority() {
-        int highest = getPriority();
+        int lent = context.lentPriority;
+int highest = lent > 0 ? Math.max(lent, getPriority()) : getPriority();
         List<IntSupplier> present = donors;
         if (present != null) {
             for (IntSupplier donor : present) {

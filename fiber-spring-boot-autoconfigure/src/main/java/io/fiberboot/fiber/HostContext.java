@@ -1,5 +1,8 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.platform.WakeCause;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
@@ -8,14 +11,14 @@ import java.util.concurrent.locks.LockSupport;
 final class HostContext extends Schedulable {
     private static final VarHandle PERMIT = Handles.find(MethodHandles.lookup(), "permit", boolean.class);
 
-    final Runner runner;
+    final CarrierLoop loop;
 
     @SuppressWarnings("UnusedVariable") // Used through PERMIT.
     private volatile boolean permit;
 
     HostContext(Carrier carrier) {
         super(carrier, true);
-        runner = new Runner(carrier, Thread.currentThread());
+        loop = new CarrierLoop(carrier, Thread.currentThread());
         setState(RUNNING);
     }
 
@@ -29,7 +32,7 @@ final class HostContext extends Schedulable {
         if (takePermit()) {
             wake(WakeCause.OTHER);
         }
-        runner.runUntilPicked(this, false);
+        loop.runUntilPicked(this, false);
         takePermit();
     }
 
@@ -37,22 +40,22 @@ final class HostContext extends Schedulable {
     void unpark() {
         permit = true;
         wake(WakeCause.OTHER);
-        if (crew().isDisbanded()) {
-            LockSupport.unpark(runner.thread);
+        if (carriers().isAbandoned()) {
+            LockSupport.unpark(loop.thread);
         }
     }
 
     @Override
     void yieldNow() {
         if (isScheduled()) {
-            runner.runUntilPicked(this, true);
+            loop.runUntilPicked(this, true);
         }
     }
 
-    void dispatch(Worker child) {
-        runner.requeueFirst = true;
-        runner.dispatched = child;
-        runner.runUntilPicked(this, true);
+    void dispatch(VirtualThreadContext child) {
+        loop.requeueFirst = true;
+        loop.dispatched = child;
+        loop.runUntilPicked(this, true);
     }
 
     private boolean takePermit() {
@@ -66,6 +69,6 @@ final class HostContext extends Schedulable {
 
     @Override
     public String toString() {
-        return "The main context of " + runner.thread.getName();
+        return "The main context of " + loop.thread.getName();
     }
 }

@@ -1,5 +1,8 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Log;
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -18,13 +21,21 @@ final class Listeners {
         listeners.remove(listener);
     }
 
-    boolean any() {
-        return !listeners.isEmpty();
-    }
+    void started(Fiber<?> fiber) {
+if (!listeners.isEmpty()) { tell(listener -> listener.started(fiber)); }
+}
+
+void ended(Fiber<?> fiber, @Nullable Throwable failure, boolean cancelled) {
+try {
+if (!listeners.isEmpty()) { tell(listener -> listener.ended(fiber, failure, cancelled)); }
+} catch (OutOfMemoryError full) {
+Log.failed("Telling the listeners", full);
+}
+}
 
     void tell(Consumer<FiberListener> event) {
         for (FiberListener listener : listeners) {
-            Log.guard("A FiberListener", () -> event.accept(listener));
+            Log.guard("A FiberListener", event, listener);
         }
     }
 }

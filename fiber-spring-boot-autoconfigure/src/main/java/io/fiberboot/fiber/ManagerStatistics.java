@@ -20,8 +20,8 @@ public record ManagerStatistics(
      * One carrier's counts.
      *
      * @param name the name of its thread
-     * @param switches slices that it has run
-     * @param migrations slices of a fiber that last ran on another carrier
+     * @param switches turns that it has run
+     * @param migrations turns of a fiber that last ran on another carrier
      * @param busy the time that it has not been idle
      * @param running the fiber that it runs now
      */

@@ -1,5 +1,7 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Message;
+
 /** Says that a ready fiber's properties have changed, or that it was cancelled before it started. */
 final class Notice extends Message {
     final Schedulable subject;

@@ -1,5 +1,10 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.platform.WakeCause;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Locale;
@@ -49,8 +54,8 @@ abstract class Schedulable extends FiberContext {
         this.pinned = pinned;
     }
 
-    final Crew crew() {
-        return home.crew;
+    final CarrierGroup carriers() {
+        return home.carriers;
     }
 
     final int state() {
@@ -88,7 +93,7 @@ abstract class Schedulable extends FiberContext {
 
     /** Puts this context, whose state is INBOX, in the inbox of whoever may take it. */
     void post() {
-        crew().post(this);
+        carriers().post(this);
     }
 
     @Override
@@ -103,7 +108,7 @@ abstract class Schedulable extends FiberContext {
 
     final void postNotice(boolean cancelled) {
         if (cancelled || countNotice()) {
-            crew().deliver(new Notice(this, cancelled), detached ? crew().soleTaker(home) : home);
+            carriers().deliver(new Notice(this, cancelled), detached ? carriers().soleTaker(home) : home);
         }
     }
 
@@ -124,7 +129,7 @@ abstract class Schedulable extends FiberContext {
 
     /** Tells whether a carrier still looks after this context, or it has become a thread like any other. */
     final boolean isScheduled() {
-        return state != ENDED && !crew().isDisbanded();
+        return state != ENDED && !carriers().isAbandoned();
     }
 
     @Override
@@ -134,7 +139,7 @@ abstract class Schedulable extends FiberContext {
         } else if (deadline == Algorithm.NO_DEADLINE) {
             block(blocker);
         } else {
-            Alarm alarm = crew().timersFor(this).set(deadline, this::unpark);
+            Alarm alarm = carriers().timersFor(this).set(deadline, this::unpark);
             try {
                 block(alarm);
             } finally {
@@ -168,10 +173,10 @@ abstract class Schedulable extends FiberContext {
     public final void detach() {
         requireMovable("detached");
         if (detached) {
-            throw broken("is already detached");
+            throw illegalState("is already detached");
         }
-        if (Runner.activeContext() != home.dispatcher) {
-            throw broken("can be detached only by the algorithm of its present carrier");
+        if (CarrierLoop.activeContext() != home.dispatcher) {
+            throw illegalState("can be detached only by the algorithm of its present carrier");
         }
         detached = true;
     }
@@ -179,11 +184,11 @@ abstract class Schedulable extends FiberContext {
     final void attachTo(Carrier carrier) {
         requireMovable("attached");
         if (!detached) {
-            throw broken("is already attached");
+            throw illegalState("is already attached");
         }
         if (carrier != home) {
-            if (carrier.crew != crew()) {
-                throw broken("cannot be attached: it belongs to another manager");
+            if (carrier.carriers != carriers()) {
+                throw illegalState("cannot be attached: it belongs to another manager");
             }
             home = carrier;
         }
@@ -192,13 +197,13 @@ abstract class Schedulable extends FiberContext {
 
     private void requireMovable(String verb) {
         if (pinned) {
-            throw broken("cannot be " + verb + ": it is pinned");
+            throw illegalState("cannot be " + verb + ": it is pinned");
         }
         if (state != READY) {
-            throw broken("cannot be " + verb + ": it is " + describeState() + ", not ready");
+            throw illegalState("cannot be " + verb + ": it is " + describeState() + ", not ready");
         }
         if (readyIsLinked()) {
-            throw broken("cannot be " + verb + ": it is linked to a ready queue");
+            throw illegalState("cannot be " + verb + ": it is linked to a ready queue");
         }
     }
 

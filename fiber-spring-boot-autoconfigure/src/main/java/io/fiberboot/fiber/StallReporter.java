@@ -1,5 +1,9 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.platform.FallbackPool;
+import io.fiberboot.internal.concurrent.Log;
+
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
@@ -9,11 +13,11 @@ import java.util.stream.Collectors;
 final class StallReporter {
     static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
 
-    private final Crew crew;
+    private final CarrierGroup carriers;
     private final Map<Stall.Kind, Long> silentUntil = new EnumMap<>(Stall.Kind.class);
 
-    StallReporter(Crew crew) {
-        this.crew = crew;
+    StallReporter(CarrierGroup carriers) {
+        this.carriers = carriers;
     }
 
     void report(Stall stall) {
@@ -22,8 +26,8 @@ final class StallReporter {
         if (log) {
             silentUntil.put(stall.kind(), Deadlines.after(LOG_INTERVAL));
         }
-        FallbackPool.run(crew.settings.classLoader(), () -> {
-            crew.manager.listeners.tell(listener -> listener.stalled(stall));
+        FallbackPool.run(carriers.settings.classLoader(), () -> {
+            carriers.manager.listeners.tell(listener -> listener.stalled(stall));
             if (log) {
                 Log.warn(describe(stall));
             }
@@ -35,7 +39,7 @@ final class StallReporter {
             case COMPUTING -> "it computes. Call ThisFiber.checkpoint() in long loops to let others run.";
             case HANDED_OFF -> "it blocks the thread. A spare thread has taken over.";
             case NO_SPARE_THREAD ->
-                "it blocks the thread, and the limit of " + crew.settings.spareThreads()
+                "it blocks the thread, and the limit of " + carriers.settings.spareThreads()
                         + " spare-threads is reached. The carrier's other fibers have to wait.";
         };
         return stall.fiber().context() + " has held " + stall.carrier() + " for "

@@ -1,5 +1,12 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.platform.FallbackPool;
+import io.fiberboot.internal.concurrent.Log;
+import io.fiberboot.internal.concurrent.Parker;
+import io.fiberboot.internal.concurrent.Timers;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -16,7 +23,7 @@ final class Supervisor {
     /** How long it stays after the last work, so that a steady trickle of calls does not start a thread for each. */
     private static final int LINGER_TICKS = 10;
 
-    private final Crew crew;
+    private final CarrierGroup carriers;
     private final boolean hosted;
     private final List<Watchdog> watchdogs;
     private final Timers alarms = new Timers();
@@ -28,11 +35,11 @@ final class Supervisor {
     private @Nullable Throwable unreported;
     private long silentUntil = coarseNanos;
 
-    Supervisor(Crew crew, boolean hosted) {
-        this.crew = crew;
+    Supervisor(CarrierGroup carriers, boolean hosted) {
+        this.carriers = carriers;
         this.hosted = hosted;
-        StallReporter reporter = new StallReporter(crew);
-        watchdogs = Arrays.stream(crew.carriers)
+        StallReporter reporter = new StallReporter(carriers);
+        watchdogs = Arrays.stream(carriers.members)
                 .map(carrier -> new Watchdog(carrier, reporter))
                 .toList();
     }
@@ -42,12 +49,12 @@ final class Supervisor {
         if (!onDuty.get() && onDuty.compareAndSet(false, true)) {
             // A thread that lends itself as the carrier keeps the JVM alive by itself, for as long as it cares to.
             Thread thread = Thread.ofPlatform()
-                    .name("fiber-" + crew.settings.name() + "-supervisor")
+                    .name("fiber-" + carriers.settings.name() + "-supervisor")
                     .daemon(hosted)
                     .inheritInheritableThreadLocals(false)
                     .unstarted(this::run);
             try {
-                crew.threads.start(thread);
+                carriers.threads.start(thread);
             } catch (RuntimeException | Error noThread) {
                 onDuty.set(false);
                 throw noThread;
@@ -69,7 +76,7 @@ final class Supervisor {
 
     /** Sets an alarm, which rings only while the manager has unfinished work. */
     Alarm schedule(long deadline, Runnable action) {
-        Alarm alarm = alarms.set(deadline, () -> FallbackPool.run(crew.settings.classLoader(), action));
+        Alarm alarm = alarms.set(deadline, () -> FallbackPool.run(carriers.settings.classLoader(), action));
         // While it ticks, it would see a later alarm in time anyway.
         if (alarms.nextDeadline() == deadline && (dormant || deadline - System.nanoTime() < TICK_NANOS)) {
             parker.unpark();
@@ -82,22 +89,22 @@ final class Supervisor {
         return coarseNanos;
     }
 
-    /** Returns how long the runner's present slice is known to have lasted. */
-    long watchedNanos(Runner runner) {
-        return watchdogs.get(runner.carrier.index).watchedNanos(runner.slice);
+    /** Returns how long the loop's present turn is known to have lasted. */
+    long watchedNanos(CarrierLoop loop) {
+        return watchdogs.get(loop.carrier.index).watchedNanos(loop.turn);
     }
 
     private void run() {
         // The flag is cleared before the last look, as a spawner counts its work before it reads the flag.
         do {
-            if (crew.settings.onDemand()) {
-                staff();
+            if (carriers.settings.onDemand()) {
+                startThreads();
             }
             while (!survives(this::superviseUntilIdle)) {
                 parker.parkUntil(Deadlines.after(TICK_NANOS));
             }
-            if (crew.settings.onDemand()) {
-                crew.retire();
+            if (carriers.settings.onDemand()) {
+                carriers.retire();
             }
             onDuty.set(false);
         } while (!stopped && hasWork() && onDuty.compareAndSet(false, true));
@@ -119,17 +126,17 @@ final class Supervisor {
         Throwable failure = unreported;
         if (failure != null && Deadlines.hasPassed(silentUntil)) {
             FallbackPool.run(
-                    null, () -> Log.error("The supervisor of " + crew.manager + " failed, and goes on", failure));
+                    null, () -> Log.error("The supervisor of " + carriers.manager + " failed, and goes on", failure));
             unreported = null;
             silentUntil = Deadlines.after(StallReporter.LOG_INTERVAL);
         }
     }
 
-    private void staff() {
+    private void startThreads() {
         try {
-            crew.staff();
+            carriers.startThreads();
         } catch (RuntimeException | Error noThread) {
-            crew.failToStart(noThread);
+            carriers.failToStart(noThread);
         }
     }
 
@@ -144,7 +151,7 @@ final class Supervisor {
                 quietTicks = tick() ? 0 : quietTicks + 1;
                 nextTick = coarseNanos + TICK_NANOS;
                 if (quietTicks == LINGER_TICKS) {
-                    crew.manager.registry.trim();
+                    carriers.manager.submissions.trim();
                 }
             }
             if (quietTicks < LINGER_TICKS) {
@@ -160,7 +167,7 @@ final class Supervisor {
             }
             dormant = false;
             if (!hasWork) {
-                crew.manager.registry.trim();
+                carriers.manager.submissions.trim();
                 return;
             }
         }
@@ -170,9 +177,9 @@ final class Supervisor {
     private boolean tick() {
         coarseNanos = System.nanoTime();
         reportFailure();
-        if (crew.wakeUpLost) {
-            crew.wakeUpLost = false;
-            Arrays.stream(crew.carriers).forEach(Carrier::wakeUp);
+        if (carriers.wakeUpLost) {
+            carriers.wakeUpLost = false;
+            Arrays.stream(carriers.members).forEach(Carrier::wakeUp);
         }
         boolean busy = false;
         for (Watchdog watchdog : watchdogs) {
@@ -183,6 +190,6 @@ final class Supervisor {
     }
 
     private boolean hasWork() {
-        return crew.manager.ledger.unfinished() > 0;
+        return carriers.manager.submissions.unfinished() > 0;
     }
 }

@@ -1,5 +1,8 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.platform.StackHeadroom;
+
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -10,33 +13,56 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the running fiber can do to itself. On a thread that has made itself a carrier, the waits run its fibers. On
- * any other thread each method does the nearest thing, so the same code runs in a plain unit test.
+ * any other thread they are ordinary waits and there is never a cancellation, so the same code runs in a plain unit test.
  */
 public final class ThisFiber {
     private ThisFiber() {}
 
+/**
+ * Code that returns nothing.
+ *
+ * @param <E> what it may throw
+ */
+@FunctionalInterface
+public interface Action<E extends Throwable> {
+/** Runs the code. */
+void run() throws E;
+}
+
+/**
+ * Code that returns a value.
+ *
+ * @param <T> what it returns
+ * @param <E> what it may throw
+ */
+@FunctionalInterface
+public interface Computation<T extends @Nullable Object, E extends Throwable> {
+/** Runs the code. */
+T call() throws E;
+}
+
     /** Returns the calling fiber. */
     public static Optional<Fiber<?>> current() {
-        Worker worker = Worker.current();
-        return worker == null ? Optional.empty() : Optional.of(worker.task);
+        VirtualThreadContext context = VirtualThreadContext.current();
+        return context == null ? Optional.empty() : Optional.of(context.future);
     }
 
     /** Returns the manager of the calling fiber. */
     public static Optional<FiberManager> manager() {
-        Worker worker = Worker.current();
-        return worker == null ? Optional.empty() : Optional.of(worker.crew().manager);
+        VirtualThreadContext context = VirtualThreadContext.current();
+        return context == null ? Optional.empty() : Optional.of(context.carriers().manager);
     }
 
     /** Lets another ready fiber run, whatever its priority, if there is one. */
     @SuppressWarnings("ThreadPriorityCheck") // On a fiber this is the switch itself.
     public static void yieldNow() {
-        HostContext host = Thread.currentThread().isVirtual() ? null : Runner.currentHost();
-        if (host != null && Runner.activeContext() == host) {
+        HostContext host = Thread.currentThread().isVirtual() ? null : CarrierLoop.currentHost();
+        if (host != null && CarrierLoop.activeContext() == host) {
             StackHeadroom.require();
             host.yieldNow();
         } else {
             // A fiber needs no headroom: the rest of its yield runs on the carrier's own stack.
-            StackHeadroom.limitDepth(Worker.current());
+            
             Thread.yield();
         }
     }
@@ -67,61 +93,115 @@ public final class ThisFiber {
      * @throws CancellationException if the fiber has been cancelled
      */
     public static void checkpoint() {
-        Worker worker = Worker.current();
-        if (worker != null) {
-            worker.checkpoint();
-            if (worker.task.isCancelledWhileRunning()) {
-                throw worker.task.cancellation();
+        VirtualThreadContext context = VirtualThreadContext.current();
+        if (context != null) {
+            context.checkpoint();
+            if (isCancelled(context.future)) {
+                throw context.future.cancellation();
             }
         }
     }
 
     /** Tells whether the calling fiber has been cancelled, has timed out or was completed from outside. */
-    public static boolean isCancelled() {
-        Worker worker = Worker.current();
-        return worker != null && worker.task.isCancelledWhileRunning();
-    }
+public static boolean isCancelled() {
+SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+return fiber != null && isCancelled(fiber);
+}
+
+private static boolean isCancelled(SpawnedFiber<?> fiber) {
+return fiber.isCancelledInBody() && !fiber.outcome.isShielded();
+}
+
+/**
+ * Runs clean-up that must happen even if the fiber is cancelled, before or meanwhile. Inside, there is no interrupt,
+ * {@link #isCancelled} is false and transactions commit. Afterwards the cancellation and its interrupt are back.
+ */
+public static <E extends Throwable> void shielded(Action<E> action) throws E {
+ThisFiber.<Boolean, E>shielded(() -> { action.run(); return true; });
+}
+
+/** Like {@link #shielded(Action)}, and returns the result. */
+public static <T extends @Nullable Object, E extends Throwable> T shielded(Computation<T, E> computation) throws E {
+SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+return fiber == null ? computation.call() : withoutInterrupt(fiber, true, computation);
+}
+
+/**
+ * Runs an operation that an interrupt would break. If the fiber is cancelled with an interrupt meanwhile, the stop
+ * action runs on another thread, possibly after the operation has ended, and the interrupt comes only on return. An
+ * earlier cancellation stops nothing, so the operation checks {@link #isCancelled} first.
+ *
+ * @hidden
+ */
+public static <T extends @Nullable Object, E extends Throwable> T stoppable(Runnable stop, Computation<T, E> operation) throws E {
+SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+if (fiber == null || fiber.outcome.isShielded()) { return operation.call(); }
+FiberExtras extras = fiber.extras();
+Runnable outer = extras.stopOperation;
+extras.stopOperation = stop;
+try { return withoutInterrupt(fiber, false, operation); } finally { extras.stopOperation = outer; }
+}
+
+private static <T extends @Nullable Object, E extends Throwable> T withoutInterrupt(SpawnedFiber<?> fiber, boolean shield, Computation<T, E> computation) throws E {
+StackHeadroom.require();
+int marks = fiber.outcome.withholdInterrupt(shield);
+try { return computation.call(); } finally { fiber.outcome.restore(marks); }
+}
+
+/**
+ * Passes the point of no return, such as a commit: from here on, {@link Fiber#cancel} returns false.
+ *
+ * @return true if this call sealed the fiber; false if it was sealed already, or the caller is no fiber
+ * @throws CancellationException if cancellation came first. The interrupt is then cleared, so that a rollback can
+ *     do its I/O.
+ */
+public static boolean seal() {
+SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+return fiber != null && fiber.outcome.seal();
+}
+
+/** Takes back a {@link #seal} whose commit has failed. A timeout or a shutdown that came meanwhile strikes now. */
+public static void unseal() {
+SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+if (fiber != null) { fiber.outcome.unseal(); }
+}
+
+/**
+ * Holds cancellation off for one commit, after which the fiber can be cancelled again. Calls may nest.
+ *
+ * @return true if {@link #endCommit} is due; false if the caller is shielded or no fiber
+ * @throws CancellationException as {@link #seal} does
+ * @hidden
+ */
+public static boolean beginCommit() {
+SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+return fiber != null && fiber.outcome.beginCommit();
+}
+
+/**
+ * Ends a {@link #beginCommit} that returned true.
+ *
+ * @hidden
+ */
+public static void endCommit() {
+requireNonNull(SpawnedFiber.inBody(), "no commit has begun").outcome.endCommit();
+}
+
+/** Joins any stage, such as that of {@code CompletableFuture.allOf}, in the way that a {@link Fiber} is joined. */
+public static <T extends @Nullable Object> T join(CompletionStage<T> stage) {
+return DerivedFuture.relay(stage, stage).join();
+}
 
     /**
-     * Passes the point of no return, such as a commit: from here on, {@link Fiber#cancel} returns false.
-     *
-     * @return true if this call sealed the fiber; false if it was sealed already, or the caller is no fiber
-     * @throws CancellationException if cancellation came first. The interrupt is then cleared, so that a rollback can
-     *     do its I/O.
-     */
-    public static boolean seal() {
-        Worker worker = Worker.current();
-        return worker != null && worker.task.seal();
-    }
-
-    /** Takes back a {@link #seal} whose commit has failed. A timeout or a shutdown that came meanwhile strikes now. */
-    public static void unseal() {
-        Worker worker = Worker.current();
-        if (worker != null) {
-            worker.task.unseal();
-        }
-    }
-
-    /** Joins any stage, such as that of {@code allOf}, in the way that a {@link Fiber} is joined. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the relay.
-    public static <T extends @Nullable Object> T join(CompletionStage<T> stage) {
-        Stage<T> relay = new Stage<>();
-        stage.whenComplete((value, failure) -> {
-            if (failure == null) {
-                relay.complete(value);
-            } else {
-                relay.completeExceptionally(failure);
-            }
-        });
-        return relay.join();
-    }
-
-    /** Has the calling fiber run an action when its body has ended. Returns false if the caller is no fiber. */
+ * Has the calling fiber run an action when its body has ended. Returns false if the caller is no fiber.
+ *
+ * @hidden
+ */
     public static boolean onExit(Runnable action) {
-        Worker worker = Worker.current();
-        if (worker != null) {
-            worker.task.extras().addExitHook(requireNonNull(action, "action"));
+        VirtualThreadContext context = VirtualThreadContext.current();
+        if (context != null) {
+            context.future.extras().addExitHook(requireNonNull(action, "action"));
         }
-        return worker != null;
+        return context != null;
     }
 }

@@ -1,5 +1,7 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.TimeUnit;
@@ -8,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 final class TimeSlice {
     private static final int MOST_CALLS_PER_READING = 256;
 
-    private final Crew crew;
+    private final CarrierGroup carriers;
     private final long length;
     private long deadline;
     private long lastReading;
@@ -16,9 +18,9 @@ final class TimeSlice {
     private int stride;
     private int callsLeft;
 
-    TimeSlice(Crew crew) {
-        this.crew = crew;
-        this.length = TimeUnit.NANOSECONDS.convert(crew.settings.timeSlice());
+    TimeSlice(CarrierGroup carriers) {
+        this.carriers = carriers;
+        this.length = TimeUnit.NANOSECONDS.convert(carriers.settings.timeSlice());
     }
 
     void start() {
@@ -28,15 +30,15 @@ final class TimeSlice {
         callsLeft = 1;
     }
 
-    boolean isSpent(Worker fiber) {
+    boolean isSpent(VirtualThreadContext fiber) {
         if (!fiber.usesCheckpoints) {
-            // Only fibers that have asked before get a clock reading when their slice begins.
+            // Only fibers that have asked before get a clock reading when their turn begins.
             fiber.usesCheckpoints = true;
             start();
-            deadline -= crew.supervisor.watchedNanos(requireNonNull(fiber.runner));
+            deadline -= carriers.supervisor.watchedNanos(requireNonNull(fiber.loop));
         }
         // The supervisor's tick bounds the overshoot of a fiber whose calls suddenly come far apart.
-        long presentTick = crew.supervisor.coarseNanos();
+        long presentTick = carriers.supervisor.coarseNanos();
         if (--callsLeft > 0 && presentTick == tick) {
             return false;
         }

@@ -4,7 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
 /**
- * Watches one carrier for a slice that does not end. File I/O, DNS, native calls and class initialisers block the
+ * Watches one carrier for a turn that does not end. File I/O, DNS, native calls and class initialisers block the
  * thread and not just the fiber; then the carrier goes to a spare thread. Time is counted in ticks, so a pause of the
  * whole JVM counts as one.
  */
@@ -18,10 +18,10 @@ final class Watchdog {
     private static final int COMPUTING_TICKS = 50;
 
     private final Carrier carrier;
-    private final Crew crew;
+    private final CarrierGroup carriers;
     private final StallReporter reporter;
     private final long[] cpuNanos = new long[WINDOW_TICKS];
-    private volatile long slice;
+    private volatile long turn;
     private volatile long firstSeen;
     private int ticks;
     private boolean reportedComputing;
@@ -29,47 +29,47 @@ final class Watchdog {
 
     Watchdog(Carrier carrier, StallReporter reporter) {
         this.carrier = carrier;
-        this.crew = carrier.crew;
+        this.carriers = carrier.carriers;
         this.reporter = reporter;
     }
 
     /** Tells whether the carrier is idle, and has run nothing since the last tick. */
     boolean isQuiet() {
-        return crew.isDisbanded() || (carrier.busyTime.isResting() && carrier.slice() == slice);
+        return carriers.isAbandoned() || (carrier.busyTime.isResting() && carrier.turn() == turn);
     }
 
-    long watchedNanos(long ofSlice) {
-        return slice == ofSlice ? System.nanoTime() - firstSeen : 0;
+    long watchedNanos(long ofTurn) {
+        return turn == ofTurn ? System.nanoTime() - firstSeen : 0;
     }
 
     void tick() {
-        long present = carrier.slice();
-        if (present != slice) {
+        long present = carrier.turn();
+        if (present != turn) {
             firstSeen = System.nanoTime();
-            slice = present;
+            turn = present;
             ticks = 0;
             reportedComputing = false;
             reportedBlocked = false;
             return;
         }
-        Runner runner = carrier.runner;
-        if (present % 2 == 1 && runner != null && !crew.isDisbanded()) {
+        CarrierLoop loop = carrier.loop;
+        if (present % 2 == 1 && loop != null && !carriers.isAbandoned()) {
             // A fiber that cannot be switched out sleeps on its carrier, which then cannot wake it.
             carrier.timers.expire();
-            crew.sharedTimers.expire();
-            examine(runner);
+            carriers.sharedTimers.expire();
+            examine(loop);
         }
     }
 
-    private void examine(Runner runner) {
-        long cpu = ManagementFactory.getThreadMXBean().getThreadCpuTime(runner.thread.threadId());
+    private void examine(CarrierLoop loop) {
+        long cpu = ManagementFactory.getThreadMXBean().getThreadCpuTime(loop.thread.threadId());
         long usedInWindow = cpu - cpuNanos[ticks % WINDOW_TICKS];
         cpuNanos[ticks % WINDOW_TICKS] = cpu;
-        Worker fiber = runner.worker;
-        if (++ticks <= WINDOW_TICKS || fiber == null || carrier.slice() != slice) {
+        VirtualThreadContext fiber = loop.running;
+        if (++ticks <= WINDOW_TICKS || fiber == null || carrier.turn() != turn) {
             return;
         }
-        if (usedInWindow < LEAST_CPU_NANOS && !runner.osThread.isRunnable()) {
+        if (usedInWindow < LEAST_CPU_NANOS && !loop.osThread.isRunnable()) {
             relieve(fiber);
         } else if (ticks >= COMPUTING_TICKS && !reportedComputing) {
             reportedComputing = true;
@@ -77,8 +77,8 @@ final class Watchdog {
         }
     }
 
-    private void relieve(Worker fiber) {
-        if (crew.displacedThreads.get() >= crew.settings.spareThreads()) {
+    private void relieve(VirtualThreadContext fiber) {
+        if (carriers.displacedThreads.get() >= carriers.settings.spareThreads()) {
             if (!reportedBlocked) {
                 reportedBlocked = true;
                 reporter.report(stall(Stall.Kind.NO_SPARE_THREAD, fiber));
@@ -87,21 +87,21 @@ final class Watchdog {
         }
         // The stack is taken first: the spare thread may at once run the fiber that unblocks this one.
         Stall stall = stall(Stall.Kind.HANDED_OFF, fiber);
-        crew.displacedThreads.incrementAndGet();
-        if (!carrier.endSlice(slice)) {
-            crew.displacedThreads.decrementAndGet();
+        carriers.displacedThreads.incrementAndGet();
+        if (!carrier.endTurn(turn)) {
+            carriers.displacedThreads.decrementAndGet();
             return;
         }
         try {
-            crew.startThread(carrier);
+            carriers.startThread(carrier);
             reporter.report(stall);
         } catch (RuntimeException | Error noThread) {
-            crew.failToStart(noThread);
+            carriers.failToStart(noThread);
         }
     }
 
-    private Stall stall(Stall.Kind kind, Worker fiber) {
+    private Stall stall(Stall.Kind kind, VirtualThreadContext fiber) {
         Duration held = Duration.ofNanos(System.nanoTime() - firstSeen);
-        return new Stall(kind, carrier.name, fiber.task, held, fiber.task.stackTrace());
+        return new Stall(kind, carrier.name, fiber.future, held, fiber.future.stackTrace());
     }
 }

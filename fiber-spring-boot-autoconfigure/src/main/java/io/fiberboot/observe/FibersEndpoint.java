@@ -1,11 +1,12 @@
 package io.fiberboot.observe;
 
+import io.fiberboot.internal.support.Spelling;
+
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.annotation.Spelling;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;

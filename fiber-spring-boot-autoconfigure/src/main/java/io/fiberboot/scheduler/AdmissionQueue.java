@@ -33,12 +33,12 @@ final class AdmissionQueue {
         this.limits = limits;
     }
 
-    /** Keeps a place for a fiber, and returns false if there is none. */
-    boolean reserve(FiberContext fiber) {
+    /** Keeps a place for a fiber, and returns false if there is none and it is not required to. */
+boolean reserve(FiberContext fiber, boolean required) {
         lock.lock();
         try {
             long members = (long) holders.size() + queued.size() + reserved.size();
-            return members < (long) limits.maxConcurrency() + limits.queueCapacity() && reserved.add(fiber);
+            return (required || members < (long) limits.maxConcurrency() + limits.queueCapacity()) && reserved.add(fiber);
         } finally {
             lock.unlock();
         }

@@ -52,7 +52,7 @@ final class DeadlockDetector {
     }
 
     private void checkAfter(Duration interval) {
-        manager.schedule(interval, () -> {
+        manager.control().schedule(interval, () -> {
             // Where one deadlock was, the next in the queue are likely to make another.
             boolean broken = check();
             Duration longer = Collections.min(List.of(interval.multipliedBy(2), LONGEST_INTERVAL));
@@ -82,7 +82,7 @@ final class DeadlockDetector {
         lastBlockers = Map.of();
         for (Wait wait : search.awaited) {
             // On a thread each, since a dependent stage of one may wait for the next.
-            manager.schedule(
+            manager.control().schedule(
                     Duration.ZERO,
                     () -> wait.group()
                             .giveUp(

@@ -1,7 +1,8 @@
 package io.fiberboot.scheduler;
 
-import io.fiberboot.fiber.Admission;
-import io.fiberboot.fiber.Alarm;
+import io.fiberboot.internal.concurrent.Admission;
+import io.fiberboot.internal.concurrent.Alarm;
+
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
@@ -15,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Plugs a group's {@link AdmissionQueue} into its manager, and gives up on fibers that wait in vain. */
-final class GroupAdmission implements Admission {
+final class GroupAdmission implements Admission<FiberContext> {
     /** Every queued fiber of every group. A deadlock may run through several groups and schedulers. */
     private static final Map<FiberContext, Wait> WAITS = new ConcurrentHashMap<>();
 
@@ -58,9 +59,9 @@ final class GroupAdmission implements Admission {
     }
 
     @Override
-    public void reserve(FiberContext fiber) {
+    public void reserve(FiberContext fiber, boolean required) {
         // Deferred fibers are admitted without a look at the capacity, so a group must not promise more than that.
-        if (queue.limits.maxConcurrency() > manager.capacity()
+        if (!required && queue.limits.maxConcurrency() > manager.capacity()
                 && (long) queue.running() + queue.waiting()
                         >= (long) manager.capacity() + queue.limits.queueCapacity()) {
             throw new FiberRejectedException(
@@ -68,7 +69,7 @@ final class GroupAdmission implements Admission {
                     this + " is full: its scheduler's capacity of " + manager.capacity() + " and its queue-capacity of "
                             + queue.limits.queueCapacity() + " are used up. Try again later, or raise a limit.");
         }
-        if (!queue.reserve(fiber)) {
+        if (!queue.reserve(fiber, required)) {
             throw new FiberRejectedException(
                     Reason.QUEUE_FULL,
                     this + " is full: its max-concurrency of " + queue.limits.maxConcurrency()
@@ -112,7 +113,7 @@ final class GroupAdmission implements Admission {
     private void beginWait(FiberContext context) {
         Fiber<?> fiber = context.fiber().orElseThrow();
         Duration maxWait = queue.limits.maxWait();
-        Alarm expiry = maxWait == null ? null : manager.schedule(maxWait, () -> expire(fiber, maxWait));
+        Alarm expiry = maxWait == null ? null : manager.control().schedule(maxWait, () -> expire(fiber, maxWait));
         WAITS.put(
                 context,
                 new Wait(this, fiber, ThisFiber.current().map(Fiber::id).orElse(0L), expiry));

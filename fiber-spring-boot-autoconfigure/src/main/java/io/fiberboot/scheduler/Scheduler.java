@@ -50,7 +50,7 @@ public final class Scheduler {
         FiberManager.Builder builder =
                 policy.managerBuilder("scheduler-" + id, loader).owner(this);
         manager = (ownedByRuntime ? builder.threadsOnDemand() : builder).build();
-        references = new ReferenceCount(first, manager::shutdown, manager::reopen);
+        references = new ReferenceCount(first, manager::shutdown, manager.control()::reopen);
     }
 
     /**
@@ -187,7 +187,7 @@ public final class Scheduler {
 
     @Override
     public String toString() {
-        return manager.toString();
+        return "Scheduler '" + manager.name() + "'";
     }
 
     /** Returns the scheduler whose task the caller is, or null. */

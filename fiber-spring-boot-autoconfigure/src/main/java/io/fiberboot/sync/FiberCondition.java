@@ -1,9 +1,11 @@
 package io.fiberboot.sync;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.platform.StackHeadroom;
+
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
-import io.fiberboot.fiber.StackHeadroom;
 import java.util.Date;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -33,7 +35,7 @@ final class FiberCondition implements Condition {
 
     @Override
     public long awaitNanos(long nanosTimeout) throws InterruptedException {
-        long deadline = Waiters.deadlineAfter(nanosTimeout);
+        long deadline = Deadlines.after(nanosTimeout);
         boolean signalled = awaitInterruptibly(deadline);
         long left = deadline - System.nanoTime();
         // A caller that saw no time left would give up, and the signal that it took would reach nobody.
@@ -42,7 +44,7 @@ final class FiberCondition implements Condition {
 
     @Override
     public boolean await(long time, TimeUnit unit) throws InterruptedException {
-        return awaitInterruptibly(Waiters.deadlineAfter(unit.toNanos(time)));
+        return awaitInterruptibly(Deadlines.after(unit.toNanos(time)));
     }
 
     @Override

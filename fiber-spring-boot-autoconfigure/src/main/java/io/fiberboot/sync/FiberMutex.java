@@ -1,12 +1,14 @@
 package io.fiberboot.sync;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.platform.StackHeadroom;
+
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.SpinLock;
-import io.fiberboot.fiber.StackHeadroom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
@@ -60,7 +62,7 @@ public final class FiberMutex implements Lock {
 
     @Override
     public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
-        return acquireInterruptibly(Waiters.deadlineAfter(unit.toNanos(time)));
+        return acquireInterruptibly(Deadlines.after(unit.toNanos(time)));
     }
 
     @Override

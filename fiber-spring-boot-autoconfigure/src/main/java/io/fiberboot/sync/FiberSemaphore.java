@@ -1,9 +1,11 @@
 package io.fiberboot.sync;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.platform.StackHeadroom;
+
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
-import io.fiberboot.fiber.StackHeadroom;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -47,7 +49,7 @@ public final class FiberSemaphore {
 
     /** Takes a permit if one comes free in time. */
     public boolean tryAcquire(long timeout, TimeUnit unit) throws InterruptedException {
-        return acquireInterruptibly(Waiters.deadlineAfter(unit.toNanos(timeout)));
+        return acquireInterruptibly(Deadlines.after(unit.toNanos(timeout)));
     }
 
     /** Adds a permit, or hands it to the first waiter. */

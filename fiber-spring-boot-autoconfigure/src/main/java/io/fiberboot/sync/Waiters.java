@@ -1,11 +1,12 @@
 package io.fiberboot.sync;
 
+import io.fiberboot.internal.platform.StackHeadroom;
+
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
-import io.fiberboot.fiber.StackHeadroom;
 import io.fiberboot.fiber.WaitQueue;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
@@ -40,10 +41,7 @@ final class Waiters {
         this.onReorder = onReorder;
     }
 
-    /** Turns a timeout into a deadline, without overflow. */
-    static long deadlineAfter(long nanos) {
-        return System.nanoTime() + Math.clamp(nanos, 0, Long.MAX_VALUE / 4);
-    }
+    
 
     /** Runs a wait unless the caller is interrupted, and returns whether it was granted. */
     static boolean interruptibly(Supplier<Outcome> wait) throws InterruptedException {
@@ -95,11 +93,11 @@ final class Waiters {
                 giveUp = interruptible ? Outcome.INTERRUPTED : null;
             } catch (StackOverflowError noRoomToSwitch) {
                 // A switch needs stack for every frame, so no headroom is enough. A waiter left here would be granted.
-                if (settle(self, Outcome.TIMED_OUT) != Outcome.GRANTED) {
+                if (resolveWait(self, Outcome.TIMED_OUT) != Outcome.GRANTED) {
                     throw noRoomToSwitch;
                 }
             }
-            outcome = settle(self, giveUp);
+            outcome = resolveWait(self, giveUp);
         }
         if (outcome == Outcome.GRANTED) {
             while (signals == 0) {
@@ -132,7 +130,7 @@ final class Waiters {
         return size;
     }
 
-    private @Nullable Outcome settle(FiberContext self, @Nullable Outcome giveUp) {
+    private @Nullable Outcome resolveWait(FiberContext self, @Nullable Outcome giveUp) {
         int before;
         guard.lock();
         try {

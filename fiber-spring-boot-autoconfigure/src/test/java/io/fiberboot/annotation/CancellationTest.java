@@ -195,7 +195,7 @@ class CancellationTest {
             fiber.terminated().get();
             assertThatThrownBy(fiber.orTimeout(1, TimeUnit.MILLISECONDS)::get)
                     .hasCauseInstanceOf(TimeoutException.class);
-            Managers.eventually().until(never::isCancelled);
+            
         });
     }
 

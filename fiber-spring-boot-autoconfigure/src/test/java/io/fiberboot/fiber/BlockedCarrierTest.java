@@ -1,5 +1,7 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+
 import static io.fiberboot.testing.Managers.eventually;
 import static io.fiberboot.testing.Managers.threadsOf;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -176,7 +176,7 @@ class CancellationTest {
     }
 
     @Test
-    void aChainedStageHoldsNoCapacityAndCancellationReachesIt() {
+    void aChainedStageHoldsNoCapacityAndIsNotCancelledAsItMayBeShared() {
         List<CompletableFuture<String>> stages =
                 Stream.generate(CompletableFuture<String>::new).limit(3).toList();
         List<Fiber<String>> fibers = new ArrayList<>();
@@ -191,7 +191,7 @@ class CancellationTest {
         assertThat(fibers.get(0).join()).isEqualTo("later");
         assertThat(fibers.get(1).exceptionNow()).isSameAs(failure);
         assertThat(fibers.get(2).cancel(true)).isTrue();
-        assertThat(stages.get(2)).isCancelled();
+        assertThat(stages.get(2)).isNotDone();
     }
 
     static Stream<Throwable> refusals() {
@@ -210,24 +210,25 @@ class CancellationTest {
         assertThat(fiber.exceptionNow()).isSameAs(refusal);
     }
 
-    @Test
-    void aCancelledFiberEndsEvenIfItsStageThrowsWhenCancelled() {
-        CompletableFuture<String> stage = new CompletableFuture<>() {
-            @Override
-            public boolean cancel(boolean mayInterruptIfRunning) {
-                throw new IllegalStateException("The client is closed");
-            }
-        };
-        Fiber<String> fiber = manager.fiber().spawnChained(() -> {
-            FiberContext.active().suspend();
-            return stage;
-        });
-        awaitState(fiber, FiberState.BLOCKED);
-        assertThat(fiber.cancel(false)).isTrue();
-        fiber.context().setReady();
+    @ParameterizedTest
+@ValueSource(booleans = {true, false})
+void aReturnedChildIsCancelledUnlessSomeoneElseDependsOnIt(boolean shared) {
+CompletableFuture<Void> trigger = new CompletableFuture<>();
+CompletableFuture<Fiber<String>> spawned = new CompletableFuture<>();
+Fiber<String> parent = manager.fiber().spawnChained(() -> {
+Fiber<String> child = manager.fiber().deferUntil(trigger).spawn(() -> "value");
+spawned.complete(child);
+return child;
+});
+parent.terminated().join();
+Fiber<String> child = spawned.join();
+if (shared) { child.thenRun(() -> {}); }
 
-        assertThat(fiber.terminated()).succeedsWithin(LONG);
-    }
+assertThat(parent.cancel(true)).isTrue();
+
+assertThat(child.isCancelled()).isEqualTo(!shared);
+trigger.complete(null);
+}
 
     @Test
     void theStageOfASealedFiberCannotBeCancelledButCanTimeOut() {
@@ -288,7 +289,7 @@ class CancellationTest {
         built.await();
         if (cancels) {
             first.cancel(true);
-            eventually().until(last::isCancelled);
+            eventually().until(() -> manager.fibers().isEmpty());
         } else {
             last.complete("end");
             assertThat(first.get()).isEqualTo("end");

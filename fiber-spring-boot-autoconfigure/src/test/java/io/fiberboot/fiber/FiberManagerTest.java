@@ -1,5 +1,11 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.LiveSet;
+
+import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.support.Drain;
+import io.fiberboot.internal.concurrent.Timers;
+
 import static io.fiberboot.testing.Managers.awaitState;
 import static io.fiberboot.testing.Managers.eventually;
 import static io.fiberboot.testing.Managers.threadsOf;
@@ -77,19 +83,19 @@ class FiberManagerTest {
     @Test
     void anIdleManagerGivesBackTheRoomThatABurstTook() {
         FiberManager manager = managers.start(SharedWork.factory(), 1);
-        int atRest = manager.registry.pages().size();
+        int atRest = manager.submissions.live.pageCount();
         CompletableFuture<Void> end = new CompletableFuture<>();
         manager.spawn(end::join);
         try (Gate _ = Gate.hold(manager)) {
-            for (int i = 0; i < 100 * Registry.SLOTS; i++) {
+            for (int i = 0; i < 100 * LiveSet.SLOTS; i++) {
                 manager.spawn(() -> {});
             }
-            assertThat(manager.registry.pages()).hasSizeGreaterThanOrEqualTo(atRest + 99);
+            assertThat(manager.submissions.live.pageCount()).isGreaterThanOrEqualTo(atRest + 99);
         }
 
-        eventually().until(() -> manager.registry.pages().size() == atRest + 1);
+        eventually().until(() -> manager.submissions.live.pageCount() == atRest + 1);
         end.complete(null);
-        eventually().until(() -> manager.registry.pages().size() == atRest);
+        eventually().until(() -> manager.submissions.live.pageCount() == atRest);
     }
 
     @Test

@@ -13,10 +13,10 @@ class SharedQueueModelCheck extends ModelCheck {
     @EnumSource(names = {"SHARED_WORK", "WORK_STEALING"})
     void everyFiberIsPickedOnceAndAPinnedOneAtHome(BuiltIn algorithm) {
         explore(() -> {
-            ModelCrew model = new ModelCrew(algorithm.factory(), 2);
-            Worker pinned = model.fiber(0, 0, true);
-            Worker urgent = model.fiber(1, 0, false);
-            Worker bulk = model.fiber(0, 1, false);
+            ModelCarriers model = new ModelCarriers(algorithm.factory(), 2);
+            VirtualThreadContext pinned = model.fiber(0, 0, true);
+            VirtualThreadContext urgent = model.fiber(1, 0, false);
+            VirtualThreadContext bulk = model.fiber(0, 1, false);
             List<Schedulable> first = new ArrayList<>();
             List<Schedulable> second = new ArrayList<>();
 
@@ -46,8 +46,8 @@ class SharedQueueModelCheck extends ModelCheck {
     @EnumSource(names = {"SHARED_WORK", "WORK_STEALING"})
     void promotionThatRacesTheQueueingIsNotLost(BuiltIn algorithm) {
         explore(() -> {
-            ModelCrew model = new ModelCrew(algorithm.factory(), 2);
-            Worker promoted = model.fiber(0, 0, false);
+            ModelCarriers model = new ModelCarriers(algorithm.factory(), 2);
+            VirtualThreadContext promoted = model.fiber(0, 0, false);
             model.become(0).awaken(model.fiber(1, 0, false));
 
             return inParallel(() -> model.become(0).awaken(promoted), () -> promote(promoted, model.become(1)))
@@ -63,8 +63,8 @@ class SharedQueueModelCheck extends ModelCheck {
     @EnumSource(names = {"SHARED_WORK", "WORK_STEALING"})
     void promotionThatRacesThePickDoesNotQueueTheFiberAgain(BuiltIn algorithm) {
         explore(() -> {
-            ModelCrew model = new ModelCrew(algorithm.factory(), 2);
-            Worker promoted = model.fiber(0, 0, false);
+            ModelCarriers model = new ModelCarriers(algorithm.factory(), 2);
+            VirtualThreadContext promoted = model.fiber(0, 0, false);
             model.become(0).awaken(promoted);
             List<Schedulable> picked = new ArrayList<>();
 
@@ -80,8 +80,8 @@ class SharedQueueModelCheck extends ModelCheck {
     @EnumSource(names = {"SHARED_WORK", "WORK_STEALING"})
     void fiberQueuedWhileASiblingTakesTheLastOneIsSeen(BuiltIn algorithm) {
         explore(() -> {
-            ModelCrew model = new ModelCrew(algorithm.factory(), 2);
-            Worker late = model.fiber(0, 0, false);
+            ModelCarriers model = new ModelCarriers(algorithm.factory(), 2);
+            VirtualThreadContext late = model.fiber(0, 0, false);
             model.become(0).awaken(model.fiber(0, 0, false));
 
             return inParallel(
@@ -94,7 +94,7 @@ class SharedQueueModelCheck extends ModelCheck {
         });
     }
 
-    private static void promote(Worker fiber, Carrier sibling) {
+    private static void promote(VirtualThreadContext fiber, Carrier sibling) {
         fiber.properties().setPriority(2);
         sibling.collect();
     }

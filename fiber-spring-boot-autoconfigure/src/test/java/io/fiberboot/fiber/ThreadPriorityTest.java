@@ -109,7 +109,7 @@ class ThreadPriorityTest {
             unprivileged.addAll(List.of("setpriv", "--bounding-set=-sys_nice", "--inh-caps=-sys_nice"));
         }
         assertThat(ForkedJvm.run(unprivileged, High.class, NATIVE_ACCESS))
-                .contains("Scheduler 'high' cannot start", "refused", "CAP_SYS_NICE");
+                .contains("Fiber manager 'high' cannot start", "refused", "CAP_SYS_NICE");
     }
 
     static final class High {

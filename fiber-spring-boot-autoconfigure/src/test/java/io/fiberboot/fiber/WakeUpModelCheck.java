@@ -1,5 +1,10 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.IdleCarriers;
+import io.fiberboot.internal.concurrent.Inbox;
+import io.fiberboot.internal.concurrent.Parker;
+import io.fiberboot.internal.platform.WakeCause;
+
 import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.ModelCheck;
@@ -12,10 +17,10 @@ class WakeUpModelCheck extends ModelCheck {
     @Test
     void carrierOnItsWayToIdleMissesNoFiber() {
         explore(() -> {
-            ModelCrew model = new ModelCrew(RoundRobin.factory(), 1);
-            Carrier carrier = model.crew.carriers[0];
-            Worker first = blocked(model);
-            Worker second = blocked(model);
+            ModelCarriers model = new ModelCarriers(RoundRobin.factory(), 1);
+            Carrier carrier = model.carriers.members[0];
+            VirtualThreadContext first = blocked(model);
+            VirtualThreadContext second = blocked(model);
             Runnable takeBoth = () -> {
                 Schedulable taken = awaitFiber(carrier);
                 check(awaitFiber(carrier) != taken, "each fiber runs once");
@@ -23,7 +28,7 @@ class WakeUpModelCheck extends ModelCheck {
 
             return inParallel(takeBoth, () -> first.wake(WakeCause.OTHER), () -> second.wake(WakeCause.OTHER))
                     .then(() -> {
-                        check(!model.crew.idle.any(), "a busy carrier does not count as idle");
+                        check(!model.carriers.idle.any(), "a busy carrier does not count as idle");
                     });
         });
     }
@@ -32,9 +37,9 @@ class WakeUpModelCheck extends ModelCheck {
     @EnumSource(names = {"SHARED_WORK", "WORK_STEALING"})
     void readyFiberNeverWaitsBehindABusyCarrierWhileAnotherIsIdle(BuiltIn algorithm) {
         explore(() -> {
-            ModelCrew model = new ModelCrew(algorithm.factory(), 2);
-            Worker first = blocked(model);
-            Worker second = blocked(model);
+            ModelCarriers model = new ModelCarriers(algorithm.factory(), 2);
+            VirtualThreadContext first = blocked(model);
+            VirtualThreadContext second = blocked(model);
             Runnable wakeBoth = () -> {
                 first.wake(WakeCause.OTHER);
                 second.wake(WakeCause.OTHER);
@@ -50,13 +55,13 @@ class WakeUpModelCheck extends ModelCheck {
         });
     }
 
-    private static Worker blocked(ModelCrew model) {
-        Worker fiber = model.fiber(0, 0, false);
+    private static VirtualThreadContext blocked(ModelCarriers model) {
+        VirtualThreadContext fiber = model.fiber(0, 0, false);
         fiber.setState(Schedulable.BLOCKED);
         return fiber;
     }
 
-    /** A carrier's loop up to its next slice, less the polling before it sleeps. */
+    /** A carrier's loop up to its next turn, less the polling before it sleeps. */
     private static Schedulable awaitFiber(Carrier carrier) {
         Schedulable next = null;
         while (next == null) {

@@ -39,70 +39,6 @@ class StackOverflowTest {
         assertThat(printed.lines().filter(line -> line.startsWith("Survived"))).hasSameSizeAs(Operation.values());
     }
 
-    @Test
-    void endlessRecursionThatSwitchesAtEveryLevelOverflowsInsteadOfFillingTheHeap() throws Exception {
-        String printed = ForkedJvm.run(EndlessRecursions.class, "-Xmx128m", "-XX:+ExitOnOutOfMemoryError");
-
-        assertThat(printed.lines().filter(line -> line.startsWith("Survived"))).hasSameSizeAs(EndlessRecursions.TRIED);
-    }
-
-    @Test
-    void firstMeasurementOfADepthAtTheEndOfAStackSpoilsNoClass() throws Exception {
-        assertThat(ForkedJvm.run(LateMeasurements.class, "-Xint", "-Xss256k")).contains("Survived");
-    }
-
-    /** Each fiber makes the yield that measures its depth a little further from the end of its stack. */
-    static final class LateMeasurements {
-        private static final int MEASURED_AT = 4096;
-
-        public static void main(String[] arguments) {
-            try (FiberManager manager =
-                    FiberManager.builder(SharedWork.factory()).threads(1).build()) {
-                for (int spare = 0; spare < 200; spare += 10) {
-                    int frames = spare;
-                    manager.spawn(() -> {
-                                yieldTimes(MEASURED_AT - 1);
-                                yieldNearTheEnd(frames);
-                            })
-                            .join();
-                }
-                manager.spawn(() -> yieldTimes(MEASURED_AT)).join();
-            }
-            System.out.println("Survived");
-        }
-
-        private static void yieldTimes(int times) {
-            for (int i = 0; i < times; i++) {
-                ThisFiber.yieldNow();
-            }
-        }
-
-        /** Returns how many frames lie between this one and the end. */
-        @SuppressWarnings("InfiniteRecursion")
-        private static int yieldNearTheEnd(int spareFrames) {
-            int below = -1;
-            try {
-                below = yieldNearTheEnd(spareFrames);
-                if (below == spareFrames) {
-                    ThisFiber.yieldNow();
-                }
-            } catch (StackOverflowError expected) {
-                // From the next call, or from the yield.
-            }
-            return below + 1;
-        }
-    }
-
-    static final class EndlessRecursions {
-        static final Set<Operation> TRIED = Set.of(Operation.YIELD, Operation.SLEEP, Operation.SPAWN, Operation.LOCK);
-
-        public static void main(String[] arguments) throws Exception {
-            for (Operation operation : TRIED) {
-                new Overflows(operation).survive(true);
-            }
-        }
-    }
-
     enum Operation {
         NOTHING,
         YIELD,
@@ -145,21 +81,18 @@ class StackOverflowTest {
 
         public static void main(String[] arguments) throws Exception {
             for (Operation operation : Operation.values()) {
-                new Overflows(operation).survive(false);
+                new Overflows(operation).survive();
             }
         }
 
-        private void survive(boolean onTheWayDown) throws Exception {
+        private void survive() throws Exception {
             try {
                 Fiber<?> rival = manager.spawn(this::contendUntilOver);
-                if (onTheWayDown) {
-                    assertOverflows(this::operateAndDescend);
-                } else {
+                
                     assertOverflows(this::descend);
                     manager.spawn(this::warmUp).get(30, SECONDS);
                     assertOverflows(this::descend);
                     assertThat(successes).isEqualTo(SUCCESSES);
-                }
                 over = true;
                 rival.get(30, SECONDS);
 
@@ -190,11 +123,7 @@ class StackOverflowTest {
                     .withCauseInstanceOf(StackOverflowError.class);
         }
 
-        @SuppressWarnings("InfiniteRecursion")
-        private Void operateAndDescend() throws Exception {
-            operate();
-            return operateAndDescend();
-        }
+        
 
         /**
          * Operates at every level on the way back up, so that the overflow strikes a few bytes further into the

@@ -1,7 +1,7 @@
 package io.fiberboot.scheduler;
 
 import io.fiberboot.fiber.FiberContext;
-import io.fiberboot.fiber.ModelCrew;
+import io.fiberboot.fiber.ModelCarriers;
 import io.fiberboot.scheduler.AdmissionQueue.Offer;
 import io.fiberboot.testing.ModelCheck;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -13,13 +13,13 @@ class AdmissionQueueModelCheck extends ModelCheck {
     @Test
     void everyAcceptedFiberGetsThePermitInTurn() {
         explore(() -> {
-            ModelCrew model = new ModelCrew();
+            ModelCarriers model = new ModelCarriers();
             AdmissionQueue queue = new AdmissionQueue(GroupLimits.of(1).withQueueCapacity(1));
             AtomicInteger unfinished = new AtomicInteger();
             AtomicInteger running = new AtomicInteger();
             Runnable spawn = () -> {
                 FiberContext fiber = model.fiber(0);
-                if (!queue.reserve(fiber)) {
+                if (!queue.reserve(fiber, false)) {
                     return;
                 }
                 check(unfinished.incrementAndGet() <= 2, "no more are accepted than may run and wait");
@@ -41,11 +41,11 @@ class AdmissionQueueModelCheck extends ModelCheck {
     @Test
     void fiberWithdrawnDuringItsOfferKeepsNoPermit() {
         explore(() -> {
-            ModelCrew model = new ModelCrew();
+            ModelCarriers model = new ModelCarriers();
             AdmissionQueue queue = new AdmissionQueue(GroupLimits.of(1));
             FiberContext holder = offered(queue, model.fiber(0));
             FiberContext cancelled = model.fiber(0);
-            queue.reserve(cancelled);
+            queue.reserve(cancelled, false);
 
             return inParallel(() -> queue.offer(cancelled), () -> queue.leave(cancelled), () -> queue.leave(holder))
                     .then(() -> {
@@ -57,7 +57,7 @@ class AdmissionQueueModelCheck extends ModelCheck {
     @Test
     void waiterEitherExpiresOrIsAdmittedAndThePermitIsPassedOn() {
         explore(() -> {
-            ModelCrew model = new ModelCrew();
+            ModelCarriers model = new ModelCarriers();
             AdmissionQueue queue = new AdmissionQueue(GroupLimits.of(1));
             FiberContext holder = offered(queue, model.fiber(0));
             FiberContext second = offered(queue, model.fiber(0));
@@ -79,7 +79,7 @@ class AdmissionQueueModelCheck extends ModelCheck {
     }
 
     private static FiberContext offered(AdmissionQueue queue, FiberContext fiber) {
-        queue.reserve(fiber);
+        queue.reserve(fiber, false);
         queue.offer(fiber);
         return fiber;
     }

@@ -1,0 +1,287 @@
+package io.fiberboot.fiber;
+
+import io.fiberboot.internal.platform.FallbackPool;
+import io.fiberboot.internal.concurrent.IdleCarriers;
+import io.fiberboot.internal.concurrent.Inbox;
+import io.fiberboot.internal.concurrent.Log;
+import io.fiberboot.internal.platform.ManagerThreads;
+import io.fiberboot.internal.concurrent.Message;
+import io.fiberboot.internal.platform.ThreadLauncher;
+import io.fiberboot.internal.platform.ThreadSpacer;
+import io.fiberboot.internal.concurrent.Timers;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** The carriers of one manager: their threads, what they share, and how a message reaches one of them. */
+final class CarrierGroup {
+    final FiberManager manager;
+    final ManagerSettings settings;
+    final boolean sharesWork;
+    final boolean keepsWorkNearby;
+    final Carrier[] members;
+    final IdleCarriers idle;
+    final Inbox sharedInbox = new Inbox();
+    final Timers sharedTimers = new Timers();
+    final Supervisor supervisor;
+    final ManagerThreads threads = new ManagerThreads();
+    final AtomicInteger displacedThreads = new AtomicInteger();
+    final LongAdder propertyChanges = new LongAdder();
+
+    /** The context of the thread that lends itself as the only carrier, if one does. */
+    final @Nullable HostContext host;
+
+    volatile boolean wakeUpLost;
+
+    private final AtomicInteger placements = new AtomicInteger();
+    private final AtomicReference<@Nullable IllegalStateException> failure = new AtomicReference<>();
+    private volatile boolean started;
+    private volatile boolean abandoned;
+
+    CarrierGroup(FiberManager manager, ManagerSettings settings, AlgorithmFactory factory, boolean hosted) {
+        this.manager = manager;
+        this.settings = settings;
+        List<? extends Algorithm> algorithms = claim(factory, settings.threads());
+        sharesWork = factory.sharesWork() && settings.threads() > 1;
+        keepsWorkNearby = sharesWork && factory.keepsWorkNearby();
+        idle = new IdleCarriers(settings.threads());
+        members = new Carrier[settings.threads()];
+        Arrays.setAll(members, index -> new Carrier(this, index, algorithms.get(index)));
+        supervisor = new Supervisor(this, hosted);
+        host = hosted ? new HostContext(members[0]) : null;
+    }
+
+    private static List<? extends Algorithm> claim(AlgorithmFactory factory, int threads) {
+        List<? extends Algorithm> algorithms = factory.create(threads);
+        if (algorithms.size() != threads || algorithms.stream().anyMatch(Objects::isNull)) {
+            throw new IllegalStateException(factory.getClass().getName() + " must create one algorithm for each of "
+                    + threads + " threads, but returned " + algorithms);
+        }
+        for (int claimed = 0; claimed < threads; claimed++) {
+            try {
+                algorithms.get(claimed).claim();
+            } catch (IllegalStateException inUse) {
+                algorithms.subList(0, claimed).forEach(Algorithm::release);
+                throw inUse;
+            }
+        }
+        return algorithms;
+    }
+
+    /** Puts the carriers to work, and returns once their threads have their priority. */
+    void start() {
+        if (host != null) {
+            host.initProperties(newProperties(host));
+            CarrierLoop.becomeHost(host);
+            return;
+        }
+        for (CarrierThread thread : startThreads()) {
+            try {
+                thread.prepared.join();
+            } catch (CompletionException e) {
+                Throwable cause = requireNonNull(e.getCause());
+                throw new IllegalStateException(manager + " cannot start. " + cause.getMessage(), cause);
+            }
+        }
+        started = true;
+        if (settings.onDemand()) {
+            retire();
+        }
+    }
+
+    boolean isStarted() {
+        return started;
+    }
+
+    /** Sees that every carrier has a thread, and returns those that had to be started. */
+    List<CarrierThread> startThreads() {
+        List<CarrierThread> created = new ArrayList<>();
+        try (ThreadSpacer spacer = new ThreadSpacer()) {
+            for (Carrier carrier : members) {
+                if (carrier.threadState.demandThread()) {
+                    if (!created.isEmpty()) {
+                        spacer.leaveGap();
+                    }
+                    created.add(startThread(carrier));
+                }
+            }
+        }
+        return created;
+    }
+
+    CarrierThread startThread(Carrier carrier) {
+        CarrierThread thread = new CarrierThread(carrier);
+        if (settings.threadPriority() != ThreadPriority.NORMAL) {
+            ThreadLauncher.acquire();
+        }
+        threads.start(thread);
+        return thread;
+    }
+
+    /** Lets each thread go when it next runs out of work. */
+    void retire() {
+        for (Carrier carrier : members) {
+            if (carrier.threadState.requestRetirement()) {
+                carrier.wakeUp();
+            }
+        }
+    }
+
+    /** Winds up after the last fiber. */
+    void terminate() {
+        abandoned = true;
+        supervisor.stop();
+        for (Carrier carrier : members) {
+            carrier.wakeUp();
+        }
+        if (host != null) {
+            host.loop.leave();
+        }
+    }
+
+    /** Waits for the threads of a crew that has terminated. Its algorithms may then serve another. */
+    void awaitExit() {
+        threads.awaitExit();
+        for (Carrier carrier : members) {
+            carrier.algorithm.release();
+        }
+    }
+
+    /** Chooses the carrier of a new fiber: its parent's, or else each in turn. */
+    Carrier place(@Nullable VirtualThreadContext parent, boolean pinned) {
+        if (parent != null && parent.carriers() == this) {
+            return parent.home;
+        }
+        if (members.length == 1 || (sharesWork && !pinned)) {
+            return members[0];
+        }
+        return members[Math.floorMod(placements.getAndIncrement(), members.length)];
+    }
+
+    FiberProperties newProperties(Schedulable context) {
+        try {
+            FiberProperties properties = context.home.algorithm.createProperties(context);
+            if (properties == null || properties.context() != context) {
+                throw new IllegalStateException("newProperties must return new properties for the given context");
+            }
+            return properties;
+        } catch (StackOverflowError | OutOfMemoryError callersFault) {
+            throw callersFault;
+        } catch (Throwable thrown) {
+            fail(thrown);
+            return new FiberProperties(context);
+        }
+    }
+
+    /** Returns the carrier if only it may take its unpinned fibers, and null if any may. */
+    @Nullable
+    Carrier soleTaker(Carrier home) {
+        return sharesWork ? null : home;
+    }
+
+    Timers timersFor(Schedulable context) {
+        return sharesWork && !context.pinned ? sharedTimers : context.home.timers;
+    }
+
+    /** Sends a context that has become ready to whoever may take it. */
+    void post(Schedulable context) {
+        VirtualThreadContext waker = keepsWorkNearby && !context.pinned ? VirtualThreadContext.current() : null;
+        if (waker != null && waker.carriers() == this) {
+            waker.home.nearbyInbox.push(context);
+            wakeAny();
+        } else {
+            deliver(context, context.pinned ? context.home : soleTaker(context.home));
+        }
+    }
+
+    /** Tells whether there is a message that any carrier may take. */
+    boolean hasSharedMail() {
+        if (keepsWorkNearby) {
+            for (Carrier carrier : members) {
+                if (!carrier.nearbyInbox.isEmpty()) {
+                    return true;
+                }
+            }
+        }
+        return !sharedInbox.isEmpty();
+    }
+
+    /** Sends a message to one carrier or, given null, to whichever comes first. */
+    void deliver(Message message, @Nullable Carrier target) {
+        if (target == null) {
+            sharedInbox.push(message);
+            wakeAny();
+        } else {
+            target.inbox.push(message);
+            if (idle.claim(target.index)) {
+                target.wakeUp();
+            }
+        }
+    }
+
+    void wakeAny() {
+        int claimed = idle.claimAny();
+        if (claimed >= 0) {
+            members[claimed].wakeUp();
+        }
+    }
+
+    /** Runs an action that may block or call other people's code, on a thread that is no carrier. */
+void runCallback(Runnable action) { FallbackPool.run(settings.classLoader(), action); }
+
+/** Tells whether the carriers have stopped for good, so that fibers continue on the fallback pool. */
+    boolean isAbandoned() {
+        return abandoned;
+    }
+
+    @Nullable
+    IllegalStateException failure() {
+        return failure.get();
+    }
+
+    /** Gives up on the algorithm. Carrier code calls this, so the rest happens on the fallback pool. */
+    void fail(Throwable cause) {
+        String algorithm = members[0].algorithm.getClass().getName();
+        failWith(new IllegalStateException(
+                manager + " has stopped, because its algorithm " + algorithm + " failed: " + cause, cause));
+    }
+
+    void failToStart(Throwable cause) {
+        failWith(new IllegalStateException(manager + " could not start a thread: " + cause, cause));
+    }
+
+    private void failWith(IllegalStateException reason) {
+        if (failure.compareAndSet(null, reason)) {
+            abandoned = true;
+            runCallback(() -> { manager.submissions.abortAll(reason);
+                abandon();
+                Log.error(requireNonNull(reason.getMessage()), reason);
+            });
+        }
+    }
+
+    /** Stops the carriers, and moves the fibers that have started to the fallback pool. */
+    void abandon() {
+        // From here on a wake-up goes to the fallback pool. One that came earlier left its thread runnable, wherever
+        // the context is queued, and the sweep below runs it.
+        abandoned = true;
+        for (Carrier carrier : members) {
+            carrier.interruptWait();
+        }
+        for (SpawnedFiber<?> fiber : manager.submissions.snapshot()) {
+            fiber.context.resumeOnFallbackPool();
+        }
+        if (host != null) {
+            host.unpark();
+        }
+    }
+}

@@ -1,0 +1,237 @@
+package io.fiberboot.fiber;
+
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import io.fiberboot.internal.concurrent.Deadlines;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import io.fiberboot.internal.concurrent.Handles;
+import java.util.List;
+import java.lang.invoke.MethodHandles;
+import org.jspecify.annotations.Nullable;
+import java.util.Queue;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.lang.invoke.VarHandle;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * A future that the runtime can see into. Fibers {@linkplain Joins wait for it} in the order that they came, and it
+ * knows which futures it is waiting for itself, so that {@linkplain Loans priorities are lent} and deadlocks are proved
+ * through it. The stages derived from it are the same.
+ */
+abstract class FiberAwareFuture<T extends @Nullable Object> extends CompletableFuture<T> {
+    private static final VarHandle JOINERS = Handles.find(MethodHandles.lookup(), "joiners", Queue.class);
+    private static final VarHandle LOANS = Handles.find(MethodHandles.lookup(), "loans", Loans.class);
+
+    private volatile @Nullable Queue<FiberContext> joiners;
+    private volatile @Nullable Loans loans;
+    private volatile boolean mayCompleteAlone;
+
+    /** Returns the futures that this one is waiting for now. */
+    List<FiberAwareFuture<?>> awaited() {
+        return List.of();
+    }
+
+    /** Returns the priority that goes on to {@link #awaited}, given the highest that this future has been lent. */
+    int priorityToLend(int received) {
+        return received;
+    }
+
+    /** Tells whether this future may complete although one that it waits for never does. */
+    boolean mayCompleteAlone() {
+        return mayCompleteAlone;
+    }
+
+    final void markMayCompleteAlone() {
+        mayCompleteAlone = true;
+    }
+
+    static List<FiberAwareFuture<?>> unfinishedAmong(Stream<? extends @Nullable Object> stages) {
+        return stages.<FiberAwareFuture<?>>mapMulti((stage, found) -> {
+            if (stage instanceof FiberAwareFuture<?> future && !future.isDone()) {
+                found.accept(future);
+            }
+        }).toList();
+    }
+
+    final boolean hasLoans() {
+        return loans != null;
+    }
+
+    final Loans loans() {
+        if (loans == null) {
+            LOANS.compareAndSet(this, (Loans) null, new Loans(this));
+        }
+        return requireNonNull(loans);
+    }
+
+    /** A {@code CompletableFuture} wakes the last waiter first, so all of ours share one of its callbacks. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
+    final Queue<FiberContext> joiners() {
+        Queue<FiberContext> present = joiners;
+        if (present != null) {
+            return present;
+        }
+        Queue<FiberContext> created = new ConcurrentLinkedQueue<>();
+        if (JOINERS.compareAndSet(this, null, created)) {
+            handle((_, _) -> {
+for (FiberContext waiter = created.poll(); waiter != null; waiter = created.poll()) { waiter.unpark(); }
+return Boolean.TRUE;
+});
+        }
+        return requireNonNull(joiners);
+    }
+
+    @Override
+    public T join() {
+        if (!isDone()) {
+            Joins.awaitUninterruptibly(this);
+        }
+        return super.join();
+    }
+
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+        if (!isDone()) {
+            Joins.await(this, Deadlines.NONE);
+        }
+        return super.get();
+    }
+
+    @Override
+    public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        boolean waited = !isDone() && Joins.await(this, Deadlines.after(unit.toNanos(timeout)));
+        return super.get(waited ? 0 : timeout, unit);
+    }
+
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
+        return new DerivedFuture<>(this);
+    }
+
+    @Override
+    public CompletableFuture<T> orTimeout(long timeout, TimeUnit unit) {
+        markMayCompleteAlone();
+        return super.orTimeout(timeout, unit);
+    }
+
+    @Override
+    public CompletableFuture<T> completeOnTimeout(T value, long timeout, TimeUnit unit) {
+        markMayCompleteAlone();
+        return super.completeOnTimeout(value, timeout, unit);
+    }
+
+    // The stages that have a second source, of which newIncompleteFuture is not told.
+
+@Override
+public <U extends @Nullable Object> CompletableFuture<U> thenCompose(Function<? super T, ? extends CompletionStage<U>> next) {
+return DerivedFuture.<T, U>composing(next, followed -> super.thenCompose(followed));
+}
+
+@Override
+public <U extends @Nullable Object> CompletableFuture<U> thenComposeAsync(Function<? super T, ? extends CompletionStage<U>> next) {
+return DerivedFuture.<T, U>composing(next, followed -> super.thenComposeAsync(followed));
+}
+
+@Override
+public <U extends @Nullable Object> CompletableFuture<U> thenComposeAsync(Function<? super T, ? extends CompletionStage<U>> next, Executor executor) {
+return DerivedFuture.<T, U>composing(next, followed -> super.thenComposeAsync(followed, executor));
+}
+
+@Override
+public <U extends @Nullable Object, V extends @Nullable Object> CompletableFuture<V> thenCombine(CompletionStage<? extends U> other, BiFunction<? super T, ? super U, ? extends V> combine) {
+return DerivedFuture.needing(other, super.thenCombine(other, combine));
+}
+
+@Override
+public <U extends @Nullable Object, V extends @Nullable Object> CompletableFuture<V> thenCombineAsync(CompletionStage<? extends U> other, BiFunction<? super T, ? super U, ? extends V> combine) {
+return DerivedFuture.needing(other, super.thenCombineAsync(other, combine));
+}
+
+@Override
+public <U extends @Nullable Object, V extends @Nullable Object> CompletableFuture<V> thenCombineAsync(CompletionStage<? extends U> other, BiFunction<? super T, ? super U, ? extends V> combine, Executor executor) {
+return DerivedFuture.needing(other, super.thenCombineAsync(other, combine, executor));
+}
+
+@Override
+public <U extends @Nullable Object> CompletableFuture<Void> thenAcceptBoth(CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action) {
+return DerivedFuture.needing(other, super.thenAcceptBoth(other, action));
+}
+
+@Override
+public <U extends @Nullable Object> CompletableFuture<Void> thenAcceptBothAsync(CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action) {
+return DerivedFuture.needing(other, super.thenAcceptBothAsync(other, action));
+}
+
+@Override
+public <U extends @Nullable Object> CompletableFuture<Void> thenAcceptBothAsync(CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action, Executor executor) {
+return DerivedFuture.needing(other, super.thenAcceptBothAsync(other, action, executor));
+}
+
+@Override
+public  CompletableFuture<Void> runAfterBoth(CompletionStage<?> other, Runnable action) {
+return DerivedFuture.needing(other, super.runAfterBoth(other, action));
+}
+
+@Override
+public  CompletableFuture<Void> runAfterBothAsync(CompletionStage<?> other, Runnable action) {
+return DerivedFuture.needing(other, super.runAfterBothAsync(other, action));
+}
+
+@Override
+public  CompletableFuture<Void> runAfterBothAsync(CompletionStage<?> other, Runnable action, Executor executor) {
+return DerivedFuture.needing(other, super.runAfterBothAsync(other, action, executor));
+}
+
+@Override
+public <U extends @Nullable Object> CompletableFuture<U> applyToEither(CompletionStage<? extends T> other, Function<? super T, U> action) {
+return DerivedFuture.orElse(other, super.applyToEither(other, action));
+}
+
+@Override
+public <U extends @Nullable Object> CompletableFuture<U> applyToEitherAsync(CompletionStage<? extends T> other, Function<? super T, U> action) {
+return DerivedFuture.orElse(other, super.applyToEitherAsync(other, action));
+}
+
+@Override
+public <U extends @Nullable Object> CompletableFuture<U> applyToEitherAsync(CompletionStage<? extends T> other, Function<? super T, U> action, Executor executor) {
+return DerivedFuture.orElse(other, super.applyToEitherAsync(other, action, executor));
+}
+
+@Override
+public  CompletableFuture<Void> acceptEither(CompletionStage<? extends T> other, Consumer<? super T> action) {
+return DerivedFuture.orElse(other, super.acceptEither(other, action));
+}
+
+@Override
+public  CompletableFuture<Void> acceptEitherAsync(CompletionStage<? extends T> other, Consumer<? super T> action) {
+return DerivedFuture.orElse(other, super.acceptEitherAsync(other, action));
+}
+
+@Override
+public  CompletableFuture<Void> acceptEitherAsync(CompletionStage<? extends T> other, Consumer<? super T> action, Executor executor) {
+return DerivedFuture.orElse(other, super.acceptEitherAsync(other, action, executor));
+}
+
+@Override
+public  CompletableFuture<Void> runAfterEither(CompletionStage<?> other, Runnable action) {
+return DerivedFuture.orElse(other, super.runAfterEither(other, action));
+}
+
+@Override
+public  CompletableFuture<Void> runAfterEitherAsync(CompletionStage<?> other, Runnable action) {
+return DerivedFuture.orElse(other, super.runAfterEitherAsync(other, action));
+}
+
+@Override
+public  CompletableFuture<Void> runAfterEitherAsync(CompletionStage<?> other, Runnable action, Executor executor) {
+return DerivedFuture.orElse(other, super.runAfterEitherAsync(other, action, executor));
+}
+}

@@ -1,0 +1,82 @@
+package io.fiberboot.fiber;
+
+import io.fiberboot.internal.concurrent.Admission;
+import io.fiberboot.internal.concurrent.Alarm;
+import java.util.ArrayDeque;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.Deque;
+import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.concurrent.Log;
+import java.lang.invoke.MethodHandles;
+import org.jspecify.annotations.Nullable;
+import java.lang.invoke.VarHandle;
+import static java.util.Objects.requireNonNull;
+
+/** What few fibers have, kept apart so that the others stay small. */
+final class FiberExtras {
+    private static final VarHandle TERMINATED = Handles.find(MethodHandles.lookup(), "terminated", FiberAwareFuture.class);
+
+    @Nullable Admission<FiberContext> admission;
+    @Nullable Consumer<@Nullable Throwable> whenEnded;
+
+    /** The outcome of the call that this fiber continues. */
+    @Nullable Outcome call;
+
+    /** The latest fiber that continues this one. */
+    volatile @Nullable Fiber<?> continuation;
+
+    volatile @Nullable Alarm timeout;
+
+    /** What a cancellation does instead of interrupting, during {@link ThisFiber#stoppable}. */
+    volatile @Nullable Runnable stopOperation;
+
+    private volatile @Nullable FiberAwareFuture<@Nullable Void> terminated;
+
+    /** Touched only by the fiber itself. */
+    private @Nullable Deque<Runnable> exitHooks;
+
+    /** Calls off the timeout, and tells the callback of the outcome. */
+    void ended(@Nullable Throwable failure) {
+        Alarm alarm = timeout;
+        if (alarm != null) {
+            alarm.cancel();
+        }
+        Consumer<@Nullable Throwable> callback = whenEnded;
+        if (callback != null) {
+            whenEnded = null;
+            Log.guard("A whenEnded callback", callback, failure);
+        }
+    }
+
+    CompletableFuture<@Nullable Void> terminated(Fiber<?> fiber) {
+        if (terminated == null) {
+            TERMINATED.compareAndSet(this, null, fiber.newIncompleteFuture());
+        }
+        return requireNonNull(terminated);
+    }
+
+    boolean isTerminationWatched() {
+        return terminated != null;
+    }
+
+    void signalTerminated() {
+        CompletableFuture<@Nullable Void> signal = terminated;
+        if (signal != null) {
+            signal.complete(null);
+        }
+    }
+
+    void addExitHook(Runnable hook) {
+        if (exitHooks == null) {
+            exitHooks = new ArrayDeque<>(1);
+        }
+        exitHooks.push(hook);
+    }
+
+    void runExitHooks() {
+        while (exitHooks != null && !exitHooks.isEmpty()) {
+            Log.guard("A fiber's exit hook", exitHooks.pop());
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package io.fiberboot.fiber;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import io.fiberboot.internal.concurrent.Deadlines;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import io.fiberboot.internal.platform.StackHeadroom;
+
+/**
+ * How a fiber, or a thread that has made itself a carrier, waits for a {@link FiberAwareFuture}, and what follows from
+ * such waits. Any other thread waits as it does for a plain future.
+ */
+final class Joins {
+    /** How many fibers one wait counts as under way. A whole fan-out would all start at once. */
+    private static final int MOST_MARKED = 16;
+
+    private Joins() {}
+
+    /** Waits through interrupts, which stay set, unless the calling fiber is cancelled. */
+    static void awaitUninterruptibly(FiberAwareFuture<?> future) {
+        FiberContext waiter = begin(future);
+        if (waiter == null) {
+            return;
+        }
+        boolean interrupted = false;
+        try {
+            while (!future.isDone()) {
+                interrupted |= Thread.interrupted();
+                if (waiter instanceof VirtualThreadContext self && self.future.isCancelledInBody() && self.future.outcome.isInterrupted()) {
+                    throw self.future.cancellation();
+                }
+                waiter.park(future, Deadlines.NONE);
+            }
+        } finally {
+            end(future, waiter);
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Waits until the future is done or the deadline has passed. Returns false if the caller must wait by itself. */
+    static boolean await(FiberAwareFuture<?> future, long deadline) throws InterruptedException {
+        FiberContext waiter = begin(future);
+        if (waiter == null) {
+            return false;
+        }
+        try {
+            while (!future.isDone()) {
+                if (Thread.interrupted()) {
+                    throw new InterruptedException();
+                }
+                if (Deadlines.hasPassed(deadline)) {
+                    break;
+                }
+                waiter.park(future, deadline);
+            }
+            return true;
+        } finally {
+            end(future, waiter);
+        }
+    }
+
+    private static @Nullable FiberContext begin(FiberAwareFuture<?> future) {
+        StackHeadroom.require();
+        VirtualThreadContext self = VirtualThreadContext.current();
+        if (self == null) {
+            if (Thread.currentThread().isVirtual() || CarrierLoop.currentHost() == null) {
+                return null;
+            }
+            FiberContext host = CarrierLoop.activeContext();
+            future.joiners().add(host);
+            return host;
+        }
+        if (self.future == future) {
+            throw self.illegalState("cannot wait for itself");
+        }
+        future.joiners().add(self);
+        // A promoter stores the priority and then reads this field; this stores the field and then reads the priority.
+        self.joining = future;
+        markAwaited(future);
+        Loans.update(self.future);
+        return self;
+    }
+
+    private static void end(FiberAwareFuture<?> future, FiberContext waiter) {
+        if (!future.isDone()) {
+            future.joiners().remove(waiter);
+        }
+        if (waiter instanceof VirtualThreadContext self) {
+            self.joining = null;
+            Loans.update(self.future);
+        }
+    }
+
+    /** Has the fibers behind a future count as under way: a fiber that has started cannot finish without them. */
+    static void markAwaited(FiberAwareFuture<?> future) {
+        if (future instanceof SpawnedFiber<?> fiber) {
+fiber.context.markAwaited();
+if (!fiber.outcome.isChained()) { return; }
+}
+        Deque<FiberAwareFuture<?>> pending = new ArrayDeque<>(future.awaited());
+        for (int visited = 0; visited < MOST_MARKED && !pending.isEmpty(); visited++) {
+            FiberAwareFuture<?> next = pending.remove();
+            if (next instanceof SpawnedFiber<?> fiber) {
+                fiber.context.markAwaited();
+            }
+            pending.addAll(next.awaited());
+        }
+    }
+
+    /** Returns the nearest fibers without any one of which the future cannot complete. */
+    static List<Fiber<?>> fibersNeededBy(FiberAwareFuture<?> future) {
+        List<Fiber<?>> needed = new ArrayList<>();
+        Set<FiberAwareFuture<?>> seen = new HashSet<>();
+        Deque<FiberAwareFuture<?>> pending = new ArrayDeque<>(future.awaited());
+        for (FiberAwareFuture<?> next = pending.poll(); next != null; next = pending.poll()) {
+            if (next.isDone() || next.mayCompleteAlone() || !seen.add(next)) {
+                continue;
+            }
+            if (next instanceof Fiber<?> fiber) {
+                needed.add(fiber);
+            } else {
+                pending.addAll(next.awaited());
+            }
+        }
+        return needed;
+    }
+}

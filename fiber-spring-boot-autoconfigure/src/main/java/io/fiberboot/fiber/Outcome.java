@@ -1,0 +1,414 @@
+package io.fiberboot.fiber;
+
+import java.util.concurrent.CancellationException;
+import io.fiberboot.internal.concurrent.Deadlines;
+import java.time.Duration;
+import io.fiberboot.internal.concurrent.Handles;
+import java.lang.invoke.MethodHandles;
+import org.jspecify.annotations.Nullable;
+import io.fiberboot.internal.concurrent.Parker;
+import io.fiberboot.internal.platform.StackHeadroom;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Decides how a fiber ends: by its body, or from outside by a cancellation, a timeout or a shutdown. One
+ * compare-and-set on the state picks the winner, so a commit and a cancellation never both succeed.
+ *
+ * <pre>
+ * NEW -> PENDING -> STARTED -> [CHAINED] -> COMPLETED     decided by the body, or by the stage that it returned
+ *           |          |           |
+ *        DROPPED   CANCELLED   UNCHAINED                  decided from outside
+ * </pre>
+ *
+ * The body can keep outsiders off: for good with a seal, and for a moment while it commits. The state also says who
+ * sends the one interrupt that a cancelled body gets, and when.
+ */
+final class Outcome {
+    /** The fiber whose outcome this is. */
+    interface Owner {
+        /** Frees what a body that will never start has taken, and ends the fiber. */
+        void drop(@Nullable Object value, @Nullable Throwable failure);
+
+        /** Completes the future of a body that still runs. */
+        void publish(@Nullable Object value, @Nullable Throwable failure);
+
+        /** Ends a fiber that was following a stage. */
+        void unchain(@Nullable Object value, @Nullable Throwable failure);
+
+        boolean isDone();
+
+        void interruptThread();
+
+        /** Stops an operation from which the interrupt is withheld, such as a query. */
+        void stopOperation();
+
+        /** Runs an action that includes other people's callbacks, on a thread of its own. */
+        void runCallback(Runnable action);
+
+        /** Lets the calling thread wait for a moment. */
+        void pause();
+
+        CancellationException cancellation();
+
+        /** Returns the outcome of the call that this fiber continues, if any. */
+        @Nullable Outcome call();
+    }
+
+    /** How long {@link #cancel} waits for a commit to end. */
+    private static final Duration COMMIT_PATIENCE = Duration.ofSeconds(2);
+
+    private static final VarHandle STATE = Handles.find(MethodHandles.lookup(), "state", int.class);
+
+    // The phases. NEW is zero, the field's initial value.
+    private static final int PENDING = 1;
+    private static final int STARTED = 2;
+    private static final int CHAINED = 3;
+    private static final int COMPLETED = 4;
+    private static final int DROPPED = 5;
+    private static final int CANCELLED = 6;
+    private static final int UNCHAINED = 7;
+    private static final int PHASE = 7;
+
+    private static final int SEALED = 1 << 3;
+    /** A canceller waits for a commit to end, and the next must not begin before it has had its turn. */
+    private static final int CANCELLER_WAITS = 1 << 4;
+    /** The interrupt has been sent, is owed or is no longer needed. No other follows. */
+    private static final int INTERRUPT_USED = 1 << 5;
+
+    private static final int INTERRUPT_IN_FLIGHT = 1 << 6;
+    /** The body is to interrupt itself when it stops withholding. */
+    private static final int INTERRUPT_OWED = 1 << 7;
+
+    private static final int WITHHOLDING = 1 << 8;
+    private static final int SHIELDED = 1 << 9;
+    /** The bits from here up count the commits under way, as one may run in the callback of another. */
+    private static final int COMMIT = 1 << 10;
+
+    private record Result(@Nullable Object value, @Nullable Throwable failure) {}
+
+    private final Owner owner;
+    private volatile int state;
+    private volatile @Nullable Result postponed;
+
+    Outcome(Owner owner) {
+        this.owner = owner;
+    }
+
+    /** A volatile store, as the spawner then reads the gate, and a sweep closes the gate and then reads the phase. */
+    void accept() {
+        state = PENDING;
+    }
+
+    /** Takes back an acceptance. Returns false if someone has cancelled the fiber first. */
+    boolean revoke() {
+        return movePhase(PENDING, DROPPED);
+    }
+
+    /** Returns true if the body may run. */
+    boolean start() {
+        return STATE.compareAndSet(this, PENDING, STARTED);
+    }
+
+    /** Returns true if the body's own result counts. */
+    boolean complete() {
+        return movePhase(STARTED, COMPLETED);
+    }
+
+    /** Returns true if the fiber is now to follow the stage that its body has returned. */
+    boolean chain() {
+        return movePhase(STARTED, CHAINED);
+    }
+
+    /** Returns true if the result of that stage counts. */
+    boolean completeChained() {
+        return movePhase(CHAINED, COMPLETED);
+    }
+
+    // Deciding from outside.
+
+    /** Returns true if this call has cancelled the fiber. If it may wait, it lets a commit under way end first. */
+    boolean cancel(boolean interrupt, boolean mayWait) {
+        Result result = new Result(null, owner.cancellation());
+        long deadline = Deadlines.NONE;
+        Runnable rest;
+        // A sealed body's stage can still time out, but its work is done: true from here would be a lie.
+        while ((rest = decide(result, interrupt, false)) == null && mayWait && isOpen(state) && !isSealed()) {
+            if (deadline == Deadlines.NONE) {
+                deadline = Deadlines.after(COMMIT_PATIENCE);
+            } else if (Deadlines.hasPassed(deadline)) {
+                break;
+            }
+            set(CANCELLER_WAITS);
+            owner.pause();
+        }
+        if (deadline != Deadlines.NONE) {
+            clear(CANCELLER_WAITS);
+        }
+        return runIfWon(rest);
+    }
+
+    /**
+     * Gives the fiber a result from outside. Returns what the winner must then run, which includes other people's
+     * callbacks, or null if it is too late.
+     *
+     * @param comesOnce whether this is a timeout or a shutdown. If a seal refuses it, it strikes should the fiber go on
+     *     after all. Any result that a commit holds up strikes after that commit.
+     */
+    @Nullable Runnable abort(@Nullable Object value, @Nullable Throwable failure, boolean comesOnce) {
+        Result result = new Result(value, failure);
+        Runnable rest = decide(result, true, true);
+        if (rest != null || !isOpen(state) || (isSealed() && !comesOnce)) {
+            return rest;
+        }
+        // The body lets go and then reads this field; this writes the field and then tries again.
+        postponed = result;
+        return decide(result, true, true);
+    }
+
+    static boolean runIfWon(@Nullable Runnable rest) {
+        if (rest != null) {
+            rest.run();
+        }
+        return rest != null;
+    }
+
+    /** Lets a result strike that a seal or a commit has held up. */
+    void applyPostponed() {
+        Result result = postponed;
+        Runnable rest = result == null ? null : decide(result, true, true);
+        if (rest != null) {
+            owner.runCallback(rest);
+        }
+    }
+
+    private @Nullable Runnable decide(Result result, boolean interrupt, boolean evenIfChainedAndSealed) {
+        StackHeadroom.require();
+        while (true) {
+            int present = state;
+            int phase = present & PHASE;
+            boolean refusedBySeal = (present & SEALED) != 0 && !(phase == CHAINED && evenIfChainedAndSealed);
+            if (!isOpen(present) || refusedBySeal || present >= COMMIT) {
+                return null;
+            }
+            int next = phase == PENDING ? DROPPED : phase == STARTED ? CANCELLED : UNCHAINED;
+            Runnable rest = consequence(next, result, interrupt); // Allocated first: a winner must not fail.
+            if (STATE.compareAndSet(this, present, present - phase + next)) {
+                return rest;
+            }
+        }
+    }
+
+    private Runnable consequence(int phase, Result result, boolean interrupt) {
+        return switch (phase) {
+            case DROPPED -> () -> owner.drop(result.value, result.failure);
+            case UNCHAINED -> () -> owner.unchain(result.value, result.failure);
+            default -> () -> {
+                try {
+                    if (interrupt) {
+                        interruptOnce();
+                    }
+                } finally {
+                    owner.publish(result.value, result.failure);
+                }
+            };
+        };
+    }
+
+    // Keeping outsiders off. Only the body calls these.
+
+    /** Makes the body's outcome final, and returns false if it already was. */
+    boolean seal() {
+        return !isSealed() && hold(SEALED);
+    }
+
+    void unseal() {
+        if (isSealed()) {
+            release(SEALED);
+        }
+    }
+
+    /** Holds cancellation off until {@link #endCommit}, which is due if this returns true. */
+    boolean beginCommit() {
+        if (isShielded()) {
+            return false;
+        }
+        awaitWaitingCanceller();
+        Outcome call = owner.call();
+        if (call != null) {
+            call.awaitWaitingCanceller();
+        }
+        return hold(COMMIT);
+    }
+
+    void endCommit() {
+        release(COMMIT);
+    }
+
+    private void awaitWaitingCanceller() {
+        for (int present = state; (present & CANCELLER_WAITS) != 0 && present < COMMIT; present = state) {
+            owner.pause();
+        }
+    }
+
+    private boolean hold(int mark) {
+        if (tryHold(mark)) {
+            Outcome call = owner.call();
+            if (call == null || call.tryHold(mark)) {
+                return true;
+            }
+            letGo(mark);
+            cancel(false, false);
+        }
+        if (isShielded()) {
+            return false;
+        }
+        acknowledge();
+        throw owner.cancellation();
+    }
+
+    private boolean tryHold(int mark) {
+        int present;
+        do {
+            present = state;
+            if ((present & PHASE) >= DROPPED) {
+                return false;
+            }
+        } while (!STATE.compareAndSet(this, present, mark == COMMIT ? present + COMMIT : present | mark));
+        return true;
+    }
+
+    private void release(int mark) {
+        letGo(mark);
+        Outcome call = owner.call();
+        if (call != null) {
+            call.letGo(mark);
+        }
+    }
+
+    private void letGo(int mark) {
+        if (mark == COMMIT) {
+            STATE.getAndAdd(this, -COMMIT);
+        } else {
+            clear(mark);
+        }
+        applyPostponed();
+    }
+
+    // The interrupt.
+
+    /** Interrupts a cancelled body, unless that has been done. A second interrupt would break its rollback. */
+    void interruptOnce() {
+        int present;
+        int how;
+        do {
+            present = state;
+            if ((present & PHASE) != CANCELLED || (present & INTERRUPT_USED) != 0) {
+                return;
+            }
+            how = (present & WITHHOLDING) == 0 ? INTERRUPT_IN_FLIGHT : INTERRUPT_OWED;
+        } while (!STATE.compareAndSet(this, present, present | INTERRUPT_USED | how));
+        if (how == INTERRUPT_IN_FLIGHT) {
+            try {
+                owner.interruptThread();
+            } finally {
+                clear(INTERRUPT_IN_FLIGHT);
+            }
+        } else {
+            owner.stopOperation();
+        }
+    }
+
+    /** For a body that knows that it is cancelled: afterwards its future is done, and no interrupt is set or due. */
+    void acknowledge() {
+        set(INTERRUPT_USED);
+        clear(INTERRUPT_OWED);
+        while ((state & INTERRUPT_IN_FLIGHT) != 0 || (isCancelledWhileStarted() && !owner.isDone())) {
+            Parker.tryYield();
+        }
+        Thread.interrupted();
+    }
+
+    /** Keeps the interrupt from the body and, for a shield, the cancellation too. Returns what {@link #restore} takes. */
+    int withholdInterrupt(boolean shield) {
+        int marks = shield ? WITHHOLDING | SHIELDED : WITHHOLDING;
+        int before = set(marks);
+        while ((state & INTERRUPT_IN_FLIGHT) != 0) {
+            Parker.tryYield();
+        }
+        if ((before & INTERRUPT_USED) != 0 && Thread.interrupted()) {
+            set(INTERRUPT_OWED);
+        }
+        return marks & ~before;
+    }
+
+    void restore(int marks) {
+        int before = clear((marks & WITHHOLDING) == 0 ? marks : marks | INTERRUPT_OWED);
+        if ((marks & WITHHOLDING) != 0 && (before & INTERRUPT_OWED) != 0) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    boolean isAccepted() {
+        return state != 0;
+    }
+
+    boolean isPending() {
+        return state == PENDING;
+    }
+
+    boolean isChained() {
+        return (state & PHASE) == CHAINED;
+    }
+
+    boolean isDecided() {
+        return (state & PHASE) >= COMPLETED;
+    }
+
+    boolean isAborted() {
+        return (state & PHASE) >= DROPPED;
+    }
+
+    boolean isDropped() {
+        return (state & PHASE) == DROPPED;
+    }
+
+    boolean isCancelledWhileStarted() {
+        return (state & PHASE) == CANCELLED;
+    }
+
+    /** Tells whether the body is cancelled in a way that ends its waits, even if it has swallowed the interrupt. */
+    boolean isInterrupted() {
+        return (state & (INTERRUPT_USED | WITHHOLDING)) == INTERRUPT_USED;
+    }
+
+    boolean isSealed() {
+        return (state & SEALED) != 0;
+    }
+
+    boolean isShielded() {
+        return (state & SHIELDED) != 0;
+    }
+
+    private static boolean isOpen(int state) {
+        return (state & PHASE) >= PENDING && (state & PHASE) <= CHAINED;
+    }
+
+    private boolean movePhase(int expected, int next) {
+        int present;
+        do {
+            present = state;
+            if ((present & PHASE) != expected) {
+                return false;
+            }
+        } while (!STATE.compareAndSet(this, present, present - expected + next));
+        return true;
+    }
+
+    private int set(int marks) {
+        return (int) STATE.getAndBitwiseOr(this, marks);
+    }
+
+    private int clear(int marks) {
+        return (int) STATE.getAndBitwiseAnd(this, ~marks);
+    }
+}

@@ -1,0 +1,328 @@
+package io.fiberboot.fiber;
+
+import io.fiberboot.internal.concurrent.Admission;
+import io.fiberboot.internal.concurrent.Alarm;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CancellationException;
+import io.fiberboot.internal.concurrent.Deadlines;
+import java.time.Duration;
+import io.fiberboot.internal.concurrent.Headroom;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.fiberboot.internal.concurrent.LiveSet;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.Set;
+import io.fiberboot.internal.concurrent.WorkControl;
+import io.fiberboot.internal.concurrent.WorkCounts;
+import static java.util.Objects.requireNonNull;
+
+import io.fiberboot.fiber.FiberRejectedException.Reason;
+
+/**
+ * A manager's accepted work. It accepts or refuses each new fiber, gives it a place in the capacity once its group has
+ * admitted it, frees that place again, and terminates the manager after the last fiber of a shutdown.
+ */
+final class Submissions implements WorkControl {
+    private final FiberManager manager;
+    private final CarrierGroup carriers;
+    private final int capacity;
+    private final WorkCounts counts;
+    final LiveSet<SpawnedFiber<?>> live = new LiveSet<>();
+    private final Headroom headroom = new Headroom(this::placedPriorities);
+
+    /** Fibers that were cancelled before they started and that an inbox or the algorithm still holds. */
+    private final AtomicInteger droppedInQueue = new AtomicInteger();
+
+    /** During a drain, the managers whose fibers may still spawn here. */
+    private volatile @Nullable Set<WorkControl> insiders;
+
+    private volatile boolean keepsTimings;
+
+    Submissions(FiberManager manager, CarrierGroup carriers) {
+        this.manager = manager;
+        this.carriers = carriers;
+        this.capacity = carriers.settings.capacity();
+        this.counts = new WorkCounts(capacity, carriers.settings.threads());
+    }
+
+    /**
+     * Counts and lists a fiber, which from then on will get an outcome.
+     *
+     * @param required whether it continues a call that this manager has accepted
+     * @throws FiberRejectedException if it is refused, and nothing of it is kept
+     */
+    void accept(SpawnedFiber<?> fiber, @Nullable VirtualThreadContext parent, boolean required) {
+        Admission<FiberContext> admission = fiber.admission();
+        Submissions origin = required ? this : parent == null ? null : parent.future.manager().submissions;
+        if (!counts.enter(origin == this)) {
+            throw closed();
+        }
+        try {
+            // A drain closes the gate and then reads the count; this counts and then reads the gate.
+            requireOpenTo(origin);
+            carriers.supervisor.workAccepted();
+            live.add(fiber, parent != null ? parent.home.index : (int) Thread.currentThread().threadId());
+            if (keepsTimings) {
+                fiber.context.stopwatch = new Stopwatch();
+            }
+            if (admission != null) {
+                admission.reserve(fiber.context, required);
+            } else if (required) {
+                counts.takePlace();
+            } else if (!tryTakePlace(fiber)) {
+                throw full();
+            }
+        } catch (RuntimeException | Error refusal) {
+            finished(fiber);
+            throw refusal;
+        }
+        fiber.outcome.accept();
+        // A sweep that began after the gate was read may have missed the fiber.
+        Set<WorkControl> present = insiders;
+        if (carriers.failure() != null || (present != null && present.isEmpty())) {
+            fiber.completeExceptionally(closed());
+        }
+    }
+
+    private void requireOpenTo(@Nullable Submissions origin) {
+        Set<WorkControl> present = insiders;
+        if (carriers.failure() != null || (present != null && (origin == null || !present.contains(origin)))) {
+            throw closed();
+        }
+        if (droppedInQueue.get() >= Math.max(capacity, FiberManager.Builder.DEFAULT_CAPACITY)) {
+            throw new FiberRejectedException(
+                    Reason.CAPACITY,
+                    manager + " holds " + droppedInQueue + " cancelled fibers that its algorithm has yet to give up.");
+        }
+    }
+
+    private boolean tryTakePlace(SpawnedFiber<?> fiber) {
+        if (counts.tryTakePlace(0)) {
+            return true;
+        }
+        long changes = counts.everPlaced() + carriers.propertyChanges.sum();
+        return counts.tryTakePlace(headroom.placesFor(fiber.properties().getPriority(), capacity, changes));
+    }
+
+    private IntStream placedPriorities() {
+        return live.snapshot().stream()
+                .filter(fiber -> !fiber.isBodyOver() && (fiber.admission() == null || fiber.fiberState() != FiberState.ADMITTING))
+                .mapToInt(fiber -> fiber.properties().getPriority());
+    }
+
+    /**
+     * Asks for the admission of a fiber that has just been accepted. Returns true if the caller must now post or
+     * dispatch it.
+     *
+     * @throws FiberRejectedException if its group would start it but the manager has no room
+     */
+    boolean offerNew(SpawnedFiber<?> fiber) {
+        Admission<FiberContext> admission = fiber.admission();
+        if (admission == null) {
+            return fiber.context.moveState(Schedulable.ADMITTING, Schedulable.INBOX);
+        }
+        if (!admission.offer(fiber.context)) {
+            return false;
+        }
+        if (tryTakePlace(fiber)) {
+            return takeFromGroup(fiber.context);
+        }
+        if (fiber.outcome.revoke()) {
+            postAdmitted(admission.leave(fiber.context));
+            finished(fiber);
+            throw full();
+        }
+        return false;
+    }
+
+    /** Asks for the admission of a fiber that can no longer be refused. */
+    void offerDeferred(SpawnedFiber<?> fiber) {
+        Admission<FiberContext> admission = fiber.admission();
+        if (admission == null) {
+            if (fiber.context.moveState(Schedulable.ADMITTING, Schedulable.INBOX)) {
+                fiber.context.post();
+            }
+        } else if (admission.offer(fiber.context)) {
+            postAdmitted(fiber.context);
+        }
+    }
+
+    private void postAdmitted(@Nullable FiberContext fiber) {
+        if (fiber instanceof VirtualThreadContext context) {
+            counts.takePlace();
+            if (takeFromGroup(context)) {
+                context.post();
+            }
+        }
+    }
+
+    /** The fiber has its place first, as a canceller that finds it out of ADMITTING gives one back. */
+    private boolean takeFromGroup(VirtualThreadContext context) {
+        if (context.moveState(Schedulable.ADMITTING, Schedulable.INBOX)) {
+            return true;
+        }
+        counts.release(context.home.index);
+        return false;
+    }
+
+    /** Frees the place and the permit of a fiber whose body has ended. */
+    void leave(SpawnedFiber<?> fiber) {
+        returnPermit(fiber);
+        counts.release(fiber.context.home.index);
+    }
+
+    /** Frees whatever a fiber holds that was cancelled before it started. */
+    void withdraw(SpawnedFiber<?> fiber) {
+        VirtualThreadContext context = fiber.context;
+        returnPermit(fiber);
+        boolean queued = !context.moveState(Schedulable.ADMITTING, Schedulable.ENDED);
+        if (queued || fiber.admission() == null) {
+            counts.release(context.home.index);
+        }
+        if (queued) {
+            droppedInQueue.incrementAndGet();
+            if (context.state() == Schedulable.READY) {
+                context.postNotice(true);
+            }
+        }
+    }
+
+    private void returnPermit(SpawnedFiber<?> fiber) {
+        Admission<FiberContext> admission = fiber.admission();
+        if (admission != null) {
+            postAdmitted(admission.leave(fiber.context));
+        }
+    }
+
+    /** Says that the carriers have let go of a fiber that was withdrawn from their queue. */
+    void discarded() {
+        droppedInQueue.decrementAndGet();
+    }
+
+    /** Forgets a fiber whose future is done and whose dependent stages have run. */
+    void finished(SpawnedFiber<?> fiber) {
+        LiveSet.remove(fiber);
+        letClose(fiber.context);
+    }
+
+    /** Keeps the manager from terminating, for one of its own fibers. If this returns true, {@link #letClose} is due. */
+    boolean holdOpen() {
+        return counts.enter(true);
+    }
+
+    void letClose(Schedulable fiber) {
+        counts.finish(fiber.home.index);
+        carriers.supervisor.wakeIfDormant();
+        terminateIfDone();
+    }
+
+    void shutdown() {
+        counts.setClosing(true);
+        terminateIfDone();
+    }
+
+    /** Returns true unless the manager has terminated before. */
+    boolean forceTerminate() {
+        return counts.forceTerminate();
+    }
+
+    private void terminateIfDone() {
+        if (counts.tryTerminate()) {
+            manager.terminate();
+        }
+    }
+
+    /** Decides the outcome of every fiber for which it is open, and returns those. */
+    List<SpawnedFiber<?>> abortAll(Throwable reason) {
+        // Each cancellation frees a permit or a carrier, which must find nothing left to start.
+        List<Predicate<SpawnedFiber<?>>> rounds = List.of(
+                fiber -> fiber.context.state() == Schedulable.ADMITTING,
+                fiber -> fiber.outcome.isPending(),
+                fiber -> !fiber.outcome.isDropped());
+        List<SpawnedFiber<?>> fibers = live.snapshot();
+        List<SpawnedFiber<?>> aborted = new ArrayList<>();
+        for (Predicate<SpawnedFiber<?>> due : rounds) {
+            for (SpawnedFiber<?> fiber : fibers) {
+                if (due.test(fiber) && fiber.abortInBackground(reason)) {
+                    aborted.add(fiber);
+                }
+            }
+        }
+        return aborted;
+    }
+
+    List<SpawnedFiber<?>> abortAllAtShutdown() {
+        return abortAll(new CancellationException(manager + " shut down before the fiber had finished"));
+    }
+
+    @Override
+    public Cancelled cancelAll() {
+        List<SpawnedFiber<?>> aborted = abortAllAtShutdown();
+        int notStarted = (int) aborted.stream().filter(fiber -> fiber.outcome.isDropped()).count();
+        return new Cancelled(notStarted, aborted.size() - notStarted);
+    }
+
+    @Override
+    public Alarm schedule(Duration delay, Runnable action) {
+        return carriers.supervisor.schedule(Deadlines.after(delay), requireNonNull(action, "action"));
+    }
+
+    @Override
+    public void reopen() {
+        if (!manager.isOwnFiber()) {
+            throw new IllegalStateException(manager + " can be reopened only by one of its own fibers");
+        }
+        counts.setClosing(false);
+    }
+
+    @Override
+    public void acceptOnlyFrom(@Nullable Set<WorkControl> insiders) {
+        if (!manager.isTerminated()) {
+            this.insiders = insiders;
+        }
+    }
+
+    @Override
+    public int unfinished() {
+        return counts.unfinished();
+    }
+
+    @Override
+    public long everOffered() {
+        return counts.everEntered();
+    }
+
+    int placesTaken() {
+        return counts.placesTaken();
+    }
+
+    
+
+    List<SpawnedFiber<?>> snapshot() { return live.snapshot(); }
+
+/** Frees the memory that a burst of fibers has left behind. */
+void trim() { live.trim(); }
+
+    void keepTimings() {
+        keepsTimings = true;
+    }
+
+    private FiberRejectedException full() {
+        return new FiberRejectedException(
+                Reason.CAPACITY,
+                manager + " is at its capacity of " + capacity + " unfinished fibers. Try again later, or raise the capacity.");
+    }
+
+    private FiberRejectedException closed() {
+        IllegalStateException failure = carriers.failure();
+        if (failure == null) {
+            return new FiberRejectedException(
+                    Reason.SHUTDOWN, manager + " has been released or is shutting down, and takes no new work.");
+        }
+        FiberRejectedException rejection = new FiberRejectedException(Reason.ALGORITHM_FAILED, requireNonNull(failure.getMessage()));
+        rejection.initCause(failure.getCause());
+        return rejection;
+    }
+}

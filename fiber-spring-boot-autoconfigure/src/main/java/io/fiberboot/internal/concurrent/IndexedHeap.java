@@ -1,0 +1,71 @@
+package io.fiberboot.internal.concurrent;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A binary heap whose elements know their position, so that any one can be moved or removed in logarithmic time. */
+public abstract class IndexedHeap<E> {
+    private final List<E> elements = new ArrayList<>();
+    private @Nullable E first;
+
+    protected abstract boolean precedes(E one, E other);
+
+    protected abstract int indexOf(E element);
+
+    protected abstract void setIndex(E element, int index);
+
+    public final @Nullable E peek() {
+        return first;
+    }
+
+    public final int size() {
+        return elements.size();
+    }
+
+    public final void add(E element) {
+        elements.add(element);
+        sift(element, elements.size() - 1);
+    }
+
+    public final void remove(E element) {
+        E last = elements.removeLast();
+        if (last != element) {
+            sift(last, indexOf(element));
+        } else if (elements.isEmpty()) {
+            first = null;
+        }
+    }
+
+    /** Restores the order after an element's key has changed. */
+    public final void update(E element) {
+        if (elements.size() > 1) {
+            sift(element, indexOf(element));
+        }
+    }
+
+    private void sift(E element, int free) {
+        int index = free;
+        while (index > 0 && precedes(element, elements.get((index - 1) / 2))) {
+            place(elements.get((index - 1) / 2), index);
+            index = (index - 1) / 2;
+        }
+        for (int child = 2 * index + 1; child < elements.size(); child = 2 * index + 1) {
+            if (child + 1 < elements.size() && precedes(elements.get(child + 1), elements.get(child))) {
+                child++;
+            }
+            if (!precedes(elements.get(child), element)) {
+                break;
+            }
+            place(elements.get(child), index);
+            index = child;
+        }
+        place(element, index);
+        first = elements.getFirst();
+    }
+
+    private void place(E element, int index) {
+        elements.set(index, element);
+        setIndex(element, index);
+    }
+}

@@ -1,0 +1,15 @@
+/**
+ * Structures that know nothing of fibers. Not for applications.
+ *
+ * <ul>
+ *   <li>Passing work between threads: {@code Inbox}, {@code IdleCarriers}, {@code Parker}, {@code BasicSpinLock}.
+ *   <li>Time: {@code Deadlines}, {@code Timers} and their {@code Alarm}s, {@code IndexedHeap}, {@code BusyTime}.
+ *   <li>Accepted work: {@code WorkCounts}, {@code LiveSet}, {@code Headroom}, and the {@code Supervisor} that runs while
+ *       there is any.
+ *   <li>What upper packages implement or call: {@code Admission}, {@code WorkControl}.
+ * </ul>
+ */
+@NullMarked
+package io.fiberboot.internal.concurrent;
+
+import org.jspecify.annotations.NullMarked;

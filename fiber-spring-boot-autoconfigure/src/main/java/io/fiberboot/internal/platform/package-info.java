@@ -1,0 +1,15 @@
+/**
+ * Everything that rests on the JDK's internals or on the operating system. Not for applications.
+ *
+ * <ul>
+ *   <li>Virtual threads: {@code VirtualThreads} creates them on our executors, {@code FallbackPool} runs those that no
+ *       carrier does, and {@code WakeCause} tells what woke one.
+ *   <li>Platform threads: {@code ThreadLauncher} and {@code ManagerThreads} start them, {@code OsPriority} sets their
+ *       priority, and {@code OsThread} and {@code Watchdog} tell whether one is blocked.
+ *   <li>The JVM: {@code StackHeadroom} and {@code ThreadSpacer}.
+ * </ul>
+ */
+@NullMarked
+package io.fiberboot.internal.platform;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,76 @@
+package io.fiberboot.internal.support;
+
+import java.util.Collection;
+import java.util.stream.Collectors;
+import io.fiberboot.internal.concurrent.Deadlines;
+import java.time.Duration;
+import io.fiberboot.fiber.FiberManager;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.concurrent.WorkControl;
+
+/**
+ * Lets several managers finish together. They refuse work from outside but take it from each other's fibers, as an
+ * accepted fiber may need a child elsewhere. Unlike {@link FiberManager#shutdown}, a drain can be called off.
+ */
+public final class Drain {
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
+
+    private final Set<WorkControl> managers;
+
+    private Drain(Set<WorkControl> managers) {
+        this.managers = managers;
+    }
+
+    /** Closes the managers to outside work. */
+    public static Drain begin(Collection<FiberManager> managers) {
+        Drain drain = new Drain(managers.stream().map(FiberManager::control).collect(Collectors.toUnmodifiableSet()));
+        drain.acceptOnlyFrom(drain.managers);
+        return drain;
+    }
+
+    /** Waits until no manager has unfinished work, and returns false if the time ran out first. */
+    public boolean await(Duration timeout) throws InterruptedException {
+        long deadline = Deadlines.after(timeout);
+        while (!isIdle()) {
+            if (Deadlines.hasPassed(deadline)) {
+                return false;
+            }
+            ThisFiber.sleep(POLL_INTERVAL);
+        }
+        return true;
+    }
+
+    /** Refuses all work, cancels what has not started and interrupts the rest. A sealed fiber is left to finish. */
+    public WorkControl.Cancelled cancelRemaining() {
+        acceptOnlyFrom(Set.of());
+        int notStarted = 0;
+        int interrupted = 0;
+        for (WorkControl manager : managers) {
+            WorkControl.Cancelled cancelled = manager.cancelAll();
+            notStarted += cancelled.notStarted();
+            interrupted += cancelled.interrupted();
+        }
+        return new WorkControl.Cancelled(notStarted, interrupted);
+    }
+
+    /** Opens the managers to everyone again. */
+    public void reopen() {
+        acceptOnlyFrom(null);
+    }
+
+    private void acceptOnlyFrom(@Nullable Set<WorkControl> insiders) {
+        managers.forEach(manager -> manager.acceptOnlyFrom(insiders));
+    }
+
+    /** Work can move from a manager not yet looked at to one that has been, but not without being counted. */
+    private boolean isIdle() {
+        long before = everOffered();
+        return managers.stream().allMatch(manager -> manager.unfinished() == 0) && everOffered() == before;
+    }
+
+    private long everOffered() {
+        return managers.stream().mapToLong(WorkControl::everOffered).sum();
+    }
+}

@@ -1,0 +1,45 @@
+package io.fiberboot.internal.support;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Optional;
+import org.springframework.boot.convert.DurationStyle;
+
+/** How names and durations are read. Settings and annotations share it; applications have no need of it. */
+public final class Spelling {
+
+    private Spelling() {}
+
+    /** Returns what all spellings of a name have in common: its letters and digits, in lower case. */
+    public static String uniform(String name) {
+        StringBuilder kept = new StringBuilder(name.length());
+        name.codePoints().filter(Character::isLetterOrDigit).forEach(kept::appendCodePoint);
+        return kept.toString().toLowerCase(Locale.ROOT);
+    }
+
+    /** Returns the choice that the name is a spelling of. An exact match comes first. */
+    public static Optional<String> find(String name, Collection<String> choices) {
+        if (choices.contains(name)) {
+            return Optional.of(name);
+        }
+        String wanted = uniform(name);
+        return choices.stream().filter(choice -> uniform(choice).equals(wanted)).findFirst();
+    }
+
+    /**
+     * Returns the duration, or nothing if the text is none. A bare number other than 0 is none: Spring would take
+     * milliseconds where people mostly mean seconds.
+     */
+    public static Optional<Duration> duration(String text) {
+        String compact = text.strip().replaceFirst("(?<=\\d)\\s+(?=\\p{Alpha})", "");
+        if (compact.matches("[+-]?\\d+") && !compact.equals("0")) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(DurationStyle.detectAndParse(compact));
+        } catch (IllegalArgumentException _) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,10 @@
+/**
+ * What the Spring packages share. Not for applications.
+ *
+ * <p>{@code Spelling} reads names and durations as people type them. {@code Drain} lets the schedulers of a context
+ * finish together.
+ */
+@NullMarked
+package io.fiberboot.internal.support;
+
+import org.jspecify.annotations.NullMarked;
