@@ -11,11 +11,14 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
-            "io.fiberboot.internal.concurrent", "io.fiberboot.internal.platform", "io.fiberboot.fiber",
+            "io.fiberboot.internal.concurrent",
+            "io.fiberboot.internal.platform",
+            "io.fiberboot.fiber",
             "io.fiberboot.algorithm",
             "io.fiberboot.sync",
             "io.fiberboot.scheduler",
-            "io.fiberboot.internal.support", "io.fiberboot.annotation",
+            "io.fiberboot.internal.support",
+            "io.fiberboot.annotation",
             "io.fiberboot.observe",
             "io.fiberboot.autoconfigure");
 

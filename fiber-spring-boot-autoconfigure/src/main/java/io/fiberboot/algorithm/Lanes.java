@@ -1,8 +1,7 @@
 package io.fiberboot.algorithm;
 
-import io.fiberboot.internal.concurrent.IndexedHeap;
-
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.internal.concurrent.IndexedHeap;
 import org.jspecify.annotations.Nullable;
 
 /**

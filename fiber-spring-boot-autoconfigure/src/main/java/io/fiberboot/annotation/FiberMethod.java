@@ -1,9 +1,8 @@
 package io.fiberboot.annotation;
 
-import io.fiberboot.internal.support.Spelling;
-
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
+import io.fiberboot.internal.support.Spelling;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;

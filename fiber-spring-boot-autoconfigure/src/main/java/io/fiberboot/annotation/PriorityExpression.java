@@ -1,7 +1,6 @@
 package io.fiberboot.annotation;
 
 import io.fiberboot.internal.support.Spelling;
-
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;

@@ -1,10 +1,9 @@
 package io.fiberboot.annotation;
 
-import io.fiberboot.internal.support.Spelling;
-
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.CurrentScheduler;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;

@@ -1,7 +1,5 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.internal.support.Spelling;
-
 import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.algorithm.WorkStealing;
@@ -9,6 +7,7 @@ import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.AlgorithmFactory;
+import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.SchedulerPolicy;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,7 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.internal.support.Spelling;
-
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.Scheduler;
 import java.util.Arrays;
 import java.util.List;

@@ -1,9 +1,8 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.internal.support.Drain;
-import io.fiberboot.internal.concurrent.WorkControl;
-
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.concurrent.WorkControl;
+import io.fiberboot.internal.support.Drain;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

@@ -1,7 +1,5 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.internal.support.Spelling;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.fiberboot.annotation.CallerContext;
@@ -10,6 +8,7 @@ import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.GroupLimits;
 import io.fiberboot.scheduler.Scheduler;
 import io.fiberboot.scheduler.SchedulerPolicy;

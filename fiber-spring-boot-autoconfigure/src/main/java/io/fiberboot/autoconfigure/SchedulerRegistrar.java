@@ -1,8 +1,7 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.internal.support.Spelling;
-
 import io.fiberboot.annotation.FiberSchedulers;
+import io.fiberboot.internal.support.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.aop.config.AopConfigUtils;

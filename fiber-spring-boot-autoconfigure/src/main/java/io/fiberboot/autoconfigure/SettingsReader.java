@@ -1,11 +1,10 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.internal.support.Spelling;
-
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.GroupLimits;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,8 +1,7 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.internal.support.Spelling;
-
 import io.fiberboot.fiber.ThreadPriority;
+import io.fiberboot.internal.support.Spelling;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;

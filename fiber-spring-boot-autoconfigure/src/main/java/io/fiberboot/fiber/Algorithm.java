@@ -2,7 +2,6 @@ package io.fiberboot.fiber;
 
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Parker;
-
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,7 @@
 package io.fiberboot.fiber;
 
+import static io.fiberboot.fiber.Algorithm.NO_DEADLINE;
+
 import io.fiberboot.internal.concurrent.BusyTime;
 import io.fiberboot.internal.concurrent.CarrierThreadState;
 import io.fiberboot.internal.concurrent.Deadlines;
@@ -8,9 +10,6 @@ import io.fiberboot.internal.concurrent.Inbox;
 import io.fiberboot.internal.concurrent.Message;
 import io.fiberboot.internal.concurrent.PaddedLong;
 import io.fiberboot.internal.concurrent.Timers;
-
-import static io.fiberboot.fiber.Algorithm.NO_DEADLINE;
-
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,8 +126,9 @@ final class Carrier {
         // READY comes first: a canceller stores its mark and then reads the state, to see if it must send a notice.
         context.setState(Schedulable.READY);
         if (context instanceof VirtualThreadContext fiber && !fiber.hasThread() && fiber.future.outcome.isDropped()) {
-fiber.future.discard();
-return; }
+            fiber.future.discard();
+            return;
+        }
         noteSurplus(context);
         algorithm.awakened(context);
     }

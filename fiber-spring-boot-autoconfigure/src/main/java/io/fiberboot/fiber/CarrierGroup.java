@@ -1,17 +1,16 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.platform.FallbackPool;
+import static java.util.Objects.requireNonNull;
+
 import io.fiberboot.internal.concurrent.IdleCarriers;
 import io.fiberboot.internal.concurrent.Inbox;
 import io.fiberboot.internal.concurrent.Log;
-import io.fiberboot.internal.platform.ManagerThreads;
 import io.fiberboot.internal.concurrent.Message;
+import io.fiberboot.internal.concurrent.Timers;
+import io.fiberboot.internal.platform.FallbackPool;
+import io.fiberboot.internal.platform.ManagerThreads;
 import io.fiberboot.internal.platform.ThreadLauncher;
 import io.fiberboot.internal.platform.ThreadSpacer;
-import io.fiberboot.internal.concurrent.Timers;
-
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -236,9 +235,11 @@ final class CarrierGroup {
     }
 
     /** Runs an action that may block or call other people's code, on a thread that is no carrier. */
-void runCallback(Runnable action) { FallbackPool.run(settings.classLoader(), action); }
+    void runCallback(Runnable action) {
+        FallbackPool.run(settings.classLoader(), action);
+    }
 
-/** Tells whether the carriers have stopped for good, so that fibers continue on the fallback pool. */
+    /** Tells whether the carriers have stopped for good, so that fibers continue on the fallback pool. */
     boolean isAbandoned() {
         return abandoned;
     }
@@ -262,7 +263,8 @@ void runCallback(Runnable action) { FallbackPool.run(settings.classLoader(), act
     private void failWith(IllegalStateException reason) {
         if (failure.compareAndSet(null, reason)) {
             abandoned = true;
-            runCallback(() -> { manager.submissions.abortAll(reason);
+            runCallback(() -> {
+                manager.submissions.abortAll(reason);
                 abandon();
                 Log.error(requireNonNull(reason.getMessage()), reason);
             });

@@ -2,7 +2,6 @@ package io.fiberboot.fiber;
 
 import io.fiberboot.internal.platform.OsThread;
 import io.fiberboot.internal.platform.WakeCause;
-
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -195,9 +194,13 @@ final class CarrierLoop {
         running = fiber;
         resubmitted = false;
         if (!fiber.hasThread()) {
-if (fiber.future.outcome.isDropped()) { fiber.future.discard(); running = null; return true; }
-fiber.createThread();
-}
+            if (fiber.future.outcome.isDropped()) {
+                fiber.future.discard();
+                running = null;
+                return true;
+            }
+            fiber.createThread();
+        }
         if (fiber.stopwatch != null) {
             fiber.stopwatch.picked(carriers.supervisor);
         }

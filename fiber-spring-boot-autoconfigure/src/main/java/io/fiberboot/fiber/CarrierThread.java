@@ -2,7 +2,6 @@ package io.fiberboot.fiber;
 
 import io.fiberboot.internal.platform.OsPriority;
 import io.fiberboot.internal.platform.ThreadLauncher;
-
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +26,8 @@ final class CarrierThread extends Thread {
         try {
             loop.enter();
             if (carriers.settings.threadPriority() != ThreadPriority.NORMAL) {
-OsPriority.applyToCurrentThread(carriers.settings.threadPriority() == ThreadPriority.LOW);
-}
+                OsPriority.applyToCurrentThread(carriers.settings.threadPriority() == ThreadPriority.LOW);
+            }
             prepared.complete(null);
             displaced = !loop.runUntilRetired();
         } catch (RuntimeException | Error failure) {

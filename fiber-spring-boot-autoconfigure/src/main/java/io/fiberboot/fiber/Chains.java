@@ -1,7 +1,6 @@
 package io.fiberboot.fiber;
 
 import io.fiberboot.internal.platform.FallbackPool;
-
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -38,8 +37,8 @@ final class Chains {
     }
 
     static void cancel(Fiber<?> fiber) {
-runNested(() -> fiber.cancel(true));
-}
+        runNested(() -> fiber.cancel(true));
+    }
 
     private static void runNested(Runnable step) {
         int[] depth = DEPTH.get();

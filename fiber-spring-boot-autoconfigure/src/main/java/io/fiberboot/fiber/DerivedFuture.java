@@ -1,21 +1,22 @@
 package io.fiberboot.fiber;
 
+import static java.util.Objects.requireNonNull;
+
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
-import java.lang.ref.WeakReference;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stage that follows others, and knows which. Its links to them are weak: a source that can still complete is kept
  * by whoever will complete it, and a pipeline that is extended for ever must not keep its past.
  */
 final class DerivedFuture<T extends @Nullable Object> extends FiberAwareFuture<T> {
-    
+
     private volatile List<Supplier<@Nullable Object>> sources;
 
     DerivedFuture(CompletionStage<?>... sources) {
@@ -23,13 +24,15 @@ final class DerivedFuture<T extends @Nullable Object> extends FiberAwareFuture<T
     }
 
     /** Records that a stage needs a second source too, and returns it. */
-    static <U extends @Nullable Object> CompletableFuture<U> needing(CompletionStage<?> source, CompletableFuture<U> stage) {
+    static <U extends @Nullable Object> CompletableFuture<U> needing(
+            CompletionStage<?> source, CompletableFuture<U> stage) {
         ((DerivedFuture<U>) stage).add(linksTo(source));
         return stage;
     }
 
     /** Records that either its first source or a second completes a stage, and returns it. */
-    static <U extends @Nullable Object> CompletableFuture<U> orElse(CompletionStage<?> source, CompletableFuture<U> stage) {
+    static <U extends @Nullable Object> CompletableFuture<U> orElse(
+            CompletionStage<?> source, CompletableFuture<U> stage) {
         ((DerivedFuture<U>) stage).markMayCompleteAlone();
         return needing(source, stage);
     }
@@ -52,7 +55,8 @@ final class DerivedFuture<T extends @Nullable Object> extends FiberAwareFuture<T
 
     /** Returns a stage that completes as the given one does, and counts as needing the sources. */
     @SuppressWarnings("FutureReturnValueIgnored") // The result goes to the relay.
-    static <U extends @Nullable Object> CompletableFuture<U> relay(CompletionStage<U> stage, CompletionStage<?>... sources) {
+    static <U extends @Nullable Object> CompletableFuture<U> relay(
+            CompletionStage<U> stage, CompletionStage<?>... sources) {
         DerivedFuture<U> relay = new DerivedFuture<>(sources);
         stage.whenComplete((value, failure) -> {
             if (failure == null) {

@@ -35,14 +35,14 @@ public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture
     }
 
     /**
- * Like {@link CompletableFuture#allOf}, but the runtime can see which fibers a wait for the result is for. So the
- * waiter lends them its priority, leaves if it is cancelled, and gets an error instead of a deadlock in a group.
- */
-public static CompletableFuture<Void> allOf(CompletableFuture<?>... futures) {
-return DerivedFuture.relay(CompletableFuture.allOf(futures), futures);
-}
+     * Like {@link CompletableFuture#allOf}, but the runtime can see which fibers a wait for the result is for. So the
+     * waiter lends them its priority, leaves if it is cancelled, and gets an error instead of a deadlock in a group.
+     */
+    public static CompletableFuture<Void> allOf(CompletableFuture<?>... futures) {
+        return DerivedFuture.relay(CompletableFuture.allOf(futures), futures);
+    }
 
-/** Returns the fiber as algorithms see it. */
+    /** Returns the fiber as algorithms see it. */
     public abstract FiberContext context();
 
     /** Returns the id of the context. */
@@ -77,24 +77,27 @@ return DerivedFuture.relay(CompletableFuture.allOf(futures), futures);
         FiberProperties properties = properties();
         if (!type.isInstance(properties)) {
             throw context()
-                    .illegalState("has properties of type " + properties.getClass().getName() + ", not " + type.getName()
-                            + ". Run it on a scheduler whose algorithm creates those.");
+                    .illegalState(
+                            "has properties of type " + properties.getClass().getName() + ", not " + type.getName()
+                                    + ". Run it on a scheduler whose algorithm creates those.");
         }
         return type.cast(properties);
     }
 
     /**
- * Sets the priority, unless that can no longer matter.
- *
- * @return false if the future is done already, and nothing was changed
- */
-public boolean promote(int priority) {
-if (isDone()) { return false; }
-properties().setPriority(priority);
-return true;
-}
+     * Sets the priority, unless that can no longer matter.
+     *
+     * @return false if the future is done already, and nothing was changed
+     */
+    public boolean promote(int priority) {
+        if (isDone()) {
+            return false;
+        }
+        properties().setPriority(priority);
+        return true;
+    }
 
-/** Returns a future that completes, always normally, when the body has ended or is known never to start. */
+    /** Returns a future that completes, always normally, when the body has ended or is known never to start. */
     public CompletableFuture<@Nullable Void> terminated() {
         return CompletableFuture.completedFuture(null);
     }
@@ -110,13 +113,15 @@ return true;
     }
 
     /**
- * Returns the fibers that this one is waiting for with no timeout, and certainly cannot finish without.
- *
- * @hidden
- */
-public List<Fiber<?>> needs() { return List.of(); }
+     * Returns the fibers that this one is waiting for with no timeout, and certainly cannot finish without.
+     *
+     * @hidden
+     */
+    public List<Fiber<?>> needs() {
+        return List.of();
+    }
 
-/** Returns where the fiber's time has gone. It is empty without {@link FiberManager#keepTimings}. */
+    /** Returns where the fiber's time has gone. It is empty without {@link FiberManager#keepTimings}. */
     public Optional<FiberTimings> timings() {
         return Optional.empty();
     }

@@ -1,25 +1,26 @@
 package io.fiberboot.fiber;
 
-import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
+import static java.util.Objects.requireNonNull;
+
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
-import io.fiberboot.internal.concurrent.Deadlines;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
-import io.fiberboot.internal.concurrent.Handles;
-import java.util.List;
-import java.lang.invoke.MethodHandles;
-import org.jspecify.annotations.Nullable;
-import java.util.Queue;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.lang.invoke.VarHandle;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A future that the runtime can see into. Fibers {@linkplain Joins wait for it} in the order that they came, and it
@@ -55,10 +56,11 @@ abstract class FiberAwareFuture<T extends @Nullable Object> extends CompletableF
 
     static List<FiberAwareFuture<?>> unfinishedAmong(Stream<? extends @Nullable Object> stages) {
         return stages.<FiberAwareFuture<?>>mapMulti((stage, found) -> {
-            if (stage instanceof FiberAwareFuture<?> future && !future.isDone()) {
-                found.accept(future);
-            }
-        }).toList();
+                    if (stage instanceof FiberAwareFuture<?> future && !future.isDone()) {
+                        found.accept(future);
+                    }
+                })
+                .toList();
     }
 
     final boolean hasLoans() {
@@ -82,9 +84,11 @@ abstract class FiberAwareFuture<T extends @Nullable Object> extends CompletableF
         Queue<FiberContext> created = new ConcurrentLinkedQueue<>();
         if (JOINERS.compareAndSet(this, null, created)) {
             handle((_, _) -> {
-for (FiberContext waiter = created.poll(); waiter != null; waiter = created.poll()) { waiter.unpark(); }
-return Boolean.TRUE;
-});
+                for (FiberContext waiter = created.poll(); waiter != null; waiter = created.poll()) {
+                    waiter.unpark();
+                }
+                return Boolean.TRUE;
+            });
         }
         return requireNonNull(joiners);
     }
@@ -130,108 +134,123 @@ return Boolean.TRUE;
 
     // The stages that have a second source, of which newIncompleteFuture is not told.
 
-@Override
-public <U extends @Nullable Object> CompletableFuture<U> thenCompose(Function<? super T, ? extends CompletionStage<U>> next) {
-return DerivedFuture.<T, U>composing(next, followed -> super.thenCompose(followed));
-}
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<U> thenCompose(
+            Function<? super T, ? extends CompletionStage<U>> next) {
+        return DerivedFuture.<T, U>composing(next, followed -> super.thenCompose(followed));
+    }
 
-@Override
-public <U extends @Nullable Object> CompletableFuture<U> thenComposeAsync(Function<? super T, ? extends CompletionStage<U>> next) {
-return DerivedFuture.<T, U>composing(next, followed -> super.thenComposeAsync(followed));
-}
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<U> thenComposeAsync(
+            Function<? super T, ? extends CompletionStage<U>> next) {
+        return DerivedFuture.<T, U>composing(next, followed -> super.thenComposeAsync(followed));
+    }
 
-@Override
-public <U extends @Nullable Object> CompletableFuture<U> thenComposeAsync(Function<? super T, ? extends CompletionStage<U>> next, Executor executor) {
-return DerivedFuture.<T, U>composing(next, followed -> super.thenComposeAsync(followed, executor));
-}
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<U> thenComposeAsync(
+            Function<? super T, ? extends CompletionStage<U>> next, Executor executor) {
+        return DerivedFuture.<T, U>composing(next, followed -> super.thenComposeAsync(followed, executor));
+    }
 
-@Override
-public <U extends @Nullable Object, V extends @Nullable Object> CompletableFuture<V> thenCombine(CompletionStage<? extends U> other, BiFunction<? super T, ? super U, ? extends V> combine) {
-return DerivedFuture.needing(other, super.thenCombine(other, combine));
-}
+    @Override
+    public <U extends @Nullable Object, V extends @Nullable Object> CompletableFuture<V> thenCombine(
+            CompletionStage<? extends U> other, BiFunction<? super T, ? super U, ? extends V> combine) {
+        return DerivedFuture.needing(other, super.thenCombine(other, combine));
+    }
 
-@Override
-public <U extends @Nullable Object, V extends @Nullable Object> CompletableFuture<V> thenCombineAsync(CompletionStage<? extends U> other, BiFunction<? super T, ? super U, ? extends V> combine) {
-return DerivedFuture.needing(other, super.thenCombineAsync(other, combine));
-}
+    @Override
+    public <U extends @Nullable Object, V extends @Nullable Object> CompletableFuture<V> thenCombineAsync(
+            CompletionStage<? extends U> other, BiFunction<? super T, ? super U, ? extends V> combine) {
+        return DerivedFuture.needing(other, super.thenCombineAsync(other, combine));
+    }
 
-@Override
-public <U extends @Nullable Object, V extends @Nullable Object> CompletableFuture<V> thenCombineAsync(CompletionStage<? extends U> other, BiFunction<? super T, ? super U, ? extends V> combine, Executor executor) {
-return DerivedFuture.needing(other, super.thenCombineAsync(other, combine, executor));
-}
+    @Override
+    public <U extends @Nullable Object, V extends @Nullable Object> CompletableFuture<V> thenCombineAsync(
+            CompletionStage<? extends U> other,
+            BiFunction<? super T, ? super U, ? extends V> combine,
+            Executor executor) {
+        return DerivedFuture.needing(other, super.thenCombineAsync(other, combine, executor));
+    }
 
-@Override
-public <U extends @Nullable Object> CompletableFuture<Void> thenAcceptBoth(CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action) {
-return DerivedFuture.needing(other, super.thenAcceptBoth(other, action));
-}
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<Void> thenAcceptBoth(
+            CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action) {
+        return DerivedFuture.needing(other, super.thenAcceptBoth(other, action));
+    }
 
-@Override
-public <U extends @Nullable Object> CompletableFuture<Void> thenAcceptBothAsync(CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action) {
-return DerivedFuture.needing(other, super.thenAcceptBothAsync(other, action));
-}
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<Void> thenAcceptBothAsync(
+            CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action) {
+        return DerivedFuture.needing(other, super.thenAcceptBothAsync(other, action));
+    }
 
-@Override
-public <U extends @Nullable Object> CompletableFuture<Void> thenAcceptBothAsync(CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action, Executor executor) {
-return DerivedFuture.needing(other, super.thenAcceptBothAsync(other, action, executor));
-}
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<Void> thenAcceptBothAsync(
+            CompletionStage<? extends U> other, BiConsumer<? super T, ? super U> action, Executor executor) {
+        return DerivedFuture.needing(other, super.thenAcceptBothAsync(other, action, executor));
+    }
 
-@Override
-public  CompletableFuture<Void> runAfterBoth(CompletionStage<?> other, Runnable action) {
-return DerivedFuture.needing(other, super.runAfterBoth(other, action));
-}
+    @Override
+    public CompletableFuture<Void> runAfterBoth(CompletionStage<?> other, Runnable action) {
+        return DerivedFuture.needing(other, super.runAfterBoth(other, action));
+    }
 
-@Override
-public  CompletableFuture<Void> runAfterBothAsync(CompletionStage<?> other, Runnable action) {
-return DerivedFuture.needing(other, super.runAfterBothAsync(other, action));
-}
+    @Override
+    public CompletableFuture<Void> runAfterBothAsync(CompletionStage<?> other, Runnable action) {
+        return DerivedFuture.needing(other, super.runAfterBothAsync(other, action));
+    }
 
-@Override
-public  CompletableFuture<Void> runAfterBothAsync(CompletionStage<?> other, Runnable action, Executor executor) {
-return DerivedFuture.needing(other, super.runAfterBothAsync(other, action, executor));
-}
+    @Override
+    public CompletableFuture<Void> runAfterBothAsync(CompletionStage<?> other, Runnable action, Executor executor) {
+        return DerivedFuture.needing(other, super.runAfterBothAsync(other, action, executor));
+    }
 
-@Override
-public <U extends @Nullable Object> CompletableFuture<U> applyToEither(CompletionStage<? extends T> other, Function<? super T, U> action) {
-return DerivedFuture.orElse(other, super.applyToEither(other, action));
-}
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<U> applyToEither(
+            CompletionStage<? extends T> other, Function<? super T, U> action) {
+        return DerivedFuture.orElse(other, super.applyToEither(other, action));
+    }
 
-@Override
-public <U extends @Nullable Object> CompletableFuture<U> applyToEitherAsync(CompletionStage<? extends T> other, Function<? super T, U> action) {
-return DerivedFuture.orElse(other, super.applyToEitherAsync(other, action));
-}
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<U> applyToEitherAsync(
+            CompletionStage<? extends T> other, Function<? super T, U> action) {
+        return DerivedFuture.orElse(other, super.applyToEitherAsync(other, action));
+    }
 
-@Override
-public <U extends @Nullable Object> CompletableFuture<U> applyToEitherAsync(CompletionStage<? extends T> other, Function<? super T, U> action, Executor executor) {
-return DerivedFuture.orElse(other, super.applyToEitherAsync(other, action, executor));
-}
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<U> applyToEitherAsync(
+            CompletionStage<? extends T> other, Function<? super T, U> action, Executor executor) {
+        return DerivedFuture.orElse(other, super.applyToEitherAsync(other, action, executor));
+    }
 
-@Override
-public  CompletableFuture<Void> acceptEither(CompletionStage<? extends T> other, Consumer<? super T> action) {
-return DerivedFuture.orElse(other, super.acceptEither(other, action));
-}
+    @Override
+    public CompletableFuture<Void> acceptEither(CompletionStage<? extends T> other, Consumer<? super T> action) {
+        return DerivedFuture.orElse(other, super.acceptEither(other, action));
+    }
 
-@Override
-public  CompletableFuture<Void> acceptEitherAsync(CompletionStage<? extends T> other, Consumer<? super T> action) {
-return DerivedFuture.orElse(other, super.acceptEitherAsync(other, action));
-}
+    @Override
+    public CompletableFuture<Void> acceptEitherAsync(CompletionStage<? extends T> other, Consumer<? super T> action) {
+        return DerivedFuture.orElse(other, super.acceptEitherAsync(other, action));
+    }
 
-@Override
-public  CompletableFuture<Void> acceptEitherAsync(CompletionStage<? extends T> other, Consumer<? super T> action, Executor executor) {
-return DerivedFuture.orElse(other, super.acceptEitherAsync(other, action, executor));
-}
+    @Override
+    public CompletableFuture<Void> acceptEitherAsync(
+            CompletionStage<? extends T> other, Consumer<? super T> action, Executor executor) {
+        return DerivedFuture.orElse(other, super.acceptEitherAsync(other, action, executor));
+    }
 
-@Override
-public  CompletableFuture<Void> runAfterEither(CompletionStage<?> other, Runnable action) {
-return DerivedFuture.orElse(other, super.runAfterEither(other, action));
-}
+    @Override
+    public CompletableFuture<Void> runAfterEither(CompletionStage<?> other, Runnable action) {
+        return DerivedFuture.orElse(other, super.runAfterEither(other, action));
+    }
 
-@Override
-public  CompletableFuture<Void> runAfterEitherAsync(CompletionStage<?> other, Runnable action) {
-return DerivedFuture.orElse(other, super.runAfterEitherAsync(other, action));
-}
+    @Override
+    public CompletableFuture<Void> runAfterEitherAsync(CompletionStage<?> other, Runnable action) {
+        return DerivedFuture.orElse(other, super.runAfterEitherAsync(other, action));
+    }
 
-@Override
-public  CompletableFuture<Void> runAfterEitherAsync(CompletionStage<?> other, Runnable action, Executor executor) {
-return DerivedFuture.orElse(other, super.runAfterEitherAsync(other, action, executor));
-}
+    @Override
+    public CompletableFuture<Void> runAfterEitherAsync(CompletionStage<?> other, Runnable action, Executor executor) {
+        return DerivedFuture.orElse(other, super.runAfterEitherAsync(other, action, executor));
+    }
 }

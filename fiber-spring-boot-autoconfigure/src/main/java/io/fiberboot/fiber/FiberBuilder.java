@@ -1,11 +1,10 @@
 package io.fiberboot.fiber;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fiberboot.internal.concurrent.Admission;
 import io.fiberboot.internal.concurrent.DecoratedBody;
 import io.fiberboot.internal.platform.StackHeadroom;
-
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class FiberBuilder {
     private final FiberManager manager;
     private final CarrierGroup carriers;
-private final Submissions submissions;
+    private final Submissions submissions;
     private String name = "fiber";
     private @Nullable Integer priority;
     private @Nullable Consumer<? super FiberProperties> customizer;
@@ -33,12 +32,12 @@ private final Submissions submissions;
     private @Nullable UnaryOperator<Runnable> decorator;
     private @Nullable Consumer<@Nullable Throwable> whenEnded;
     private @Nullable CompletionStage<?> trigger;
-private @Nullable SpawnedFiber<?> call;
+    private @Nullable SpawnedFiber<?> call;
 
     FiberBuilder(FiberManager manager, CarrierGroup carriers) {
         this.manager = manager;
         this.carriers = carriers;
-this.submissions = manager.submissions;
+        this.submissions = manager.submissions;
         this.decorator = carriers.settings.decorator();
     }
 
@@ -73,21 +72,21 @@ this.submissions = manager.submissions;
     }
 
     /**
- * Makes the fiber carry on with the work of an unfinished call, which advice has moved to another thread. It is not
- * refused for lack of room or during a drain, is cancelled with the call, and seals and commits for both.
- *
- * @hidden
- */
-public FiberBuilder continuing(Fiber<?> call) {
-this.call = (SpawnedFiber<?>) call;
-return this;
-}
+     * Makes the fiber carry on with the work of an unfinished call, which advice has moved to another thread. It is not
+     * refused for lack of room or during a drain, is cancelled with the call, and seals and commits for both.
+     *
+     * @hidden
+     */
+    public FiberBuilder continuing(Fiber<?> call) {
+        this.call = (SpawnedFiber<?>) call;
+        return this;
+    }
 
-/**
- * Makes the fiber wait for admission. Until it is admitted it does not count against the manager's capacity.
- *
- * @hidden
- */
+    /**
+     * Makes the fiber wait for admission. Until it is admitted it does not count against the manager's capacity.
+     *
+     * @hidden
+     */
     public FiberBuilder admission(Admission<FiberContext> admission) {
         this.admission = requireNonNull(admission, "admission");
         return this;
@@ -163,12 +162,16 @@ return this;
         boolean admitted;
         try {
             submissions.accept(fiber, parent, call != null);
-admitted = trigger == null && call == null && submissions.offerNew(fiber);
+            admitted = trigger == null && call == null && submissions.offerNew(fiber);
         } catch (FiberRejectedException rejection) {
             manager.listeners.tell(listener -> listener.rejected(fiber, rejection));
             throw rejection;
         }
-        if (call != null) { continueCall(call, fiber); } else if (trigger != null) { defer(fiber, trigger); }
+        if (call != null) {
+            continueCall(call, fiber);
+        } else if (trigger != null) {
+            defer(fiber, trigger);
+        }
         if (timeout != null) {
             fiber.failAfter(timeout);
         }
@@ -186,7 +189,7 @@ admitted = trigger == null && call == null && submissions.offerNew(fiber);
             FiberExtras extras = fiber.extras();
             extras.admission = admission;
             extras.whenEnded = whenEnded;
-extras.call = call == null ? null : call.outcome;
+            extras.call = call == null ? null : call.outcome;
         }
         if (priority != null) {
             properties.setPriority(priority);
@@ -209,14 +212,18 @@ extras.call = call == null ? null : call.outcome;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
-private void continueCall(SpawnedFiber<?> continued, SpawnedFiber<?> fiber) {
-continued.extras().continuation = fiber;
-Loans.update(continued);
-continued.whenComplete((_, _) -> { if (continued.outcome.isAborted()) { fiber.cancel(true); } });
-submissions.offerDeferred(fiber);
-}
+    private void continueCall(SpawnedFiber<?> continued, SpawnedFiber<?> fiber) {
+        continued.extras().continuation = fiber;
+        Loans.update(continued);
+        continued.whenComplete((_, _) -> {
+            if (continued.outcome.isAborted()) {
+                fiber.cancel(true);
+            }
+        });
+        submissions.offerDeferred(fiber);
+    }
 
-private void launch(VirtualThreadContext child, @Nullable VirtualThreadContext parent) {
+    private void launch(VirtualThreadContext child, @Nullable VirtualThreadContext parent) {
         if (launch == Launch.DISPATCH && !carriers.isAbandoned()) {
             if (parent != null && parent.carriers() == carriers && parent.isScheduled()) {
                 parent.requeue(child);

@@ -4,7 +4,6 @@ import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Handles;
 import io.fiberboot.internal.concurrent.Message;
 import io.fiberboot.internal.concurrent.PaddedLong;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Optional;
@@ -27,9 +26,10 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     private long readyStamp;
 
     /** The highest priority that those who wait for this fiber lend it, or 0 for none. */
-volatile int lentPriority;
+    volatile int lentPriority;
 
-@Nullable ReadyQueue readyQueue;
+    @Nullable
+    ReadyQueue readyQueue;
 
     @Nullable
     FiberContext readyPrevious;

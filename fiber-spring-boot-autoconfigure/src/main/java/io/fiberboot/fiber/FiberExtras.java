@@ -1,27 +1,33 @@
 package io.fiberboot.fiber;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fiberboot.internal.concurrent.Admission;
 import io.fiberboot.internal.concurrent.Alarm;
-import java.util.ArrayDeque;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.Deque;
 import io.fiberboot.internal.concurrent.Handles;
 import io.fiberboot.internal.concurrent.Log;
 import java.lang.invoke.MethodHandles;
-import org.jspecify.annotations.Nullable;
 import java.lang.invoke.VarHandle;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What few fibers have, kept apart so that the others stay small. */
 final class FiberExtras {
-    private static final VarHandle TERMINATED = Handles.find(MethodHandles.lookup(), "terminated", FiberAwareFuture.class);
+    private static final VarHandle TERMINATED =
+            Handles.find(MethodHandles.lookup(), "terminated", FiberAwareFuture.class);
 
-    @Nullable Admission<FiberContext> admission;
-    @Nullable Consumer<@Nullable Throwable> whenEnded;
+    @Nullable
+    Admission<FiberContext> admission;
+
+    @Nullable
+    Consumer<@Nullable Throwable> whenEnded;
 
     /** The outcome of the call that this fiber continues. */
-    @Nullable Outcome call;
+    @Nullable
+    Outcome call;
 
     /** The latest fiber that continues this one. */
     volatile @Nullable Fiber<?> continuation;

@@ -1,24 +1,20 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.concurrent.Log;
-import io.fiberboot.internal.platform.StackHeadroom;
-import io.fiberboot.internal.platform.VirtualThreads;
-import io.fiberboot.internal.concurrent.WorkControl;
-
 import static java.util.Objects.requireNonNull;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Log;
+import io.fiberboot.internal.concurrent.WorkControl;
+import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.internal.platform.VirtualThreads;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +23,9 @@ import org.jspecify.annotations.Nullable;
  * alive; an idle manager does not, and uses no CPU.
  */
 public final class FiberManager implements AutoCloseable {
-    
+
     final Listeners listeners = new Listeners();
     final Submissions submissions;
-    
 
     private final CarrierGroup carriers;
     private final FiberBuilder plain;
@@ -39,7 +34,7 @@ public final class FiberManager implements AutoCloseable {
 
     private FiberManager(ManagerSettings settings, AlgorithmFactory algorithm, @Nullable Object owner, boolean hosted) {
         this.owner = owner;
-        
+
         carriers = new CarrierGroup(this, settings, algorithm, hosted);
         submissions = new Submissions(this, carriers);
         plain = fiber();
@@ -75,11 +70,13 @@ public final class FiberManager implements AutoCloseable {
     }
 
     /**
- * Returns what the library's own packages control the manager with.
- *
- * @hidden
- */
-public WorkControl control() { return submissions; }
+     * Returns what the library's own packages control the manager with.
+     *
+     * @hidden
+     */
+    public WorkControl control() {
+        return submissions;
+    }
 
     /** Returns the name, which the threads and messages carry. */
     public String name() {
@@ -107,10 +104,10 @@ public WorkControl control() { return submissions; }
     }
 
     /**
- * Returns what was given to {@link Builder#owner}.
- *
- * @hidden
- */
+     * Returns what was given to {@link Builder#owner}.
+     *
+     * @hidden
+     */
     public Optional<Object> owner() {
         return Optional.ofNullable(owner);
     }
@@ -123,7 +120,8 @@ public WorkControl control() { return submissions; }
     /** Returns the present counts. */
     public ManagerStatistics statistics() {
         return new ManagerStatistics(
-                submissions.unfinished(), submissions.placesTaken(),
+                submissions.unfinished(),
+                submissions.placesTaken(),
                 carriers.propertyChanges.sum(),
                 carriers.displacedThreads.get(),
                 Arrays.stream(carriers.members).map(Carrier::statistics).toList());
@@ -154,8 +152,6 @@ public WorkControl control() { return submissions; }
         submissions.shutdown();
     }
 
-    
-
     /** Shuts down, and waits until all fibers have ended and the threads are gone. */
     @Override
     public void close() {
@@ -176,7 +172,7 @@ public WorkControl control() { return submissions; }
      */
     public void closeNow() {
         submissions.acceptOnlyFrom(Set.of());
-boolean idle = submissions.unfinished() == 0;
+        boolean idle = submissions.unfinished() == 0;
         List<SpawnedFiber<?>> aborted = submissions.abortAllAtShutdown();
         long patience = Deadlines.after(Duration.ofSeconds(1));
         for (SpawnedFiber<?> fiber : aborted) {
@@ -312,20 +308,20 @@ boolean idle = submissions.unfinished() == 0;
         }
 
         /**
- * Keeps an object for {@link FiberManager#owner}.
- *
- * @hidden
- */
+         * Keeps an object for {@link FiberManager#owner}.
+         *
+         * @hidden
+         */
         public Builder owner(Object owner) {
             this.owner = requireNonNull(owner, "owner");
             return this;
         }
 
         /**
- * Lets the threads go whenever the manager has had no work for a moment. New work starts them again.
- *
- * @hidden
- */
+         * Lets the threads go whenever the manager has had no work for a moment. New work starts them again.
+         *
+         * @hidden
+         */
         public Builder threadsOnDemand() {
             this.onDemand = true;
             return this;

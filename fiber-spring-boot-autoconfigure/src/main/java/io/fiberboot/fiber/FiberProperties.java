@@ -1,10 +1,9 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.concurrent.Handles;
-import io.fiberboot.internal.platform.StackHeadroom;
-
 import static java.util.Objects.requireNonNull;
 
+import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.platform.StackHeadroom;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
@@ -50,7 +49,7 @@ public class FiberProperties {
     /** Returns the priority to order by: the fiber's own or, if higher, that of one which joins it or wants its mutex. */
     public final int getEffectivePriority() {
         int lent = context.lentPriority;
-int highest = lent > 0 ? Math.max(lent, getPriority()) : getPriority();
+        int highest = lent > 0 ? Math.max(lent, getPriority()) : getPriority();
         List<IntSupplier> present = donors;
         if (present != null) {
             for (IntSupplier donor : present) {

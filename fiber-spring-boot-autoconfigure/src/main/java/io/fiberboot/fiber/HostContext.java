@@ -2,7 +2,6 @@ package io.fiberboot.fiber;
 
 import io.fiberboot.internal.concurrent.Handles;
 import io.fiberboot.internal.platform.WakeCause;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;

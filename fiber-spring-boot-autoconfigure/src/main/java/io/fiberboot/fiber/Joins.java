@@ -1,14 +1,14 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.platform.StackHeadroom;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.fiberboot.internal.concurrent.Deadlines;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.fiberboot.internal.platform.StackHeadroom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a fiber, or a thread that has made itself a carrier, waits for a {@link FiberAwareFuture}, and what follows from
@@ -30,7 +30,9 @@ final class Joins {
         try {
             while (!future.isDone()) {
                 interrupted |= Thread.interrupted();
-                if (waiter instanceof VirtualThreadContext self && self.future.isCancelledInBody() && self.future.outcome.isInterrupted()) {
+                if (waiter instanceof VirtualThreadContext self
+                        && self.future.isCancelledInBody()
+                        && self.future.outcome.isInterrupted()) {
                     throw self.future.cancellation();
                 }
                 waiter.park(future, Deadlines.NONE);
@@ -100,9 +102,11 @@ final class Joins {
     /** Has the fibers behind a future count as under way: a fiber that has started cannot finish without them. */
     static void markAwaited(FiberAwareFuture<?> future) {
         if (future instanceof SpawnedFiber<?> fiber) {
-fiber.context.markAwaited();
-if (!fiber.outcome.isChained()) { return; }
-}
+            fiber.context.markAwaited();
+            if (!fiber.outcome.isChained()) {
+                return;
+            }
+        }
         Deque<FiberAwareFuture<?>> pending = new ArrayDeque<>(future.awaited());
         for (int visited = 0; visited < MOST_MARKED && !pending.isEmpty(); visited++) {
             FiberAwareFuture<?> next = pending.remove();

@@ -1,13 +1,12 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.concurrent.Log;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
+import io.fiberboot.internal.concurrent.Log;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The listeners of one manager. */
 final class Listeners {
@@ -22,16 +21,20 @@ final class Listeners {
     }
 
     void started(Fiber<?> fiber) {
-if (!listeners.isEmpty()) { tell(listener -> listener.started(fiber)); }
-}
+        if (!listeners.isEmpty()) {
+            tell(listener -> listener.started(fiber));
+        }
+    }
 
-void ended(Fiber<?> fiber, @Nullable Throwable failure, boolean cancelled) {
-try {
-if (!listeners.isEmpty()) { tell(listener -> listener.ended(fiber, failure, cancelled)); }
-} catch (OutOfMemoryError full) {
-Log.failed("Telling the listeners", full);
-}
-}
+    void ended(Fiber<?> fiber, @Nullable Throwable failure, boolean cancelled) {
+        try {
+            if (!listeners.isEmpty()) {
+                tell(listener -> listener.ended(fiber, failure, cancelled));
+            }
+        } catch (OutOfMemoryError full) {
+            Log.failed("Telling the listeners", full);
+        }
+    }
 
     void tell(Consumer<FiberListener> event) {
         for (FiberListener listener : listeners) {

@@ -1,8 +1,8 @@
 package io.fiberboot.fiber;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -72,7 +72,8 @@ final class Loans {
     }
 
     private void count(int priority, int difference, Deque<FiberAwareFuture<?>> pending) {
-        VirtualThreadContext fiber = future instanceof SpawnedFiber<?> spawned && spawned.context.isRanked() ? spawned.context : null;
+        VirtualThreadContext fiber =
+                future instanceof SpawnedFiber<?> spawned && spawned.context.isRanked() ? spawned.context : null;
         int before;
         int after = 0;
         lock.lock();

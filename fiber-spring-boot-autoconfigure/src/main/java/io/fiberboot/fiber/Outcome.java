@@ -1,14 +1,14 @@
 package io.fiberboot.fiber;
 
-import java.util.concurrent.CancellationException;
 import io.fiberboot.internal.concurrent.Deadlines;
-import java.time.Duration;
 import io.fiberboot.internal.concurrent.Handles;
-import java.lang.invoke.MethodHandles;
-import org.jspecify.annotations.Nullable;
 import io.fiberboot.internal.concurrent.Parker;
 import io.fiberboot.internal.platform.StackHeadroom;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides how a fiber ends: by its body, or from outside by a cancellation, a timeout or a shutdown. One
@@ -51,7 +51,8 @@ final class Outcome {
         CancellationException cancellation();
 
         /** Returns the outcome of the call that this fiber continues, if any. */
-        @Nullable Outcome call();
+        @Nullable
+        Outcome call();
     }
 
     /** How long {@link #cancel} waits for a commit to end. */
@@ -154,7 +155,8 @@ final class Outcome {
      * @param comesOnce whether this is a timeout or a shutdown. If a seal refuses it, it strikes should the fiber go on
      *     after all. Any result that a commit holds up strikes after that commit.
      */
-    @Nullable Runnable abort(@Nullable Object value, @Nullable Throwable failure, boolean comesOnce) {
+    @Nullable
+    Runnable abort(@Nullable Object value, @Nullable Throwable failure, boolean comesOnce) {
         Result result = new Result(value, failure);
         Runnable rest = decide(result, true, true);
         if (rest != null || !isOpen(state) || (isSealed() && !comesOnce)) {
@@ -202,15 +204,16 @@ final class Outcome {
         return switch (phase) {
             case DROPPED -> () -> owner.drop(result.value, result.failure);
             case UNCHAINED -> () -> owner.unchain(result.value, result.failure);
-            default -> () -> {
-                try {
-                    if (interrupt) {
-                        interruptOnce();
+            default ->
+                () -> {
+                    try {
+                        if (interrupt) {
+                            interruptOnce();
+                        }
+                    } finally {
+                        owner.publish(result.value, result.failure);
                     }
-                } finally {
-                    owner.publish(result.value, result.failure);
-                }
-            };
+                };
         };
     }
 

@@ -4,7 +4,6 @@ import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Handles;
 import io.fiberboot.internal.platform.WakeCause;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Locale;
@@ -108,7 +107,8 @@ abstract class Schedulable extends FiberContext {
 
     final void postNotice(boolean cancelled) {
         if (cancelled || countNotice()) {
-            carriers().deliver(new Notice(this, cancelled), detached ? carriers().soleTaker(home) : home);
+            carriers()
+                    .deliver(new Notice(this, cancelled), detached ? carriers().soleTaker(home) : home);
         }
     }
 

@@ -1,31 +1,33 @@
 package io.fiberboot.fiber;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fiberboot.internal.concurrent.Admission;
 import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.concurrent.LiveSet;
+import io.fiberboot.internal.concurrent.Log;
+import io.fiberboot.internal.concurrent.Parker;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import io.fiberboot.internal.concurrent.Deadlines;
-import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import io.fiberboot.internal.concurrent.Handles;
-import java.util.List;
-import io.fiberboot.internal.concurrent.LiveSet;
-import io.fiberboot.internal.concurrent.Log;
-import java.lang.invoke.MethodHandles;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.fiberboot.internal.concurrent.Parker;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import java.util.concurrent.TimeoutException;
-import java.lang.invoke.VarHandle;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A fiber with a body: runs it, carries out what its {@link Outcome} decides, and tells those who observe it. */
-final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T> implements Runnable, Outcome.Owner, LiveSet.Member {
+final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
+        implements Runnable, Outcome.Owner, LiveSet.Member {
     private static final VarHandle EXTRAS = Handles.find(MethodHandles.lookup(), "extras", FiberExtras.class);
     private static final Duration PAUSE = Duration.ofNanos(200_000);
 
@@ -83,7 +85,8 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T> implements
         return requireNonNull(extras);
     }
 
-    @Nullable Admission<FiberContext> admission() {
+    @Nullable
+    Admission<FiberContext> admission() {
         FiberExtras present = extras;
         return present == null ? null : present.admission;
     }
@@ -326,8 +329,11 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T> implements
 
     /** Has the fiber time out, unless it has its outcome by then. */
     void failAfter(Duration timeout) {
-        Alarm alarm = submissions().schedule(timeout, () -> completeExceptionally(
-                new TimeoutException(context + " did not finish within " + timeout.toMillis() + " ms")));
+        Alarm alarm = submissions()
+                .schedule(
+                        timeout,
+                        () -> completeExceptionally(new TimeoutException(
+                                context + " did not finish within " + timeout.toMillis() + " ms")));
         extras().timeout = alarm;
         if (outcome.isDecided()) {
             alarm.cancel();
@@ -358,7 +364,8 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T> implements
 
     @Override
     public boolean completeExceptionally(Throwable failure) {
-        return Outcome.runIfWon(outcome.abort(null, requireNonNull(failure, "failure"), failure instanceof TimeoutException));
+        return Outcome.runIfWon(
+                outcome.abort(null, requireNonNull(failure, "failure"), failure instanceof TimeoutException));
     }
 
     @Override
@@ -445,14 +452,17 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T> implements
     @Override
     public List<Fiber<?>> needs() {
         FiberAwareFuture<?> joined = context.joining;
-        return outcome.isChained() || (joined != null && context.blocker() == joined) ? Joins.fibersNeededBy(this) : List.of();
+        return outcome.isChained() || (joined != null && context.blocker() == joined)
+                ? Joins.fibersNeededBy(this)
+                : List.of();
     }
 
     @Override
     boolean mayCompleteAlone() {
         // If it times out in its group's queue, it is lost either way, and a deadlock is the better explanation.
         FiberExtras present = extras;
-        return super.mayCompleteAlone() || (present != null && present.timeout != null && context.state() != Schedulable.ADMITTING);
+        return super.mayCompleteAlone()
+                || (present != null && present.timeout != null && context.state() != Schedulable.ADMITTING);
     }
 
     // What is on record.

@@ -1,9 +1,8 @@
 package io.fiberboot.fiber;
 
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.concurrent.Log;
-
+import io.fiberboot.internal.platform.FallbackPool;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;

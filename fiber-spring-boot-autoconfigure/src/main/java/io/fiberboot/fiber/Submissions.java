@@ -1,24 +1,24 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.concurrent.Admission;
-import io.fiberboot.internal.concurrent.Alarm;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CancellationException;
-import io.fiberboot.internal.concurrent.Deadlines;
-import java.time.Duration;
-import io.fiberboot.internal.concurrent.Headroom;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.fiberboot.internal.concurrent.LiveSet;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.Set;
-import io.fiberboot.internal.concurrent.WorkControl;
-import io.fiberboot.internal.concurrent.WorkCounts;
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.FiberRejectedException.Reason;
+import io.fiberboot.internal.concurrent.Admission;
+import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Headroom;
+import io.fiberboot.internal.concurrent.LiveSet;
+import io.fiberboot.internal.concurrent.WorkControl;
+import io.fiberboot.internal.concurrent.WorkCounts;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A manager's accepted work. It accepts or refuses each new fiber, gives it a place in the capacity once its group has
@@ -63,7 +63,11 @@ final class Submissions implements WorkControl {
             // A drain closes the gate and then reads the count; this counts and then reads the gate.
             requireOpenTo(origin);
             carriers.supervisor.workAccepted();
-            live.add(fiber, parent != null ? parent.home.index : (int) Thread.currentThread().threadId());
+            live.add(
+                    fiber,
+                    parent != null
+                            ? parent.home.index
+                            : (int) Thread.currentThread().threadId());
             if (keepsTimings) {
                 fiber.context.stopwatch = new Stopwatch();
             }
@@ -108,7 +112,8 @@ final class Submissions implements WorkControl {
 
     private IntStream placedPriorities() {
         return live.snapshot().stream()
-                .filter(fiber -> !fiber.isBodyOver() && (fiber.admission() == null || fiber.fiberState() != FiberState.ADMITTING))
+                .filter(fiber -> !fiber.isBodyOver()
+                        && (fiber.admission() == null || fiber.fiberState() != FiberState.ADMITTING))
                 .mapToInt(fiber -> fiber.properties().getPriority());
     }
 
@@ -260,7 +265,8 @@ final class Submissions implements WorkControl {
     @Override
     public Cancelled cancelAll() {
         List<SpawnedFiber<?>> aborted = abortAllAtShutdown();
-        int notStarted = (int) aborted.stream().filter(fiber -> fiber.outcome.isDropped()).count();
+        int notStarted = (int)
+                aborted.stream().filter(fiber -> fiber.outcome.isDropped()).count();
         return new Cancelled(notStarted, aborted.size() - notStarted);
     }
 
@@ -298,12 +304,14 @@ final class Submissions implements WorkControl {
         return counts.placesTaken();
     }
 
-    
+    List<SpawnedFiber<?>> snapshot() {
+        return live.snapshot();
+    }
 
-    List<SpawnedFiber<?>> snapshot() { return live.snapshot(); }
-
-/** Frees the memory that a burst of fibers has left behind. */
-void trim() { live.trim(); }
+    /** Frees the memory that a burst of fibers has left behind. */
+    void trim() {
+        live.trim();
+    }
 
     void keepTimings() {
         keepsTimings = true;
@@ -312,7 +320,8 @@ void trim() { live.trim(); }
     private FiberRejectedException full() {
         return new FiberRejectedException(
                 Reason.CAPACITY,
-                manager + " is at its capacity of " + capacity + " unfinished fibers. Try again later, or raise the capacity.");
+                manager + " is at its capacity of " + capacity
+                        + " unfinished fibers. Try again later, or raise the capacity.");
     }
 
     private FiberRejectedException closed() {
@@ -321,7 +330,8 @@ void trim() { live.trim(); }
             return new FiberRejectedException(
                     Reason.SHUTDOWN, manager + " has been released or is shutting down, and takes no new work.");
         }
-        FiberRejectedException rejection = new FiberRejectedException(Reason.ALGORITHM_FAILED, requireNonNull(failure.getMessage()));
+        FiberRejectedException rejection =
+                new FiberRejectedException(Reason.ALGORITHM_FAILED, requireNonNull(failure.getMessage()));
         rejection.initCause(failure.getCause());
         return rejection;
     }

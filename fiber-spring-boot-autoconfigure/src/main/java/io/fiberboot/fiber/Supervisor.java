@@ -2,11 +2,10 @@ package io.fiberboot.fiber;
 
 import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.concurrent.Log;
 import io.fiberboot.internal.concurrent.Parker;
 import io.fiberboot.internal.concurrent.Timers;
-
+import io.fiberboot.internal.platform.FallbackPool;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

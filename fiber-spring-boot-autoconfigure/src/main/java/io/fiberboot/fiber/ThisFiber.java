@@ -1,10 +1,9 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.platform.StackHeadroom;
-
 import static java.util.Objects.requireNonNull;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.platform.StackHeadroom;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -18,28 +17,28 @@ import org.jspecify.annotations.Nullable;
 public final class ThisFiber {
     private ThisFiber() {}
 
-/**
- * Code that returns nothing.
- *
- * @param <E> what it may throw
- */
-@FunctionalInterface
-public interface Action<E extends Throwable> {
-/** Runs the code. */
-void run() throws E;
-}
+    /**
+     * Code that returns nothing.
+     *
+     * @param <E> what it may throw
+     */
+    @FunctionalInterface
+    public interface Action<E extends Throwable> {
+        /** Runs the code. */
+        void run() throws E;
+    }
 
-/**
- * Code that returns a value.
- *
- * @param <T> what it returns
- * @param <E> what it may throw
- */
-@FunctionalInterface
-public interface Computation<T extends @Nullable Object, E extends Throwable> {
-/** Runs the code. */
-T call() throws E;
-}
+    /**
+     * Code that returns a value.
+     *
+     * @param <T> what it returns
+     * @param <E> what it may throw
+     */
+    @FunctionalInterface
+    public interface Computation<T extends @Nullable Object, E extends Throwable> {
+        /** Runs the code. */
+        T call() throws E;
+    }
 
     /** Returns the calling fiber. */
     public static Optional<Fiber<?>> current() {
@@ -62,7 +61,7 @@ T call() throws E;
             host.yieldNow();
         } else {
             // A fiber needs no headroom: the rest of its yield runs on the carrier's own stack.
-            
+
             Thread.yield();
         }
     }
@@ -103,100 +102,117 @@ T call() throws E;
     }
 
     /** Tells whether the calling fiber has been cancelled, has timed out or was completed from outside. */
-public static boolean isCancelled() {
-SpawnedFiber<?> fiber = SpawnedFiber.inBody();
-return fiber != null && isCancelled(fiber);
-}
+    public static boolean isCancelled() {
+        SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+        return fiber != null && isCancelled(fiber);
+    }
 
-private static boolean isCancelled(SpawnedFiber<?> fiber) {
-return fiber.isCancelledInBody() && !fiber.outcome.isShielded();
-}
-
-/**
- * Runs clean-up that must happen even if the fiber is cancelled, before or meanwhile. Inside, there is no interrupt,
- * {@link #isCancelled} is false and transactions commit. Afterwards the cancellation and its interrupt are back.
- */
-public static <E extends Throwable> void shielded(Action<E> action) throws E {
-ThisFiber.<Boolean, E>shielded(() -> { action.run(); return true; });
-}
-
-/** Like {@link #shielded(Action)}, and returns the result. */
-public static <T extends @Nullable Object, E extends Throwable> T shielded(Computation<T, E> computation) throws E {
-SpawnedFiber<?> fiber = SpawnedFiber.inBody();
-return fiber == null ? computation.call() : withoutInterrupt(fiber, true, computation);
-}
-
-/**
- * Runs an operation that an interrupt would break. If the fiber is cancelled with an interrupt meanwhile, the stop
- * action runs on another thread, possibly after the operation has ended, and the interrupt comes only on return. An
- * earlier cancellation stops nothing, so the operation checks {@link #isCancelled} first.
- *
- * @hidden
- */
-public static <T extends @Nullable Object, E extends Throwable> T stoppable(Runnable stop, Computation<T, E> operation) throws E {
-SpawnedFiber<?> fiber = SpawnedFiber.inBody();
-if (fiber == null || fiber.outcome.isShielded()) { return operation.call(); }
-FiberExtras extras = fiber.extras();
-Runnable outer = extras.stopOperation;
-extras.stopOperation = stop;
-try { return withoutInterrupt(fiber, false, operation); } finally { extras.stopOperation = outer; }
-}
-
-private static <T extends @Nullable Object, E extends Throwable> T withoutInterrupt(SpawnedFiber<?> fiber, boolean shield, Computation<T, E> computation) throws E {
-StackHeadroom.require();
-int marks = fiber.outcome.withholdInterrupt(shield);
-try { return computation.call(); } finally { fiber.outcome.restore(marks); }
-}
-
-/**
- * Passes the point of no return, such as a commit: from here on, {@link Fiber#cancel} returns false.
- *
- * @return true if this call sealed the fiber; false if it was sealed already, or the caller is no fiber
- * @throws CancellationException if cancellation came first. The interrupt is then cleared, so that a rollback can
- *     do its I/O.
- */
-public static boolean seal() {
-SpawnedFiber<?> fiber = SpawnedFiber.inBody();
-return fiber != null && fiber.outcome.seal();
-}
-
-/** Takes back a {@link #seal} whose commit has failed. A timeout or a shutdown that came meanwhile strikes now. */
-public static void unseal() {
-SpawnedFiber<?> fiber = SpawnedFiber.inBody();
-if (fiber != null) { fiber.outcome.unseal(); }
-}
-
-/**
- * Holds cancellation off for one commit, after which the fiber can be cancelled again. Calls may nest.
- *
- * @return true if {@link #endCommit} is due; false if the caller is shielded or no fiber
- * @throws CancellationException as {@link #seal} does
- * @hidden
- */
-public static boolean beginCommit() {
-SpawnedFiber<?> fiber = SpawnedFiber.inBody();
-return fiber != null && fiber.outcome.beginCommit();
-}
-
-/**
- * Ends a {@link #beginCommit} that returned true.
- *
- * @hidden
- */
-public static void endCommit() {
-requireNonNull(SpawnedFiber.inBody(), "no commit has begun").outcome.endCommit();
-}
-
-/** Joins any stage, such as that of {@code CompletableFuture.allOf}, in the way that a {@link Fiber} is joined. */
-public static <T extends @Nullable Object> T join(CompletionStage<T> stage) {
-return DerivedFuture.relay(stage, stage).join();
-}
+    private static boolean isCancelled(SpawnedFiber<?> fiber) {
+        return fiber.isCancelledInBody() && !fiber.outcome.isShielded();
+    }
 
     /**
- * Has the calling fiber run an action when its body has ended. Returns false if the caller is no fiber.
- *
- * @hidden
- */
+     * Runs clean-up that must happen even if the fiber is cancelled, before or meanwhile. Inside, there is no interrupt,
+     * {@link #isCancelled} is false and transactions commit. Afterwards the cancellation and its interrupt are back.
+     */
+    public static <E extends Throwable> void shielded(Action<E> action) throws E {
+        ThisFiber.<Boolean, E>shielded(() -> {
+            action.run();
+            return true;
+        });
+    }
+
+    /** Like {@link #shielded(Action)}, and returns the result. */
+    public static <T extends @Nullable Object, E extends Throwable> T shielded(Computation<T, E> computation) throws E {
+        SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+        return fiber == null ? computation.call() : withoutInterrupt(fiber, true, computation);
+    }
+
+    /**
+     * Runs an operation that an interrupt would break. If the fiber is cancelled with an interrupt meanwhile, the stop
+     * action runs on another thread, possibly after the operation has ended, and the interrupt comes only on return. An
+     * earlier cancellation stops nothing, so the operation checks {@link #isCancelled} first.
+     *
+     * @hidden
+     */
+    public static <T extends @Nullable Object, E extends Throwable> T stoppable(
+            Runnable stop, Computation<T, E> operation) throws E {
+        SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+        if (fiber == null || fiber.outcome.isShielded()) {
+            return operation.call();
+        }
+        FiberExtras extras = fiber.extras();
+        Runnable outer = extras.stopOperation;
+        extras.stopOperation = stop;
+        try {
+            return withoutInterrupt(fiber, false, operation);
+        } finally {
+            extras.stopOperation = outer;
+        }
+    }
+
+    private static <T extends @Nullable Object, E extends Throwable> T withoutInterrupt(
+            SpawnedFiber<?> fiber, boolean shield, Computation<T, E> computation) throws E {
+        StackHeadroom.require();
+        int marks = fiber.outcome.withholdInterrupt(shield);
+        try {
+            return computation.call();
+        } finally {
+            fiber.outcome.restore(marks);
+        }
+    }
+
+    /**
+     * Passes the point of no return, such as a commit: from here on, {@link Fiber#cancel} returns false.
+     *
+     * @return true if this call sealed the fiber; false if it was sealed already, or the caller is no fiber
+     * @throws CancellationException if cancellation came first. The interrupt is then cleared, so that a rollback can
+     *     do its I/O.
+     */
+    public static boolean seal() {
+        SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+        return fiber != null && fiber.outcome.seal();
+    }
+
+    /** Takes back a {@link #seal} whose commit has failed. A timeout or a shutdown that came meanwhile strikes now. */
+    public static void unseal() {
+        SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+        if (fiber != null) {
+            fiber.outcome.unseal();
+        }
+    }
+
+    /**
+     * Holds cancellation off for one commit, after which the fiber can be cancelled again. Calls may nest.
+     *
+     * @return true if {@link #endCommit} is due; false if the caller is shielded or no fiber
+     * @throws CancellationException as {@link #seal} does
+     * @hidden
+     */
+    public static boolean beginCommit() {
+        SpawnedFiber<?> fiber = SpawnedFiber.inBody();
+        return fiber != null && fiber.outcome.beginCommit();
+    }
+
+    /**
+     * Ends a {@link #beginCommit} that returned true.
+     *
+     * @hidden
+     */
+    public static void endCommit() {
+        requireNonNull(SpawnedFiber.inBody(), "no commit has begun").outcome.endCommit();
+    }
+
+    /** Joins any stage, such as that of {@code CompletableFuture.allOf}, in the way that a {@link Fiber} is joined. */
+    public static <T extends @Nullable Object> T join(CompletionStage<T> stage) {
+        return DerivedFuture.relay(stage, stage).join();
+    }
+
+    /**
+     * Has the calling fiber run an action when its body has ended. Returns false if the caller is no fiber.
+     *
+     * @hidden
+     */
     public static boolean onExit(Runnable action) {
         VirtualThreadContext context = VirtualThreadContext.current();
         if (context != null) {

@@ -1,7 +1,6 @@
 package io.fiberboot.fiber;
 
 import io.fiberboot.internal.concurrent.Deadlines;
-
 import java.util.concurrent.locks.LockSupport;
 
 /** The main context of a thread that is neither a fiber nor a carrier. It waits by parking. */

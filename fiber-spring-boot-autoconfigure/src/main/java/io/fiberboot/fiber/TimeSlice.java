@@ -1,9 +1,8 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.concurrent.Deadlines;
-
 import static java.util.Objects.requireNonNull;
 
+import io.fiberboot.internal.concurrent.Deadlines;
 import java.util.concurrent.TimeUnit;
 
 /** Tells a computing fiber when its time is up, reading the clock less often the more often it asks. */

@@ -1,15 +1,14 @@
 package io.fiberboot.fiber;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fiberboot.internal.concurrent.Admission;
 import io.fiberboot.internal.concurrent.Alarm;
-import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.concurrent.Parker;
+import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.platform.StackHeadroom;
 import io.fiberboot.internal.platform.VirtualThreads;
 import io.fiberboot.internal.platform.WakeCause;
-
-import static java.util.Objects.requireNonNull;
-
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
@@ -37,12 +36,10 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
 
     boolean usesCheckpoints;
 
-/** What the fiber is waiting for in {@link Joins}. */
-volatile @Nullable FiberAwareFuture<?> joining;
+    /** What the fiber is waiting for in {@link Joins}. */
+    volatile @Nullable FiberAwareFuture<?> joining;
 
-private volatile boolean awaited;
-
-    
+    private volatile boolean awaited;
 
     private @Nullable Thread thread;
     private @Nullable Runnable continuation;
@@ -178,8 +175,6 @@ private volatile boolean awaited;
         }
     }
 
-    
-
     void checkpoint() {
         if (isScheduled() && requireNonNull(loop).timeSlice.isSpent(this)) {
             StackHeadroom.require();
@@ -188,34 +183,44 @@ private volatile boolean awaited;
     }
 
     /** Says that a fiber which has started is waiting for this one. */
-void markAwaited() {
-if (!awaited && isRanked()) {
-awaited = true;
-if (state() == READY && !hasThread()) { postNotice(false); }
-}
-}
+    void markAwaited() {
+        if (!awaited && isRanked()) {
+            awaited = true;
+            if (state() == READY && !hasThread()) {
+                postNotice(false);
+            }
+        }
+    }
 
-boolean isAwaited() { return awaited; }
+    boolean isAwaited() {
+        return awaited;
+    }
 
-boolean isRanked() { return false; }
+    boolean isRanked() {
+        return false;
+    }
 
-@Override
-void propertiesChanged() {
-reorder();
-// A ready fiber is the usual case, and among many its future is one more cache miss.
-if (joining != null || (state() != READY && future.outcome.isChained())) { Loans.update(future); }
-}
+    @Override
+    void propertiesChanged() {
+        reorder();
+        // A ready fiber is the usual case, and among many its future is one more cache miss.
+        if (joining != null || (state() != READY && future.outcome.isChained())) {
+            Loans.update(future);
+        }
+    }
 
-/** Moves the fiber in whichever queue holds it. */
-void reorder() {
-int state = state();
-if (state == READY || (future.outcome.isAccepted() && !future.isBodyOver())) {
-carriers().propertyChanges.increment();
-}
-Admission<FiberContext> admission = state == ADMITTING ? future.admission() : null;
-if (admission != null) { admission.changed(this); }
-super.propertiesChanged();
-}
+    /** Moves the fiber in whichever queue holds it. */
+    void reorder() {
+        int state = state();
+        if (state == READY || (future.outcome.isAccepted() && !future.isBodyOver())) {
+            carriers().propertyChanges.increment();
+        }
+        Admission<FiberContext> admission = state == ADMITTING ? future.admission() : null;
+        if (admission != null) {
+            admission.changed(this);
+        }
+        super.propertiesChanged();
+    }
 
     @Override
     public boolean is(ContextType type) {

@@ -1,7 +1,5 @@
 package io.fiberboot.observe;
 
-import io.fiberboot.internal.support.Spelling;
-
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -10,6 +8,7 @@ import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
+import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.util.ArrayList;
 import java.util.Comparator;

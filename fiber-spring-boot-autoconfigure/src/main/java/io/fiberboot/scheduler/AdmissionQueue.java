@@ -34,11 +34,12 @@ final class AdmissionQueue {
     }
 
     /** Keeps a place for a fiber, and returns false if there is none and it is not required to. */
-boolean reserve(FiberContext fiber, boolean required) {
+    boolean reserve(FiberContext fiber, boolean required) {
         lock.lock();
         try {
             long members = (long) holders.size() + queued.size() + reserved.size();
-            return (required || members < (long) limits.maxConcurrency() + limits.queueCapacity()) && reserved.add(fiber);
+            return (required || members < (long) limits.maxConcurrency() + limits.queueCapacity())
+                    && reserved.add(fiber);
         } finally {
             lock.unlock();
         }

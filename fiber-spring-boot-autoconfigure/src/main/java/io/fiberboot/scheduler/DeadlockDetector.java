@@ -82,16 +82,17 @@ final class DeadlockDetector {
         lastBlockers = Map.of();
         for (Wait wait : search.awaited) {
             // On a thread each, since a dependent stage of one may wait for the next.
-            manager.control().schedule(
-                    Duration.ZERO,
-                    () -> wait.group()
-                            .giveUp(
-                                    wait.fiber(),
-                                    Reason.DEADLOCK,
-                                    "is deadlocked: all "
-                                            + wait.group().queue.limits.maxConcurrency() + " permits of its"
-                                            + " max-concurrency are held by fibers that wait for fibers which need a permit."
-                                            + " Put children in another group than their parents."));
+            manager.control()
+                    .schedule(
+                            Duration.ZERO,
+                            () -> wait.group()
+                                    .giveUp(
+                                            wait.fiber(),
+                                            Reason.DEADLOCK,
+                                            "is deadlocked: all "
+                                                    + wait.group().queue.limits.maxConcurrency() + " permits of its"
+                                                    + " max-concurrency are held by fibers that wait for fibers which need a permit."
+                                                    + " Put children in another group than their parents."));
         }
         return true;
     }

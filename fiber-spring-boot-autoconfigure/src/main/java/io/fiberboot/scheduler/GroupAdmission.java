@@ -1,14 +1,13 @@
 package io.fiberboot.scheduler;
 
-import io.fiberboot.internal.concurrent.Admission;
-import io.fiberboot.internal.concurrent.Alarm;
-
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.concurrent.Admission;
+import io.fiberboot.internal.concurrent.Alarm;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -61,7 +60,8 @@ final class GroupAdmission implements Admission<FiberContext> {
     @Override
     public void reserve(FiberContext fiber, boolean required) {
         // Deferred fibers are admitted without a look at the capacity, so a group must not promise more than that.
-        if (!required && queue.limits.maxConcurrency() > manager.capacity()
+        if (!required
+                && queue.limits.maxConcurrency() > manager.capacity()
                 && (long) queue.running() + queue.waiting()
                         >= (long) manager.capacity() + queue.limits.queueCapacity()) {
             throw new FiberRejectedException(

@@ -1,11 +1,10 @@
 package io.fiberboot.sync;
 
-import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.platform.StackHeadroom;
-
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.platform.StackHeadroom;
 import java.util.Date;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;

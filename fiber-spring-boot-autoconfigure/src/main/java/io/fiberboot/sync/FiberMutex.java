@@ -1,14 +1,13 @@
 package io.fiberboot.sync;
 
-import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.platform.StackHeadroom;
-
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.platform.StackHeadroom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;

@@ -1,13 +1,12 @@
 package io.fiberboot.sync;
 
-import io.fiberboot.internal.platform.StackHeadroom;
-
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.fiber.WaitQueue;
+import io.fiberboot.internal.platform.StackHeadroom;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -40,8 +39,6 @@ final class Waiters {
         this.guard = guard;
         this.onReorder = onReorder;
     }
-
-    
 
     /** Runs a wait unless the caller is interrupted, and returns whether it was granted. */
     static boolean interruptibly(Supplier<Outcome> wait) throws InterruptedException {

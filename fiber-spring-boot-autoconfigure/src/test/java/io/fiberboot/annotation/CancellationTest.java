@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fiberboot.fiber.Fiber;
-import io.fiberboot.testing.Managers;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -195,7 +194,6 @@ class CancellationTest {
             fiber.terminated().get();
             assertThatThrownBy(fiber.orTimeout(1, TimeUnit.MILLISECONDS)::get)
                     .hasCauseInstanceOf(TimeoutException.class);
-            
         });
     }
 

@@ -211,24 +211,26 @@ class CancellationTest {
     }
 
     @ParameterizedTest
-@ValueSource(booleans = {true, false})
-void aReturnedChildIsCancelledUnlessSomeoneElseDependsOnIt(boolean shared) {
-CompletableFuture<Void> trigger = new CompletableFuture<>();
-CompletableFuture<Fiber<String>> spawned = new CompletableFuture<>();
-Fiber<String> parent = manager.fiber().spawnChained(() -> {
-Fiber<String> child = manager.fiber().deferUntil(trigger).spawn(() -> "value");
-spawned.complete(child);
-return child;
-});
-parent.terminated().join();
-Fiber<String> child = spawned.join();
-if (shared) { child.thenRun(() -> {}); }
+    @ValueSource(booleans = {true, false})
+    void aReturnedChildIsCancelledUnlessSomeoneElseDependsOnIt(boolean shared) {
+        CompletableFuture<Void> trigger = new CompletableFuture<>();
+        CompletableFuture<Fiber<String>> spawned = new CompletableFuture<>();
+        Fiber<String> parent = manager.fiber().spawnChained(() -> {
+            Fiber<String> child = manager.fiber().deferUntil(trigger).spawn(() -> "value");
+            spawned.complete(child);
+            return child;
+        });
+        parent.terminated().join();
+        Fiber<String> child = spawned.join();
+        if (shared) {
+            child.thenRun(() -> {});
+        }
 
-assertThat(parent.cancel(true)).isTrue();
+        assertThat(parent.cancel(true)).isTrue();
 
-assertThat(child.isCancelled()).isEqualTo(!shared);
-trigger.complete(null);
-}
+        assertThat(child.isCancelled()).isEqualTo(!shared);
+        trigger.complete(null);
+    }
 
     @Test
     void theStageOfASealedFiberCannotBeCancelledButCanTimeOut() {

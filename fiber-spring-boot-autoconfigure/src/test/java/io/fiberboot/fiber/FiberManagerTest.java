@@ -1,11 +1,5 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.concurrent.LiveSet;
-
-import io.fiberboot.internal.concurrent.Alarm;
-import io.fiberboot.internal.support.Drain;
-import io.fiberboot.internal.concurrent.Timers;
-
 import static io.fiberboot.testing.Managers.awaitState;
 import static io.fiberboot.testing.Managers.eventually;
 import static io.fiberboot.testing.Managers.threadsOf;
@@ -15,6 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
+import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.LiveSet;
+import io.fiberboot.internal.concurrent.Timers;
+import io.fiberboot.internal.support.Drain;
 import io.fiberboot.testing.ForkedJvm;
 import io.fiberboot.testing.Gate;
 import io.fiberboot.testing.Managers;

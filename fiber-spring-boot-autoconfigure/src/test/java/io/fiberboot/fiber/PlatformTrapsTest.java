@@ -1,13 +1,12 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.concurrent.Alarm;
-
 import static io.fiberboot.testing.Managers.eventually;
 import static io.fiberboot.testing.Managers.threadsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.algorithm.SharedWork;
+import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.ForkedJvm;
 import io.fiberboot.testing.Managers;

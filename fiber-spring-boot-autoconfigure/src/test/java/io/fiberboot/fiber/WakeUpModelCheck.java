@@ -1,11 +1,10 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.internal.concurrent.IdleCarriers;
 import io.fiberboot.internal.concurrent.Inbox;
 import io.fiberboot.internal.concurrent.Parker;
 import io.fiberboot.internal.platform.WakeCause;
-
-import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.ModelCheck;
 import org.junit.jupiter.api.Test;

@@ -1,12 +1,11 @@
 package io.fiberboot.proof;
 
-import io.fiberboot.internal.support.Drain;
-
 import static io.fiberboot.testing.Managers.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.support.Drain;
 import io.fiberboot.scheduler.GroupLimits;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;

@@ -20,12 +20,10 @@ import io.fiberboot.sync.FiberSemaphore;
 import io.fiberboot.testing.ForkedJvm;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.Condition;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -88,11 +86,11 @@ class StackOverflowTest {
         private void survive() throws Exception {
             try {
                 Fiber<?> rival = manager.spawn(this::contendUntilOver);
-                
-                    assertOverflows(this::descend);
-                    manager.spawn(this::warmUp).get(30, SECONDS);
-                    assertOverflows(this::descend);
-                    assertThat(successes).isEqualTo(SUCCESSES);
+
+                assertOverflows(this::descend);
+                manager.spawn(this::warmUp).get(30, SECONDS);
+                assertOverflows(this::descend);
+                assertThat(successes).isEqualTo(SUCCESSES);
                 over = true;
                 rival.get(30, SECONDS);
 
@@ -122,8 +120,6 @@ class StackOverflowTest {
                     .isThrownBy(() -> fiber.get(30, SECONDS))
                     .withCauseInstanceOf(StackOverflowError.class);
         }
-
-        
 
         /**
          * Operates at every level on the way back up, so that the overflow strikes a few bytes further into the

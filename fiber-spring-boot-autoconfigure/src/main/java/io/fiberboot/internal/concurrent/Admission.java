@@ -27,5 +27,6 @@ public interface Admission<T> {
     void changed(T item);
 
     /** Says that an item has ended or is withdrawn, and returns the waiting one that may start in its place. */
-    @Nullable T leave(T item);
+    @Nullable
+    T leave(T item);
 }

@@ -1,6 +1,5 @@
 package io.fiberboot.internal.concurrent;
 
-
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -8,9 +7,9 @@ import java.util.concurrent.locks.LockSupport;
 /** Arithmetic on {@link System#nanoTime} deadlines, which may wrap and may be absent. */
 public final class Deadlines {
     /** The deadline of a wait that has none. */
-public static final long NONE = Long.MAX_VALUE;
+    public static final long NONE = Long.MAX_VALUE;
 
-/** About 73 years: a longer wait would overflow the difference between two deadlines. */
+    /** About 73 years: a longer wait would overflow the difference between two deadlines. */
     private static final long LONGEST_WAIT = Long.MAX_VALUE / 4;
 
     private Deadlines() {}

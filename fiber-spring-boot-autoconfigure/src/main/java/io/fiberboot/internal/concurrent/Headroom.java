@@ -1,7 +1,7 @@
 package io.fiberboot.internal.concurrent;
 
-import java.util.stream.IntStream;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * How far beyond a full queue's limit a priority may go, so that lower priorities cannot get it refused: by half the

@@ -42,10 +42,10 @@ public final class Inbox {
         return oldest;
     }
 
-/** Unchains a message that {@link #takeAll} has returned, and returns the one that followed it. */
-public static @Nullable Message unchain(Message message) {
-    Message next = message.nextMessage;
-    message.nextMessage = null;
-    return next;
-}
+    /** Unchains a message that {@link #takeAll} has returned, and returns the one that followed it. */
+    public static @Nullable Message unchain(Message message) {
+        Message next = message.nextMessage;
+        message.nextMessage = null;
+        return next;
+    }
 }

@@ -1,7 +1,6 @@
 package io.fiberboot.internal.concurrent;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,17 +13,18 @@ import org.jspecify.annotations.Nullable;
  * @param <E> the members
  */
 public final class LiveSet<E extends LiveSet.Member> {
-/** Remembers its own place in the set. */
-public interface Member {
-void setSlot(@Nullable Member @Nullable [] page, int slot);
+    /** Remembers its own place in the set. */
+    public interface Member {
+        void setSlot(@Nullable Member @Nullable [] page, int slot);
 
-@Nullable Member @Nullable [] page();
+        @Nullable
+        Member @Nullable [] page();
 
-int slot();
+        int slot();
 
-/** Tells whether a snapshot should show the member yet. */
-boolean isListed();
-}
+        /** Tells whether a snapshot should show the member yet. */
+        boolean isListed();
+    }
 
     /** Few, because one member that lives long keeps its whole page. */
     public static final int SLOTS = 32;
@@ -41,31 +41,33 @@ boolean isListed();
     }
 
     /** Adds a member. Threads that give different hints seldom contend. */
-public void add(E member, int hint) {
-stripes[hint & (STRIPES - 1)].add(member);
-}
+    public void add(E member, int hint) {
+        stripes[hint & (STRIPES - 1)].add(member);
+    }
 
-public static void remove(Member member) {
-@Nullable Member[] page = member.page();
-if (page != null) {
-page[member.slot()] = null;
-member.setSlot(null, 0);
-}
-}
+    public static void remove(Member member) {
+        @Nullable Member[] page = member.page();
+        if (page != null) {
+            page[member.slot()] = null;
+            member.setSlot(null, 0);
+        }
+    }
 
     /** Returns the members that are listed. One that leaves meanwhile may be among them. */
-@SuppressWarnings("unchecked") // Only add fills a page.
-public List<E> snapshot() {
-List<Member> members = new ArrayList<>();
-for (Page page : pages()) {
-page.copyListedTo(members);
-}
-return (List<E>) members;
-}
+    @SuppressWarnings("unchecked") // Only add fills a page.
+    public List<E> snapshot() {
+        List<Member> members = new ArrayList<>();
+        for (Page page : pages()) {
+            page.copyListedTo(members);
+        }
+        return (List<E>) members;
+    }
 
-    public int pageCount() { return pages().size(); }
+    public int pageCount() {
+        return pages().size();
+    }
 
-private List<Page> pages() {
+    private List<Page> pages() {
         List<Page> pages = new ArrayList<>();
         for (Stripe stripe : stripes) {
             stripe.copyPagesTo(pages);
@@ -109,8 +111,12 @@ private List<Page> pages() {
     /** A ring of pages. The open one is being filled, and the one after it was checked longest ago. */
     private static final class Stripe {
         private final BasicSpinLock lock = new BasicSpinLock();
-        @GuardedBy("lock") private Page open = new Page();
-        @GuardedBy("lock") private int used;
+
+        @GuardedBy("lock")
+        private Page open = new Page();
+
+        @GuardedBy("lock")
+        private int used;
 
         void add(Member member) {
             lock.lock();
@@ -125,7 +131,8 @@ private List<Page> pages() {
             }
         }
 
-        @GuardedBy("lock") private void beginPage() {
+        @GuardedBy("lock")
+        private void beginPage() {
             Page fresh = new Page();
             Page last = open;
             for (int check = 0; check < CHECKS_PER_PAGE; check++) {

@@ -4,7 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What an {@link Inbox} carries. The link is in the message itself, so that sending allocates nothing. */
 public abstract class Message {
-    @Nullable Message nextMessage;
+    @Nullable
+    Message nextMessage;
 
     protected Message() {}
 }

@@ -27,22 +27,22 @@ public final class Parker {
         LockSupport.unpark(waiter);
     }
 
-/** Yields if it can, for callers in the middle of something. A switch needs stack and heap for every frame. */
-@SuppressWarnings("ThreadPriorityCheck") // On a virtual thread this is the switch itself.
-public static void tryYield() {
-    try {
-        Thread.yield();
-    } catch (StackOverflowError | OutOfMemoryError noRoomToSwitch) {
-        // The caller goes on, as it does when it is pinned.
+    /** Yields if it can, for callers in the middle of something. A switch needs stack and heap for every frame. */
+    @SuppressWarnings("ThreadPriorityCheck") // On a virtual thread this is the switch itself.
+    public static void tryYield() {
+        try {
+            Thread.yield();
+        } catch (StackOverflowError | OutOfMemoryError noRoomToSwitch) {
+            // The caller goes on, as it does when it is pinned.
+        }
     }
-}
 
-/** Waits for a moment after an {@link OutOfMemoryError}, for a caller that must try again. */
-public static void awaitMemory() {
-    try {
-        LockSupport.parkNanos(5_000_000);
-    } catch (OutOfMemoryError stillFull) {
-        // The collection that failed has taken a moment too.
+    /** Waits for a moment after an {@link OutOfMemoryError}, for a caller that must try again. */
+    public static void awaitMemory() {
+        try {
+            LockSupport.parkNanos(5_000_000);
+        } catch (OutOfMemoryError stillFull) {
+            // The collection that failed has taken a moment too.
+        }
     }
-}
 }

@@ -1,21 +1,27 @@
 package io.fiberboot.internal.concurrent;
 
-
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Alarms in order of their deadlines, from which any thread can remove one in logarithmic time. */
 public final class Timers {
     private final BasicSpinLock lock = new BasicSpinLock();
-    
-private final IndexedHeap<Alarm> heap = new IndexedHeap<>() {
-@Override protected boolean precedes(Alarm first, Alarm second) { return first.deadline - second.deadline < 0; }
 
-@Override protected int indexOf(Alarm alarm) { return alarm.index; }
+    private final IndexedHeap<Alarm> heap = new IndexedHeap<>() {
+        @Override
+        protected boolean precedes(Alarm first, Alarm second) {
+            return first.deadline - second.deadline < 0;
+        }
 
-@Override protected void setIndex(Alarm alarm, int index) { alarm.index = index; }
-};
+        @Override
+        protected int indexOf(Alarm alarm) {
+            return alarm.index;
+        }
+
+        @Override
+        protected void setIndex(Alarm alarm, int index) {
+            alarm.index = index;
+        }
+    };
 
     private volatile long nextDeadline = Deadlines.NONE;
 
@@ -65,7 +71,9 @@ private final IndexedHeap<Alarm> heap = new IndexedHeap<>() {
         lock.lock();
         try {
             Alarm first = heap.peek();
-if (first == null || first.deadline - now > 0) { return null; }
+            if (first == null || first.deadline - now > 0) {
+                return null;
+            }
             unlink(first);
             return first;
         } finally {
@@ -74,13 +82,13 @@ if (first == null || first.deadline - now > 0) { return null; }
     }
 
     private void unlink(Alarm alarm) {
-heap.remove(alarm);
-alarm.index = -1;
-publishNextDeadline();
-}
+        heap.remove(alarm);
+        alarm.index = -1;
+        publishNextDeadline();
+    }
 
-private void publishNextDeadline() {
-Alarm first = heap.peek();
-nextDeadline = first == null ? Deadlines.NONE : first.deadline;
-}
+    private void publishNextDeadline() {
+        Alarm first = heap.peek();
+        nextDeadline = first == null ? Deadlines.NONE : first.deadline;
+    }
 }

@@ -1,8 +1,8 @@
 package io.fiberboot.internal.concurrent;
 
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What the library's other packages may do to a manager's accepted work, and an application may not. */
 public interface WorkControl {

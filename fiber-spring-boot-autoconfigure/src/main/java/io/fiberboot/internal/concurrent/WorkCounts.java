@@ -49,9 +49,9 @@ public final class WorkCounts {
     }
 
     /** Counts an unfinished fiber as taking a place, if the capacity and the extra places have room for it. */
-public boolean tryTakePlace(int extraPlaces) {
-long limit = (long) capacity + extraPlaces;
-while (true) {
+    public boolean tryTakePlace(int extraPlaces) {
+        long limit = (long) capacity + extraPlaces;
+        while (true) {
             long placed = counts.get(PLACED);
             if (placed - counts.getOpaque(RELEASED_AT_LEAST) >= limit) {
                 long released = sum(RELEASED);
@@ -67,7 +67,7 @@ while (true) {
     }
 
     /** Gives a place to a fiber that has been accepted, and so can no longer be refused. */
-public void takePlace() {
+    public void takePlace() {
         counts.incrementAndGet(PLACED);
     }
 
@@ -100,9 +100,11 @@ public void takePlace() {
         return counts.getAndUpdate(ENTERED, entered -> entered | TERMINATED) >= 0;
     }
 
-    public long everPlaced() { return counts.get(PLACED); }
+    public long everPlaced() {
+        return counts.get(PLACED);
+    }
 
-public long everEntered() {
+    public long everEntered() {
         return counts.get(ENTERED) & ~TERMINATED;
     }
 

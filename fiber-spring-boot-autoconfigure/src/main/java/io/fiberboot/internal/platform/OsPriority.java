@@ -9,7 +9,6 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -25,8 +24,7 @@ public final class OsPriority {
     @SuppressWarnings("ThreadPriorityCheck") // Elsewhere than on Linux, this is the way to ask.
     public static void applyToCurrentThread(boolean low) {
         if (!OsThread.LINUX) {
-            Thread.currentThread()
-                    .setPriority(low ? Thread.MIN_PRIORITY : Thread.MAX_PRIORITY);
+            Thread.currentThread().setPriority(low ? Thread.MIN_PRIORITY : Thread.MAX_PRIORITY);
             return;
         }
         // The JDK starts these threads on first use and keeps them, with the nice value of whoever came first.

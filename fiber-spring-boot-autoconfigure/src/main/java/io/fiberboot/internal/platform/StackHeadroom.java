@@ -9,7 +9,6 @@ import java.lang.constant.ClassDesc;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a stack overflow strike before an operation begins, not between two of its steps, where it would leave a count
@@ -26,8 +25,6 @@ public final class StackHeadroom {
      * page, where a recursion as deep would cost a thousand calls. The branch gives it a place to fall back from.
      */
     private static final MethodHandle LARGE_FRAME = defineLargeFrame();
-
-    
 
     private StackHeadroom() {}
 

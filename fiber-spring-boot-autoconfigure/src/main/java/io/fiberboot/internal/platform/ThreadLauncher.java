@@ -2,7 +2,6 @@ package io.fiberboot.internal.platform;
 
 import io.fiberboot.internal.concurrent.BasicSpinLock;
 import io.fiberboot.internal.concurrent.Log;
-
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;

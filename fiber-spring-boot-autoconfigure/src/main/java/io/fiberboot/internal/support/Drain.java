@@ -1,14 +1,14 @@
 package io.fiberboot.internal.support;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import io.fiberboot.internal.concurrent.Deadlines;
-import java.time.Duration;
 import io.fiberboot.fiber.FiberManager;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.WorkControl;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets several managers finish together. They refuse work from outside but take it from each other's fibers, as an

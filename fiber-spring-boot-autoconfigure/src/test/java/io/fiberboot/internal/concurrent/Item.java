@@ -18,14 +18,23 @@ final class Item implements LiveSet.Member {
     }
 
     @Override
-    public void setSlot(LiveSet.Member[] page, int slot) { this.page = page; this.slot = slot; }
+    public void setSlot(LiveSet.Member[] page, int slot) {
+        this.page = page;
+        this.slot = slot;
+    }
 
     @Override
-    public LiveSet.Member[] page() { return page; }
+    public LiveSet.Member[] page() {
+        return page;
+    }
 
     @Override
-    public int slot() { return slot; }
+    public int slot() {
+        return slot;
+    }
 
     @Override
-    public boolean isListed() { return listed; }
+    public boolean isListed() {
+        return listed;
+    }
 }

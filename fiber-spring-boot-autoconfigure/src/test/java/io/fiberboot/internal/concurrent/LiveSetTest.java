@@ -11,11 +11,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LiveSetTest {
-    
+
     private final LiveSet<Item> live = new LiveSet<>();
     private final int pagesAtRest = live.pageCount();
 
-    private Item accept() { return Item.addTo(live); }
+    private Item accept() {
+        return Item.addTo(live);
+    }
 
     @ParameterizedTest
     @ValueSource(ints = {1, 3, 40, 500})
