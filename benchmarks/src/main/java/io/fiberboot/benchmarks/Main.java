@@ -22,7 +22,12 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        List<Table> all = Stream.of(MicroTables.all(), LatencyTables.all(), SchedulerTables.all(), SpringTables.all())
+        List<Table> all = Stream.of(
+                        MicroTables.all(),
+                        LatencyTables.all(),
+                        OvertakingTables.all(),
+                        SchedulerTables.all(),
+                        SpringTables.all())
                 .flatMap(List::stream)
                 .toList();
         List<Row> rows = all.stream().flatMap(table -> table.rows().stream()).toList();

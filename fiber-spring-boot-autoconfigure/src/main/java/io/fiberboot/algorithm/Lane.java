@@ -1,47 +1,54 @@
 package io.fiberboot.algorithm;
 
-import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.ReadyQueue;
 import org.jspecify.annotations.Nullable;
 
-/** The fibers of one rank, in the order of their tickets. */
+/** The fibers of one priority, in the order of their tickets. */
 final class Lane extends ReadyQueue {
     final Lanes owner;
-    final long rank;
+    final int priority;
+
+    /** The priority again, boxed beforehand so that dropping the lane needs no memory. */
+    final Integer key;
 
     /** The ticket of the first fiber. */
     long ticket;
 
-    int rankIndex;
+    /** The next ticket when this priority last had a share. The lane counts as no older than that. */
+    long lastShare;
+
+    /** For a lane of fibers that have not started, while others keep going before them. */
+    @Nullable
+    StartFloor startFloor;
+
+    int priorityIndex;
     int ageIndex;
 
-    Lane(Lanes owner, long rank) {
+    Lane(Lanes owner, int priority) {
         this.owner = owner;
-        this.rank = rank;
+        this.priority = priority;
+        this.key = priority;
     }
 
-    /** Ranks by priority and, among equals, puts first those that a transfer woke. */
-    static long rankOf(FiberContext fiber) {
-        return 2L * fiber.properties().getEffectivePriority() + (fiber.wokeFromTransfer() ? 1 : 0);
+    long age() {
+        return Math.max(ticket, lastShare);
     }
 
-    int priority() {
-        return (int) (rank >> 1);
-    }
-
-    /** Returns the lane whose first fiber has the higher rank or, among equals, came earlier. */
+    /** Returns the lane whose first fiber has the higher priority or, among equals, came earlier. */
     static @Nullable Lane higher(@Nullable Lane first, @Nullable Lane second) {
-        if (first == null || second == null || first.rank == second.rank) {
-            return older(first, second);
+        if (first == null || second == null) {
+            return first == null ? second : first;
         }
-        return first.rank > second.rank ? first : second;
+        boolean firstWins =
+                first.priority == second.priority ? first.ticket < second.ticket : first.priority > second.priority;
+        return firstWins ? first : second;
     }
 
-    /** Returns the lane whose first fiber came earlier. */
+    /** Returns the lane that has waited longer. */
     static @Nullable Lane older(@Nullable Lane first, @Nullable Lane second) {
         if (first == null || second == null) {
             return first == null ? second : first;
         }
-        return first.ticket < second.ticket ? first : second;
+        return first.age() < second.age() ? first : second;
     }
 }

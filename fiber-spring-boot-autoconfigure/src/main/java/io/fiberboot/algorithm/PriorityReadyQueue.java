@@ -6,17 +6,14 @@ import io.fiberboot.fiber.FiberContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queue of the built-in algorithms: the highest
+ * The queue of {@link RoundRobin} and of groups: the highest
  * {@linkplain io.fiberboot.fiber.FiberProperties#getEffectivePriority priority} first,
- * and first come first among equals. Strict priority stalls real code, so there are three exceptions.
+ * and first come first among equals. Strict priority stalls real code, so there are two exceptions.
  *
  * <ul>
  *   <li><b>Lock boost.</b> A lock wakes one waiter, and all behind it wait until that one has run. So a fiber that
  *       {@linkplain FiberContext#wokeFromLock woke from a lock} goes first, but not twice in a row past a higher
  *       priority: bulk fibers that contend for a lock would otherwise keep the carrier to themselves.
- *   <li><b>Transfers first.</b> A fiber that {@linkplain FiberContext#wokeFromTransfer a socket or a pool woke} goes
- *       before its equals. Behind a long queue it would keep its connection all the while, until the pool is empty and
- *       urgent fibers have to wait for it too.
  *   <li><b>Minimum share.</b> At least one pick in 16 goes to the fiber that has waited longest, so that a starved
  *       holder of a lock gets to free it. It counts picks, not time: under a backlog every fiber is old.
  * </ul>
@@ -47,8 +44,7 @@ public final class PriorityReadyQueue {
 
     /** Adds a fiber behind its equals, under the priority that it has now. */
     public void add(FiberContext fiber) {
-        Lanes lanes = fiber.wokeFromLock() ? boosted : plain;
-        lanes.add(fiber, sequenceOwner.nextTicket++);
+        link(fiber, null);
         size++;
     }
 
@@ -69,11 +65,11 @@ public final class PriorityReadyQueue {
 
     /** Moves a fiber behind the equals of its present priority, and returns false if it is not here. */
     public boolean reposition(FiberContext fiber) {
-        boolean present = remove(fiber);
-        if (present) {
-            add(fiber);
+        Lane lane = laneOf(fiber);
+        if (lane != null) {
+            link(fiber, lane);
         }
-        return present;
+        return lane != null;
     }
 
     /** Removes and returns the fiber that should run next, or returns null. */
@@ -98,7 +94,7 @@ public final class PriorityReadyQueue {
     /** Returns the highest priority of the fibers here, or {@link Long#MIN_VALUE} if there are none. */
     public long highestPriority() {
         Lane highest = Lane.higher(plain.highest(), boosted.highest());
-        return highest == null ? Long.MIN_VALUE : highest.priority();
+        return highest == null ? Long.MIN_VALUE : highest.priority;
     }
 
     /** Tells whether no fiber is here. */
@@ -111,8 +107,12 @@ public final class PriorityReadyQueue {
         return size;
     }
 
+    private void link(FiberContext fiber, @Nullable Lane from) {
+        (fiber.wokeFromLock() ? boosted : plain).add(fiber, sequenceOwner.nextTicket++, from);
+    }
+
     private @Nullable Lane laneOf(FiberContext fiber) {
-        return fiber.readyQueue() instanceof Lane lane && lane.owner.queue == this ? lane : null;
+        return Lanes.laneOf(fiber, this);
     }
 
     private @Nullable Lane oldest() {
@@ -129,13 +129,13 @@ public final class PriorityReadyQueue {
         } else if (highest == null || boost == null) {
             chosen = requireNonNull(highest == null ? boost : highest);
         } else {
-            chosen = boostedPastHigher && highest.priority() > boost.priority() ? highest : boost;
+            chosen = boostedPastHigher && highest.priority > boost.priority ? highest : boost;
         }
-        boostedPastHigher = chosen == boost && highest != null && highest.priority() > chosen.priority();
+        boostedPastHigher = chosen == boost && highest != null && highest.priority > chosen.priority;
         picksPastOldest = chosen == oldest ? 0 : picksPastOldest + 1;
         FiberContext fiber = requireNonNull(chosen.peek());
         chosen.owner.remove(fiber, chosen);
-        chosen.owner.queue.size--;
+        ((PriorityReadyQueue) chosen.owner.queue).size--;
         return fiber;
     }
 }

@@ -1,30 +1,37 @@
 package io.fiberboot.algorithm;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.fiberboot.fiber.ContextType;
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.Ranking;
 import io.fiberboot.fiber.SpinLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link PriorityReadyQueue} that several carriers use. Each call brings a companion: the caller's own queue of
+ * A {@link TimeSharingQueue} that several carriers use. Each call brings a companion: the caller's own queue of
  * pinned fibers, which is ordered together with this one.
  */
 @SuppressWarnings("UnusedVariable") // The padding.
 final class SharedQueue {
-    private static final long EMPTY = Long.MIN_VALUE;
+    private static final long EMPTY = Ranking.NONE;
 
     private final SpinLock lock = new SpinLock();
-    private final PriorityReadyQueue queue = new PriorityReadyQueue();
+
+    @GuardedBy("lock")
+    private final TimeSharingQueue queue = new TimeSharingQueue();
 
     // Siblings read this before every pick. On one cache line with the lock, that would make each locking a miss.
     private long before1, before2, before3, before4, before5, before6;
     private volatile long highestPriority = EMPTY;
     private long after1, after2, after3, after4, after5, after6, after7;
 
-    PriorityReadyQueue newCompanion() {
-        return new PriorityReadyQueue(queue);
+    TimeSharingQueue newCompanion() {
+        lock.lock();
+        try {
+            return new TimeSharingQueue(queue);
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Binds a fiber that has been polled to the calling carrier. */
@@ -36,7 +43,7 @@ final class SharedQueue {
     }
 
     /** Adds a fiber, and detaches it unless it is pinned. */
-    void add(FiberContext fiber, PriorityReadyQueue pinned) {
+    void add(FiberContext fiber, TimeSharingQueue pinned) {
         boolean movable = !fiber.is(ContextType.PINNED);
         if (movable) {
             fiber.detach();
@@ -51,20 +58,35 @@ final class SharedQueue {
 
     /** Takes the next fiber of this queue and, if one is given, its companion. */
     @Nullable
-    FiberContext poll(@Nullable PriorityReadyQueue pinned) {
+    FiberContext poll(@Nullable TimeSharingQueue pinned, TimeShares shares) {
         boolean alone = pinned == null || pinned.isEmpty();
         if (alone && isEmpty()) {
             return null;
         }
         lock.lock();
         try {
-            return alone ? queue.poll() : queue.pollWith(requireNonNull(pinned));
+            return queue.poll(alone ? null : pinned, shares);
         } finally {
             unlock();
         }
     }
 
-    boolean reposition(FiberContext fiber, PriorityReadyQueue pinned) {
+    /** Like {@link #poll}, but only a fiber above the priority. */
+    @Nullable
+    FiberContext pollAbove(long priority, @Nullable TimeSharingQueue pinned) {
+        boolean alone = pinned == null || pinned.isEmpty();
+        if (alone && highestPriority <= priority) {
+            return null;
+        }
+        lock.lock();
+        try {
+            return queue.pollAbove(priority, alone ? null : pinned);
+        } finally {
+            unlock();
+        }
+    }
+
+    boolean reposition(FiberContext fiber, TimeSharingQueue pinned) {
         lock.lock();
         try {
             return (fiber.is(ContextType.PINNED) ? pinned : queue).reposition(fiber);
@@ -73,7 +95,7 @@ final class SharedQueue {
         }
     }
 
-    boolean remove(FiberContext fiber, PriorityReadyQueue pinned) {
+    boolean remove(FiberContext fiber, TimeSharingQueue pinned) {
         lock.lock();
         try {
             return (fiber.is(ContextType.PINNED) ? pinned : queue).remove(fiber);
@@ -91,6 +113,7 @@ final class SharedQueue {
         return highestPriority;
     }
 
+    @GuardedBy("lock")
     private void unlock() {
         // Written only when it changes, so that siblings that watch it keep their copy of the cache line.
         long highest = queue.highestPriority();

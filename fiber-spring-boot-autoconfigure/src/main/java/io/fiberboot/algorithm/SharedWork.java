@@ -4,21 +4,26 @@ import io.fiberboot.fiber.AlgorithmFactory;
 import io.fiberboot.fiber.AlgorithmWithProperties;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.fiber.Ranking;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One {@link PriorityReadyQueue} for all the carriers of a manager, so priorities order all of its fibers. Pinned
+ * One queue for all the carriers of a manager, so priorities order all of its fibers. Pinned
  * fibers wait in a queue of their own carrier, and compete with the shared ones by the same rules.
+ *
+ * <p>Among equals, fibers that are under way go first. Lower priorities, and fibers that a lock has woken, each get up
+ * to a sixteenth of the time out of order.
  */
-public class SharedWork extends AlgorithmWithProperties<FiberProperties> {
+public class SharedWork extends AlgorithmWithProperties<FiberProperties> implements Ranking {
     private static final AlgorithmFactory FACTORY = AlgorithmFactory.sharing(threads -> {
         SharedQueue shared = new SharedQueue();
         return Stream.generate(() -> new SharedWork(shared)).limit(threads).toList();
     });
 
     private final SharedQueue shared;
-    private final PriorityReadyQueue pinned;
+    private final TimeSharingQueue pinned;
+    private final TimeShares shares = new TimeShares();
 
     /** Creates the algorithm of a manager's only carrier. */
     public SharedWork() {
@@ -47,7 +52,24 @@ public class SharedWork extends AlgorithmWithProperties<FiberProperties> {
 
     @Override
     public @Nullable FiberContext pickNext() {
-        return SharedQueue.attached(shared.poll(pinned));
+        shares.endTurn();
+        return SharedQueue.attached(shared.poll(pinned, shares));
+    }
+
+    @Override
+    public @Nullable FiberContext pickAbove(long rank) {
+        shares.setOvertaken(highestReadyRank() > rank);
+        return SharedQueue.attached(shared.pollAbove(rank, pinned));
+    }
+
+    @Override
+    public long rank(FiberContext fiber) {
+        return fiber.properties().getEffectivePriority();
+    }
+
+    @Override
+    public long highestReadyRank() {
+        return Math.max(shared.highestPriority(), pinned.highestPriority());
     }
 
     @Override

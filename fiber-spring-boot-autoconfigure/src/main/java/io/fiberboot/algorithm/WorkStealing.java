@@ -5,17 +5,18 @@ import io.fiberboot.fiber.AlgorithmWithProperties;
 import io.fiberboot.fiber.ContextType;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.fiber.Ranking;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One {@link PriorityReadyQueue} for each carrier, from which the others steal. A carrier with nothing to do takes
+ * One queue for each carrier, from which the others steal. A carrier with nothing to do takes
  * from the sibling with the highest priority waiting. A busy one looks at one sibling before each pick, and takes
- * what outranks all of its own at two looks in a row. At the first look, the sibling is usually about to run it.
+ * what outranks all of its own at two looks in a row. At the first look, the sibling is usually about to run it. Each queue has the order of {@link SharedWork}.
  */
-public class WorkStealing extends AlgorithmWithProperties<FiberProperties> {
+public class WorkStealing extends AlgorithmWithProperties<FiberProperties> implements Ranking {
     private static final AlgorithmFactory FACTORY = AlgorithmFactory.stealing(threads -> {
         SharedQueue[] queues = Stream.generate(SharedQueue::new).limit(threads).toArray(SharedQueue[]::new);
         return IntStream.range(0, threads)
@@ -23,12 +24,13 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> {
                 .toList();
     });
 
-    /** Keeps the minimum share of a carrier's own fibers while a sibling has an endless supply of better ones. */
+    /** So that one sibling's endless supply does not hide another's. */
     private static final int MOST_STEALS_IN_A_ROW = 15;
 
     private final SharedQueue[] queues;
     private final SharedQueue own;
-    private final PriorityReadyQueue pinned;
+    private final TimeSharingQueue pinned;
+    private final TimeShares shares = new TimeShares();
     private int watched;
     private boolean outranked;
     private int stealsInARow;
@@ -62,41 +64,77 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> {
 
     @Override
     public @Nullable FiberContext pickNext() {
+        shares.endTurn();
         FiberContext next = stealHigherPriority();
-        stealsInARow = next == null ? 0 : stealsInARow + 1;
-        if (next == null) {
-            next = own.poll(pinned);
+        if (next != null) {
+            shares.beginTurn(TimeShares.Turn.PASSING);
+            return SharedQueue.attached(next);
         }
-        return SharedQueue.attached(next != null ? next : stealAny());
+        next = own.poll(pinned, shares);
+        if (next != null && outranked) {
+            shares.beginTurn(TimeShares.Turn.SHARE);
+        }
+        while (next == null && hasReadyFibers()) {
+            next = highestQueue().poll(null, shares);
+        }
+        return SharedQueue.attached(next);
     }
 
     private @Nullable FiberContext stealHigherPriority() {
         if (queues.length == 1) {
             return null;
         }
-        boolean secondLook = outranked && stealsInARow < MOST_STEALS_IN_A_ROW;
-        if (!secondLook) {
+        // This carrier's own fibers get their minimum share while a sibling has an endless supply of better ones.
+        boolean secondLook = outranked && !shares.isShareDue();
+        stealsInARow = secondLook ? (stealsInARow + 1) % (MOST_STEALS_IN_A_ROW + 1) : 0;
+        if (stealsInARow == 0) {
             do {
                 watched = watched + 1 == queues.length ? 0 : watched + 1;
             } while (queues[watched] == own);
         }
-        boolean busy = !own.isEmpty() || !pinned.isEmpty();
-        outranked =
-                busy && queues[watched].highestPriority() > Math.max(own.highestPriority(), pinned.highestPriority());
-        return secondLook && outranked ? queues[watched].poll(null) : null;
+        long best = highestOwnPriority();
+        outranked = best != NONE && queues[watched].highestPriority() > best;
+        return secondLook && outranked ? queues[watched].pollAbove(best, null) : null;
     }
 
-    private @Nullable FiberContext stealAny() {
+    @Override
+    public @Nullable FiberContext pickAbove(long rank) {
         while (true) {
-            SharedQueue victim = queues[watched];
-            for (SharedQueue queue : queues) {
-                victim = queue.highestPriority() > victim.highestPriority() ? queue : victim;
+            SharedQueue highest = highestQueue();
+            boolean any = Math.max(highest.highestPriority(), pinned.highestPriority()) > rank;
+            shares.setOvertaken(any);
+            if (!any) {
+                return null;
             }
-            FiberContext stolen = victim.poll(null);
-            if (stolen != null || !hasReadyFibers()) {
-                return stolen;
+            FiberContext next = highestOwnPriority() >= highest.highestPriority()
+                    ? own.pollAbove(rank, pinned)
+                    : highest.pollAbove(rank, null);
+            if (next != null) {
+                return SharedQueue.attached(next);
             }
         }
+    }
+
+    private SharedQueue highestQueue() {
+        SharedQueue highest = queues[watched];
+        for (SharedQueue queue : queues) {
+            highest = queue.highestPriority() > highest.highestPriority() ? queue : highest;
+        }
+        return highest;
+    }
+
+    private long highestOwnPriority() {
+        return Math.max(own.highestPriority(), pinned.highestPriority());
+    }
+
+    @Override
+    public long rank(FiberContext fiber) {
+        return fiber.properties().getEffectivePriority();
+    }
+
+    @Override
+    public long highestReadyRank() {
+        return Math.max(highestOwnPriority(), queues[watched].highestPriority());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.fiberboot.fiber;
 
 import static io.fiberboot.fiber.Algorithm.NO_DEADLINE;
+import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.internal.concurrent.BusyTime;
 import io.fiberboot.internal.concurrent.CarrierThreadState;
@@ -18,8 +19,6 @@ import org.jspecify.annotations.Nullable;
  * on a lock whose owner has yet to run.
  */
 final class Carrier {
-    /** Some microseconds of polling, which is less than it costs to put a thread to sleep and wake it. */
-    private static final int SPINS_BEFORE_IDLE = 256;
 
     private static final int TURNS_PER_STEAL = 16;
     private static final long OUT_OF_WORK = 0;
@@ -28,9 +27,14 @@ final class Carrier {
     final int index;
     final String name;
     final Algorithm algorithm;
+
+    /** The algorithm again, if it ranks its fibers. */
+    final @Nullable Ranking ranking;
+
+    final Standby standby;
     final Inbox inbox = new Inbox();
 
-    /** What this carrier's fibers have made ready. Siblings stealFromSiblings it, so that nothing waits there for a long turn. */
+    /** What this carrier's fibers have made ready. Siblings steal from it, so that nothing waits there for a long turn. */
     final Inbox nearbyInbox = new Inbox();
 
     final Timers timers = new Timers();
@@ -42,7 +46,22 @@ final class Carrier {
     volatile long idleUntil = NO_DEADLINE;
     long migrations;
 
-    /** Odd during a turn. Whoever makes it even again holds the carrier: its loop, or the watchdog. */
+    /** While turns that this carrier has overtaken go on, it runs only fibers above the highest of their ranks. */
+    volatile long floor = Ranking.NONE;
+
+    /** The loop of the latest of those turns, which links to the others. */
+    private @Nullable CarrierLoop overtaken;
+
+    /** Whether a fiber has run beside that turn yet. The one that asked may have found another carrier first. */
+    private boolean hasOvertaken;
+
+    /** The rank that the present turn had when it began. A reader on another thread may get that of an earlier one. */
+    long rankAtPick;
+
+    /** When the present turn began, once any fiber has outranked a turn. */
+    private volatile long turnBegan = System.nanoTime();
+
+    /** Odd during a turn. Whoever makes it even again holds the carrier: its loop, or a standby. */
     private final PaddedLong turn = new PaddedLong();
 
     /** Whether there may be work for a sibling since this carrier last looked. Pinned fibers make none. */
@@ -58,6 +77,8 @@ final class Carrier {
         this.index = index;
         this.name = "fiber-" + carriers.settings.name() + "-" + index;
         this.algorithm = algorithm;
+        this.ranking = algorithm instanceof Ranking ranks ? ranks : null;
+        this.standby = new Standby(this);
         this.dispatcher = new DispatcherContext(this);
         this.turnsAtLastSteal = new long[carriers.keepsWorkNearby ? carriers.settings.threads() : 0];
     }
@@ -77,8 +98,90 @@ final class Carrier {
         return turn.compareAndSet(begun, begun + 1);
     }
 
+    /** Returns the rank of the fiber whose turn it is, or {@link Ranking#NONE} between turns. Any thread may ask. */
+    long runningRank() {
+        CarrierLoop present = turn() % 2 == 1 ? loop : null;
+        VirtualThreadContext fiber = present == null ? null : present.running;
+        return fiber == null ? Ranking.NONE : rankOf(fiber);
+    }
+
+    /** Any thread may call this, and it does not throw. */
+    long rankOf(Schedulable context) {
+        try {
+            return ranking == null ? Ranking.NONE : ranking.rank(context);
+        } catch (StackOverflowError | OutOfMemoryError callersFault) {
+            return Ranking.NONE;
+        } catch (Throwable failure) {
+            carriers.fail(failure);
+            return Ranking.NONE;
+        }
+    }
+
+    long turnAge() {
+        return System.nanoTime() - turnBegan;
+    }
+
+    /**
+     * Makes the calling spare thread the holder, unless the turn has ended.
+     *
+     * @param rank that of an overtaken turn, or {@link Ranking#NONE} for a blocked one
+     */
+    boolean takeOver(long ofTurn, CarrierLoop holder, CarrierLoop successor, long rank) {
+        // Counted first, as the displaced thread takes it off the count as soon as it finds out.
+        carriers.spares.displaced.incrementAndGet();
+        if (!endTurn(ofTurn)) {
+            carriers.spares.displaced.decrementAndGet();
+            return false;
+        }
+        holder.isOvertaken = rank != Ranking.NONE;
+        holder.displacedIn = ofTurn;
+        loop = successor;
+        nextSteal = OUT_OF_WORK;
+        if (rank == Ranking.NONE) {
+            carriers.spares.handedOff();
+        } else {
+            holder.earlierOvertaken = overtaken;
+            overtaken = holder;
+            floor = Math.max(floor, rank);
+            hasOvertaken = false;
+        }
+        return true;
+    }
+
+    /** Follows the ranks of the overtaken turns, and forgets those that have ended or are blocked. */
+    private void updateFloor() {
+        boolean probes = carriers.spares.expectsBlocking();
+        long highest = Ranking.NONE;
+        CarrierLoop later = null;
+        for (CarrierLoop turn = overtaken; turn != null; turn = turn.earlierOvertaken) {
+            if (probes && !turn.isFloorLifted() && turn.osThread.isAsleep()) {
+                turn.liftFloor();
+            }
+            VirtualThreadContext fiber = turn.running;
+            if (!turn.isFloorLifted() && fiber != null) {
+                highest = Math.max(highest, rankOf(fiber));
+                later = turn;
+            } else if (later == null) {
+                overtaken = turn.earlierOvertaken;
+            } else {
+                later.earlierOvertaken = turn.earlierOvertaken;
+            }
+        }
+        floor = highest;
+    }
+
     /** Hands the algorithm all that has become ready or has changed. */
     void collect() {
+        if (carriers.overtakings != null) {
+            standby.clearChallenge();
+            if (overtaken != null) {
+                updateFloor();
+            }
+        }
+        receiveMail();
+    }
+
+    private void receiveMail() {
         timers.expire();
         receive(inbox.takeAll());
         if (carriers.sharesWork) {
@@ -110,7 +213,11 @@ final class Carrier {
         while (message != null) {
             Message next = Inbox.unchain(message);
             if (message instanceof Notice notice) {
-                reconsider(notice);
+                try {
+                    reconsider(notice);
+                } catch (OutOfMemoryError full) {
+                    // The fiber stays where it is, which is better than losing the messages that follow.
+                }
             } else {
                 awaken((Schedulable) message);
             }
@@ -130,7 +237,15 @@ final class Carrier {
             return;
         }
         noteSurplus(context);
-        algorithm.awakened(context);
+        try {
+            algorithm.awakened(context);
+        } catch (OutOfMemoryError full) {
+            if (!context.readyIsLinked()) {
+                context.detached = false;
+                context.setState(Schedulable.INBOX);
+                inbox.push(context);
+            }
+        }
     }
 
     private void reconsider(Notice notice) {
@@ -153,7 +268,10 @@ final class Carrier {
     /** Asks the algorithm who is next, and takes ownership of the answer. */
     @Nullable
     Schedulable pick() {
-        FiberContext picked = algorithm.pickNext();
+        long above = floor;
+        FiberContext picked = above == Ranking.NONE
+                ? algorithm.pickNext()
+                : requireNonNull(ranking).pickAbove(above);
         if (picked == null) {
             return null;
         }
@@ -200,8 +318,48 @@ final class Carrier {
         }
     }
 
-    /** Before a turn of unknown length, wakes an idle sibling if anything would otherwise wait for it to end. */
-    void shareSurplus() {
+    /** Before a turn of unknown length, sees that nothing waits for its end that need not. */
+    void beforeTurn(VirtualThreadContext fiber) {
+        Overtakings overtakings = carriers.overtakings;
+        if (overtakings == null) {
+            shareSurplus();
+            return;
+        }
+        long rank = rankOf(fiber);
+        if (rankAtPick != rank) {
+            rankAtPick = rank;
+        }
+        if (overtakings.lowersTheLowest(rank)) {
+            receiveMail();
+        }
+        shareSurplus();
+        if (overtakings.isContested()) {
+            turnBegan = System.nanoTime();
+        }
+        if (floor != Ranking.NONE && !hasOvertaken) {
+            hasOvertaken = true;
+            overtakings.count.increment();
+        }
+        challengeForWaiting(overtakings, rank);
+        if (carriers.spares.expectsBlocking()) {
+            standby.summon();
+        }
+    }
+
+    /** Finds a carrier for the most urgent fiber that is left in the algorithm, if this one runs the given rank. */
+    private void challengeForWaiting(Overtakings overtakings, long ownRank) {
+        long waiting = requireNonNull(ranking).highestReadyRank();
+        if (overtakings.mayOutrankATurn(waiting)) {
+            if (waiting > ownRank) {
+                overtakings.challenge(waiting, this);
+            } else if (carriers.sharesWork && !carriers.idle.any()) {
+                overtakings.challengeAny(waiting, this);
+            }
+        }
+    }
+
+    /** Wakes an idle sibling if there is anything for it. */
+    private void shareSurplus() {
         if (carriers.sharesWork && carriers.idle.any()) {
             if ((mayHaveSurplus && algorithm.hasReadyFibers()) || carriers.hasSharedMail() || isTimerUnwatched()) {
                 carriers.wakeAny();
@@ -227,7 +385,10 @@ final class Carrier {
     @Nullable
     Schedulable awaitWork() {
         nextSteal = OUT_OF_WORK;
-        for (int spins = 0; spins < SPINS_BEFORE_IDLE; spins++) {
+        if (floor != Ranking.NONE) {
+            return sleepUntilWorkAboveFloor(requireNonNull(carriers.overtakings));
+        }
+        for (int spins = 0; spins < carriers.spinsBeforeIdle; spins++) {
             if (hasMail()) {
                 mayHaveSurplus = true;
                 return null;
@@ -238,26 +399,56 @@ final class Carrier {
     }
 
     /** The carrier's side of the handshake that {@link IdleCarriers} describes. */
-    @Nullable
-    Schedulable sleepUntilWork() {
+    private @Nullable Schedulable sleepUntilWork() {
         mayHaveSurplus = true;
         idleUntil = NO_DEADLINE;
         carriers.idle.announce(index);
-        Schedulable found = algorithm.hasReadyFibers() ? pick() : null;
-        if (found == null && !hasMail()) {
-            long deadline = Deadlines.earlier(timers.nextDeadline(), carriers.sharedTimers.nextDeadline());
+        try {
+            Schedulable found = algorithm.hasReadyFibers() ? pick() : null;
+            if (found == null) {
+                sleepUnlessMail(NO_DEADLINE);
+            }
+            return found;
+        } finally {
+            carriers.idle.claim(index);
+        }
+    }
+
+    /** The same for a carrier that shares its core with an overtaken turn, and leaves lower fibers to its siblings. */
+    private @Nullable Schedulable sleepUntilWorkAboveFloor(Overtakings overtakings) {
+        mayHaveSurplus = true;
+        shareSurplus();
+        challengeForWaiting(overtakings, floor);
+        overtakings.limited.announce(index);
+        try {
+            Schedulable found = pick();
+            if (found == null) {
+                sleepUnlessMail(carriers.spares.expectsBlocking() ? Deadlines.after(Standby.POLL_NANOS) : NO_DEADLINE);
+            }
+            return found;
+        } finally {
+            overtakings.limited.claim(index);
+            mayHaveSurplus = true;
+        }
+    }
+
+    private void sleepUnlessMail(long latest) {
+        if (!hasMail()) {
+            long deadline = Deadlines.earlier(
+                    latest, Deadlines.earlier(timers.nextDeadline(), carriers.sharedTimers.nextDeadline()));
             idleUntil = deadline;
             busyTime.rest();
-            algorithm.suspendUntil(deadline);
-            resumeWork();
+            try {
+                algorithm.suspendUntil(deadline);
+            } finally {
+                resumeWork();
+            }
         }
-        carriers.idle.claim(index);
-        return found;
     }
 
     /** Returns true if the loop has been asked to leave, and has now let go of the carrier. */
     boolean retire() {
-        if (!threadState.isRetiring()) {
+        if (!threadState.isRetiring() || floor != Ranking.NONE) {
             return false;
         }
         busyTime.rest();
@@ -281,9 +472,10 @@ final class Carrier {
     void wakeUp() {
         try {
             algorithm.wakeUp();
-        } catch (StackOverflowError e) {
-            // The caller's stack is at fault, not the algorithm. The supervisor repeats the wake-up.
+        } catch (StackOverflowError | OutOfMemoryError e) {
+            // The caller's stack or the heap is at fault, not the algorithm. The supervisor repeats the wake-up.
             carriers.wakeUpLost = true;
+            carriers.repeatLostWakeUp();
         } catch (Throwable failure) {
             carriers.fail(failure);
         }

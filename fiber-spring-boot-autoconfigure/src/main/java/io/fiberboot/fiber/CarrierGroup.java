@@ -6,6 +6,7 @@ import io.fiberboot.internal.concurrent.IdleCarriers;
 import io.fiberboot.internal.concurrent.Inbox;
 import io.fiberboot.internal.concurrent.Log;
 import io.fiberboot.internal.concurrent.Message;
+import io.fiberboot.internal.concurrent.Supervisor;
 import io.fiberboot.internal.concurrent.Timers;
 import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.platform.ManagerThreads;
@@ -15,7 +16,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
@@ -23,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The carriers of one manager: their threads, what they share, and how a message reaches one of them. */
 final class CarrierGroup {
+    /** Some microseconds of polling, which is less than it costs to put a thread to sleep and wake it. */
+    private static final int SPINS_BEFORE_IDLE = 256;
+
     final FiberManager manager;
     final ManagerSettings settings;
     final boolean sharesWork;
@@ -33,8 +39,16 @@ final class CarrierGroup {
     final Timers sharedTimers = new Timers();
     final Supervisor supervisor;
     final ManagerThreads threads = new ManagerThreads();
-    final AtomicInteger displacedThreads = new AtomicInteger();
+    final SpareThreads spares;
+    final StallReporter stalls = new StallReporter(this);
+    final Set<CarrierLoop> loops = ConcurrentHashMap.newKeySet();
     final LongAdder propertyChanges = new LongAdder();
+
+    /** A model check sets this to zero, as it would take the polling for a hang. */
+    int spinsBeforeIdle = SPINS_BEFORE_IDLE;
+
+    /** Null unless the algorithm ranks its fibers and there may be spare threads. */
+    final @Nullable Overtakings overtakings;
 
     /** The context of the thread that lends itself as the only carrier, if one does. */
     final @Nullable HostContext host;
@@ -55,7 +69,10 @@ final class CarrierGroup {
         idle = new IdleCarriers(settings.threads());
         members = new Carrier[settings.threads()];
         Arrays.setAll(members, index -> new Carrier(this, index, algorithms.get(index)));
-        supervisor = new Supervisor(this, hosted);
+        boolean overtakes = settings.spareThreads() > 0 && algorithms.stream().allMatch(Ranking.class::isInstance);
+        overtakings = overtakes ? new Overtakings(this) : null;
+        spares = new SpareThreads(this, overtakes);
+        supervisor = new Supervisor("Fiber manager '" + settings.name() + "'", new CarrierSupervision(this, hosted));
         host = hosted ? new HostContext(members[0]) : null;
     }
 
@@ -110,19 +127,33 @@ final class CarrierGroup {
                     if (!created.isEmpty()) {
                         spacer.leaveGap();
                     }
-                    created.add(startThread(carrier));
+                    try {
+                        created.add(startThread(carrier));
+                    } catch (RuntimeException | Error noThread) {
+                        carrier.threadState.startFailed();
+                        throw noThread;
+                    }
                 }
             }
         }
         return created;
     }
 
-    CarrierThread startThread(Carrier carrier) {
-        CarrierThread thread = new CarrierThread(carrier);
-        if (settings.threadPriority() != ThreadPriority.NORMAL) {
+    /** Starts the thread of a carrier or, given null, a spare. */
+    CarrierThread startThread(@Nullable Carrier carrier) {
+        CarrierThread thread = new CarrierThread(this, carrier);
+        boolean hasPriority = settings.threadPriority() != ThreadPriority.NORMAL;
+        if (hasPriority) {
             ThreadLauncher.acquire();
         }
-        threads.start(thread);
+        try {
+            threads.start(thread);
+        } catch (RuntimeException | Error noThread) {
+            if (hasPriority && thread.getState() == Thread.State.NEW) {
+                ThreadLauncher.release();
+            }
+            throw noThread;
+        }
         return thread;
     }
 
@@ -135,10 +166,11 @@ final class CarrierGroup {
         }
     }
 
-    /** Winds up after the last fiber. */
+    /** Lets every thread go, after the last fiber. */
     void terminate() {
         abandoned = true;
         supervisor.stop();
+        spares.wakeAll();
         for (Carrier carrier : members) {
             carrier.wakeUp();
         }
@@ -147,7 +179,7 @@ final class CarrierGroup {
         }
     }
 
-    /** Waits for the threads of a crew that has terminated. Its algorithms may then serve another. */
+    /** Waits for the threads to end, after {@link #terminate}. The algorithms may then serve another manager. */
     void awaitExit() {
         threads.awaitExit();
         for (Carrier carrier : members) {
@@ -196,9 +228,9 @@ final class CarrierGroup {
         VirtualThreadContext waker = keepsWorkNearby && !context.pinned ? VirtualThreadContext.current() : null;
         if (waker != null && waker.carriers() == this) {
             waker.home.nearbyInbox.push(context);
-            wakeAny();
+            wakeAnyFor(context);
         } else {
-            deliver(context, context.pinned ? context.home : soleTaker(context.home));
+            deliver(context, context, context.pinned ? context.home : soleTaker(context.home));
         }
     }
 
@@ -214,29 +246,50 @@ final class CarrierGroup {
         return !sharedInbox.isEmpty();
     }
 
-    /** Sends a message to one carrier or, given null, to whichever comes first. */
-    void deliver(Message message, @Nullable Carrier target) {
+    /** Sends a message about a ready context to one carrier or, given null, to whichever comes first. */
+    void deliver(Message message, Schedulable subject, @Nullable Carrier target) {
         if (target == null) {
             sharedInbox.push(message);
-            wakeAny();
-        } else {
-            target.inbox.push(message);
-            if (idle.claim(target.index)) {
-                target.wakeUp();
-            }
+            wakeAnyFor(subject);
+            return;
+        }
+        target.inbox.push(message);
+        if (idle.claim(target.index) || (overtakings != null && overtakings.limited.claim(target.index))) {
+            target.wakeUp();
+        } else if (overtakings != null) {
+            overtakings.challenge(target.rankOf(subject), target);
         }
     }
 
-    void wakeAny() {
+    private void wakeAnyFor(Schedulable subject) {
+        if (!wakeAny() && overtakings != null) {
+            overtakings.challengeAny(members[0].rankOf(subject), null);
+        }
+    }
+
+    /** Returns false if no carrier is idle. */
+    boolean wakeAny() {
         int claimed = idle.claimAny();
         if (claimed >= 0) {
             members[claimed].wakeUp();
+        }
+        return claimed >= 0;
+    }
+
+    /** Has the supervisor repeat a wake-up that failed. Callers try this at several depths of a stack that has run out. */
+    void repeatLostWakeUp() {
+        try {
+            if (wakeUpLost) {
+                supervisor.wakeIfDormant();
+            }
+        } catch (StackOverflowError stillTooDeep) {
+            // The caller's caller tries again, and failing that the next wake-up.
         }
     }
 
     /** Runs an action that may block or call other people's code, on a thread that is no carrier. */
     void runCallback(Runnable action) {
-        FallbackPool.run(settings.classLoader(), action);
+        FallbackPool.runCallback(settings.classLoader(), action);
     }
 
     /** Tells whether the carriers have stopped for good, so that fibers continue on the fallback pool. */
@@ -279,6 +332,7 @@ final class CarrierGroup {
         for (Carrier carrier : members) {
             carrier.interruptWait();
         }
+        spares.wakeAll();
         for (SpawnedFiber<?> fiber : manager.submissions.snapshot()) {
             fiber.context.resumeOnFallbackPool();
         }

@@ -1,13 +1,16 @@
 package io.fiberboot.fiber;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.fiberboot.internal.concurrent.Parker;
 import io.fiberboot.internal.platform.OsThread;
 import io.fiberboot.internal.platform.WakeCause;
+import io.fiberboot.internal.platform.Watchdog;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A platform thread's turn at a carrier's loop. If the watchdog takes the carrier away during a turn, the loop
+ * One platform thread's time at one carrier. If a {@link Standby} takes the carrier away during a turn, the loop
  * finishes that turn, touches only inboxes and leaves.
  */
 final class CarrierLoop {
@@ -15,9 +18,10 @@ final class CarrierLoop {
     private static final ThreadLocal<@Nullable HostContext> HOST = new ThreadLocal<>();
 
     final Carrier carrier;
-    final Thread thread;
+    final Thread thread = Thread.currentThread();
+    final OsThread osThread;
+    final Watchdog watchdog;
     final TimeSlice timeSlice;
-    final OsThread osThread = new OsThread();
 
     // The present turn. Its fiber is mounted on this thread, and so shares these fields without synchronisation.
     @Nullable
@@ -30,24 +34,65 @@ final class CarrierLoop {
     @Nullable
     VirtualThreadContext dispatched;
 
+    /** The turn in which the carrier was taken away, or 0. */
+    volatile long displacedIn;
+
+    /** Whether that turn was outranked, and not blocked. While it goes on, the carrier runs only higher ranks. */
+    boolean isOvertaken;
+
+    /** The loop whose turn the same carrier has overtaken before. It belongs to the carrier's holder. */
+    @Nullable
+    CarrierLoop earlierOvertaken;
+
+    private volatile boolean floorLifted;
+
+    // What the supervisor has last reported.
+    private long reportedTurn;
+    private Stall.@Nullable Kind reportedKind;
+
     private final CarrierGroup carriers;
+
+    /** A context that can run and that nobody else holds. The next pass gives it back to the algorithm. */
+    private @Nullable Schedulable held;
+
     private final SpinLock loopLock = new SpinLock();
+
+    /** Written under the lock, and read without it only by the loop's own thread. */
     private boolean looping;
+
+    @GuardedBy("loopLock")
     private boolean interruptedToStop;
+
     private @Nullable HostContext host;
     private boolean hostInterrupted;
 
-    CarrierLoop(Carrier carrier, Thread thread) {
+    /** Creates a loop for the calling thread. */
+    CarrierLoop(Carrier carrier, OsThread osThread) {
         this.carrier = carrier;
         this.carriers = carrier.carriers;
-        this.thread = thread;
+        this.osThread = osThread;
+        this.watchdog = new Watchdog(osThread);
         this.timeSlice = new TimeSlice(carriers);
+    }
+
+    /** Creates and lists a loop for the calling thread, waiting for memory if need be. */
+    static CarrierLoop open(Carrier carrier, OsThread osThread) {
+        CarrierLoop loop = null;
+        while (true) {
+            try {
+                loop = loop != null ? loop : new CarrierLoop(carrier, osThread);
+                loop.enter();
+                return loop;
+            } catch (OutOfMemoryError full) {
+                Parker.awaitMemory();
+            }
+        }
     }
 
     /** Returns the context of a calling thread that is no fiber. */
     static FiberContext activeContext() {
         if (Thread.currentThread() instanceof CarrierThread thread) {
-            return thread.loop.carrier.dispatcher;
+            return thread.dispatcher();
         }
         HostContext host = currentHost();
         if (host == null) {
@@ -69,6 +114,7 @@ final class CarrierLoop {
     static void becomeHost(HostContext host) {
         HOST.set(host);
         host.loop.enter();
+        host.home.loop = host.loop;
     }
 
     /** Finds a fiber that has replaced its thread's exception handler, by which it would otherwise be known. */
@@ -82,27 +128,28 @@ final class CarrierLoop {
         return null;
     }
 
-    void enter() {
-        osThread.identify();
+    private void enter() {
         ALL.add(this);
-        carrier.loop = this;
+        carriers.loops.add(this);
     }
 
     void leave() {
         ALL.remove(this);
+        carriers.loops.remove(this);
     }
 
-    /** Runs the loop on a thread of the manager's own. Returns false if the watchdog took the carrier away. */
+    /** Runs the loop on a thread of the manager's own. Returns false if the carrier was taken away. */
     boolean runUntilRetired() {
         carrier.resumeWork();
-        return run(null);
+        return run();
     }
 
     /** Runs the loop for a main context that blocks or yields, until the algorithm picks it again. */
     void runUntilPicked(HostContext main, boolean yielding) {
         host = main;
+        held = yielding ? main : null;
         carrier.resumeWork();
-        run(yielding ? main : null);
+        run();
         carrier.busyTime.rest();
         if (hostInterrupted) {
             hostInterrupted = false;
@@ -110,12 +157,19 @@ final class CarrierLoop {
         }
     }
 
-    private boolean run(@Nullable Schedulable yielded) {
+    private boolean run() {
         setLooping(true);
         try {
-            return runTurns(yielded);
+            while (true) {
+                try {
+                    return runTurns();
+                } catch (OutOfMemoryError full) {
+                    // Whoever has filled the heap, it was hardly the algorithm. No step loses a fiber when it fails.
+                    Parker.awaitMemory();
+                }
+            }
         } catch (Throwable failure) {
-            // Once the crew is abandoned, the fibers in the algorithm's queue run and end on the fallback pool.
+            // Once the carriers are abandoned, the fibers in the algorithm's queue run and end on the fallback pool.
             if (!carriers.isAbandoned()) {
                 carriers.fail(failure);
             }
@@ -125,12 +179,13 @@ final class CarrierLoop {
         }
     }
 
-    private boolean runTurns(@Nullable Schedulable yielded) {
-        Schedulable held = yielded;
+    /** The loop itself, which a model check runs too. */
+    boolean runTurns() {
         while (!carriers.isAbandoned()) {
             carrier.collect();
-            Schedulable next = choose(held);
-            if (next == null && held == null) {
+            boolean hadHeld = held != null;
+            Schedulable next = choose();
+            if (next == null && !hadHeld) {
                 noteInterrupt();
                 // The interrupt that was just cleared may have been the order to stop.
                 if (carriers.isAbandoned() || carrier.retire()) {
@@ -138,14 +193,11 @@ final class CarrierLoop {
                 }
                 next = carrier.awaitWork();
             }
-            held = null;
             if (next instanceof VirtualThreadContext fiber) {
-                carrier.shareSurplus();
                 if (!runTurn(fiber)) {
                     afterDisplacedTurn(fiber);
                     return false;
                 }
-                held = afterTurn(fiber);
             } else if (next != null) {
                 return true;
             }
@@ -158,17 +210,20 @@ final class CarrierLoop {
      * that yielded goes back only after the pick: otherwise a yield loop would lock out the lower priority that it
      * waits for.
      */
-    private @Nullable Schedulable choose(@Nullable Schedulable held) {
-        if (held == null) {
+    private @Nullable Schedulable choose() {
+        Schedulable previous = held;
+        if (previous == null) {
             return carrier.pick();
         }
         if (!requeueFirst) {
             Schedulable next = carrier.pick();
-            carrier.awaken(held);
+            held = null;
+            carrier.awaken(previous);
             return next;
         }
         requeueFirst = false;
-        carrier.awaken(held);
+        held = null;
+        carrier.awaken(previous);
         VirtualThreadContext child = dispatched;
         if (child == null) {
             return carrier.pick();
@@ -181,6 +236,36 @@ final class CarrierLoop {
 
     /** Runs a fiber until it blocks, yields or ends. Returns false if the carrier was taken away meanwhile. */
     private boolean runTurn(VirtualThreadContext fiber) {
+        if (!prepare(fiber)) {
+            return true;
+        }
+        if (fiber.stopwatch != null) {
+            fiber.stopwatch.picked(carriers.supervisor);
+        }
+        long begun = carrier.beginTurn();
+        turn = begun;
+        if (fiber.usesCheckpoints) {
+            timeSlice.start();
+        }
+        try {
+            fiber.resume();
+        } catch (OutOfMemoryError full) {
+            // It struck the JDK's own work after the switch. The turn has ended all the same.
+        }
+        running = null;
+        if (!carrier.endTurn(begun)) {
+            return false;
+        }
+        held = canRunAgain(fiber) ? fiber : null;
+        return true;
+    }
+
+    /** Gives a fiber that has been picked for the first time its thread. Returns false if it is not to run. */
+    private boolean prepare(VirtualThreadContext fiber) {
+        if (!fiber.hasThread() && fiber.future.outcome.isDropped()) {
+            fiber.future.discard();
+            return false;
+        }
         if (host != null) {
             noteInterrupt();
         }
@@ -193,53 +278,68 @@ final class CarrierLoop {
         }
         running = fiber;
         resubmitted = false;
-        if (!fiber.hasThread()) {
-            if (fiber.future.outcome.isDropped()) {
-                fiber.future.discard();
-                running = null;
-                return true;
+        try {
+            carrier.beforeTurn(fiber);
+            if (!fiber.hasThread()) {
+                fiber.createThread();
             }
-            fiber.createThread();
+            return true;
+        } catch (OutOfMemoryError full) {
+            running = null;
+            held = fiber;
+            throw full;
         }
-        if (fiber.stopwatch != null) {
-            fiber.stopwatch.picked(carriers.supervisor);
-        }
-        long begun = carrier.beginTurn();
-        turn = begun;
-        if (fiber.usesCheckpoints) {
-            timeSlice.start();
-        }
-        fiber.resume();
-        running = null;
-        return carrier.endTurn(begun);
     }
 
-    /** Finds out how a turn ended, and returns the fiber if it can run again. */
-    private @Nullable VirtualThreadContext afterTurn(VirtualThreadContext fiber) {
+    /** Finds out how a turn ended. Returns true if the fiber is still runnable, and the caller still owns it. */
+    private boolean canRunAgain(VirtualThreadContext fiber) {
         if (!resubmitted) {
             if (fiber.state() == Schedulable.ENDED
                     || fiber.moveState(Schedulable.RUNNING, Schedulable.BLOCKED)
                     || fiber.state() != Schedulable.WOKEN) {
-                return null;
+                return false;
             }
             requeueFirst = true;
         }
         if (fiber.stopwatch != null) {
             fiber.stopwatch.yielded(carriers.supervisor);
         }
-        return fiber;
+        return true;
     }
 
     private void afterDisplacedTurn(VirtualThreadContext fiber) {
-        if (afterTurn(fiber) != null) {
+        if (canRunAgain(fiber)) {
             if (dispatched != null) {
                 dispatched.post();
             }
             fiber.setState(Schedulable.INBOX);
             fiber.post();
         }
-        // The fiber may have set a timer that the carrier's new loop has not seen.
+        carriers.spares.displaced.decrementAndGet();
+        // This also makes the carrier's new loop see any timer that the fiber has set.
+        floorLifted = true;
         carrier.wakeUp();
+    }
+
+    /** Lets the carrier run any fiber again, as the turn that it has overtaken turns out to be blocked. */
+    void liftFloor() {
+        if (isOvertaken && !floorLifted) {
+            floorLifted = true;
+            carriers.spares.handedOff();
+            carrier.wakeUp();
+        }
+    }
+
+    boolean isFloorLifted() {
+        return floorLifted;
+    }
+
+    /** Returns true unless this is what has last been reported. Only the supervisor calls this. */
+    boolean mayReport(long ofTurn, Stall.Kind kind) {
+        boolean isNew = reportedTurn != ofTurn || reportedKind != kind;
+        reportedTurn = ofTurn;
+        reportedKind = kind;
+        return isNew;
     }
 
     /** Clears the thread's interrupt, which would end every wait and be lost in the next turn, and keeps a host's. */

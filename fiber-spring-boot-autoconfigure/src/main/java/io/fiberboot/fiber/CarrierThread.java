@@ -1,47 +1,99 @@
 package io.fiberboot.fiber;
 
+import static java.util.Objects.requireNonNull;
+
+import io.fiberboot.internal.concurrent.Parker;
 import io.fiberboot.internal.platform.OsPriority;
+import io.fiberboot.internal.platform.OsThread;
 import io.fiberboot.internal.platform.ThreadLauncher;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A thread of the manager's own that runs a carrier's loop. */
+/** A thread of the manager's own. It runs a carrier's loop until another takes that over, and is a spare in between. */
 final class CarrierThread extends Thread {
-    final CarrierLoop loop;
-
     /** Completes once the thread has its priority, or fails with why it cannot have it. */
     final CompletableFuture<@Nullable Void> prepared = new CompletableFuture<>();
 
-    CarrierThread(Carrier carrier) {
-        super(null, null, carrier.name, 0, false);
-        loop = new CarrierLoop(carrier, this);
+    private final CarrierGroup carriers;
+    private final @Nullable Carrier first;
+    private final Parker parker = new Parker();
+    private @Nullable CarrierLoop loop;
+
+    /** Creates the thread of a carrier or, given null, a spare. */
+    CarrierThread(CarrierGroup carriers, @Nullable Carrier first) {
+        super(null, null, first != null ? first.name : "fiber-" + carriers.settings.name() + "-spare", 0, false);
+        this.carriers = carriers;
+        this.first = first;
         setDaemon(true);
-        setContextClassLoader(carrier.carriers.settings.classLoader());
+        setContextClassLoader(carriers.settings.classLoader());
+    }
+
+    /** Returns the context in which this thread calls an algorithm. */
+    FiberContext dispatcher() {
+        return requireNonNull(loop).carrier.dispatcher;
     }
 
     @Override
     public void run() {
-        CarrierGroup carriers = loop.carrier.carriers;
-        boolean displaced = false;
+        ThreadPriority priority = carriers.settings.threadPriority();
         try {
-            loop.enter();
-            if (carriers.settings.threadPriority() != ThreadPriority.NORMAL) {
-                OsPriority.applyToCurrentThread(carriers.settings.threadPriority() == ThreadPriority.LOW);
-            }
+            OsThread osThread = prepare(priority);
             prepared.complete(null);
-            displaced = !loop.runUntilRetired();
+            boolean staying = first == null || serve(first, osThread, false);
+            for (boolean isNew = first == null; staying; isNew = false) {
+                Carrier carrier = carriers.spares.awaitRequest(parker, isNew);
+                staying = carrier != null && serve(carrier, osThread, true);
+            }
         } catch (RuntimeException | Error failure) {
             prepared.completeExceptionally(failure);
             if (carriers.isStarted()) {
                 carriers.failToStart(failure);
             }
         } finally {
-            loop.leave();
-            if (carriers.settings.threadPriority() != ThreadPriority.NORMAL) {
+            if (priority != ThreadPriority.NORMAL) {
                 ThreadLauncher.release();
             }
-            if (displaced) {
-                carriers.displacedThreads.decrementAndGet();
+        }
+    }
+
+    private static OsThread prepare(ThreadPriority priority) {
+        if (priority != ThreadPriority.NORMAL) {
+            OsPriority.applyToCurrentThread(priority == ThreadPriority.LOW);
+        }
+        while (true) {
+            try {
+                return new OsThread();
+            } catch (OutOfMemoryError full) {
+                Parker.awaitMemory();
+            }
+        }
+    }
+
+    /** Returns true if the thread is a spare afterwards, and false if the carrier has let it go. */
+    private boolean serve(Carrier carrier, OsThread osThread, boolean asSpare) {
+        CarrierLoop own = CarrierLoop.open(carrier, osThread);
+        loop = own;
+        try {
+            if (!asSpare) {
+                carrier.loop = own;
+            } else if (!watch(carrier, own)) {
+                return true;
+            }
+            if (!getName().equals(carrier.name)) {
+                setName(carrier.name);
+            }
+            return !own.runUntilRetired();
+        } finally {
+            own.leave();
+        }
+    }
+
+    private static boolean watch(Carrier carrier, CarrierLoop own) {
+        while (true) {
+            try {
+                return carrier.standby.watch(own);
+            } catch (OutOfMemoryError full) {
+                Parker.awaitMemory();
             }
         }
     }

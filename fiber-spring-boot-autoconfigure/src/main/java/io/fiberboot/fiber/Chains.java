@@ -43,7 +43,7 @@ final class Chains {
     private static void runNested(Runnable step) {
         int[] depth = DEPTH.get();
         if (depth[0] == MOST_NESTED_STEPS) {
-            FallbackPool.run(Thread.currentThread().getContextClassLoader(), step);
+            FallbackPool.runCallback(Thread.currentThread().getContextClassLoader(), step);
             return;
         }
         depth[0]++;

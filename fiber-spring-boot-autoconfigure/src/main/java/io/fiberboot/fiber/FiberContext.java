@@ -73,19 +73,24 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     }
 
     /**
-     * Tells whether this ready fiber was woken by a monitor, a JDK synchroniser or a {@code Condition}. Those wake one
+     * Tells whether this ready fiber was woken by a monitor, a JDK synchroniser, a {@code Condition} or a {@link #grant}. Those wake one
      * waiter at a time, so others may be waiting for this one to run.
      */
     public boolean wokeFromLock() {
         return false;
     }
 
-    /**
-     * Tells whether this ready fiber was woken by a socket, or by a hand-over through a {@code SynchronousQueue} or a
-     * {@code LinkedTransferQueue}. It is likely to hold a pooled connection that others wait for.
-     */
-    public boolean wokeFromTransfer() {
+    /** Tells whether this ready fiber has given way by itself, in a yield or at a checkpoint. */
+    public boolean hasYielded() {
         return false;
+    }
+
+    /**
+     * Tells whether this is work that has begun: its body has started or, under a {@link Ranking}, a fiber has joined it.
+     * Such a fiber may hold locks that others need.
+     */
+    public boolean isUnderWay() {
+        return true;
     }
 
     /** Frees a ready fiber for migration. Call it in {@code awakened}, before linking the fiber. */
@@ -224,6 +229,14 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     public final void setReady() {
         SIGNALS.getAndAdd(this, 1);
         unpark();
+    }
+
+    /**
+     * Like {@link #setReady}, for a waiter that is handed something which others may need too, such as a permit. It counts
+     * as having {@linkplain #wokeFromLock woken from a lock}.
+     */
+    public void grant() {
+        setReady();
     }
 
     @Override

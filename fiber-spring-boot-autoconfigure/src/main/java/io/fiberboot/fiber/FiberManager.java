@@ -123,7 +123,9 @@ public final class FiberManager implements AutoCloseable {
                 submissions.unfinished(),
                 submissions.placesTaken(),
                 carriers.propertyChanges.sum(),
-                carriers.displacedThreads.get(),
+                carriers.spares.displaced.get(),
+                carriers.spares.handOffs(),
+                carriers.overtakings == null ? 0 : carriers.overtakings.count.sum(),
                 Arrays.stream(carriers.members).map(Carrier::statistics).toList());
     }
 
@@ -268,7 +270,7 @@ public final class FiberManager implements AutoCloseable {
             return this;
         }
 
-        /** Sets how many threads may be blocked by fibers while others run their carriers. Zero turns that off. */
+        /** Sets how many threads there may be beyond the carriers, for turns that are blocked or overtaken. Zero rules both out. */
         public Builder spareThreads(int spareThreads) {
             require(spareThreads >= 0, "spare-threads must be 0 or more, but is " + spareThreads);
             this.spareThreads = spareThreads;

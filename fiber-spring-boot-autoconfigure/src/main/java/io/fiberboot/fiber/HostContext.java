@@ -1,6 +1,7 @@
 package io.fiberboot.fiber;
 
 import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.platform.OsThread;
 import io.fiberboot.internal.platform.WakeCause;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -17,7 +18,7 @@ final class HostContext extends Schedulable {
 
     HostContext(Carrier carrier) {
         super(carrier, true);
-        loop = new CarrierLoop(carrier, Thread.currentThread());
+        loop = new CarrierLoop(carrier, new OsThread());
         setState(RUNNING);
     }
 
@@ -47,6 +48,7 @@ final class HostContext extends Schedulable {
     @Override
     void yieldNow() {
         if (isScheduled()) {
+            wakeCause = WakeCause.YIELD;
             loop.runUntilPicked(this, true);
         }
     }

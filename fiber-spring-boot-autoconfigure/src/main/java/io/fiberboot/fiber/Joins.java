@@ -82,10 +82,8 @@ final class Joins {
             throw self.illegalState("cannot wait for itself");
         }
         future.joiners().add(self);
-        // A promoter stores the priority and then reads this field; this stores the field and then reads the priority.
-        self.joining = future;
         markAwaited(future);
-        Loans.update(self.future);
+        setJoining(self, future);
         return self;
     }
 
@@ -94,9 +92,14 @@ final class Joins {
             future.joiners().remove(waiter);
         }
         if (waiter instanceof VirtualThreadContext self) {
-            self.joining = null;
-            Loans.update(self.future);
+            setJoining(self, null);
         }
+    }
+
+    static void setJoining(VirtualThreadContext fiber, @Nullable FiberAwareFuture<?> future) {
+        // A promoter stores the priority and then reads this field; this stores the field and then reads the priority.
+        fiber.joining = future;
+        Loans.update(fiber.future);
     }
 
     /** Has the fibers behind a future count as under way: a fiber that has started cannot finish without them. */

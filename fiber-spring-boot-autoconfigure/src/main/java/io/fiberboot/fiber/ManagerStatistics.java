@@ -10,11 +10,19 @@ import org.jspecify.annotations.Nullable;
  * @param unfinished fibers accepted and not yet ended, those waiting for admission included
  * @param admitted the unfinished fibers that count against the capacity
  * @param priorityChanges changes to the properties of accepted fibers, ever
- * @param spareThreads threads that a blocked fiber holds while another runs their carrier's loop
+ * @param spareThreads threads that are in a blocked or overtaken turn while another runs their carrier's loop
+ * @param handOffs blocked turns whose carrier has gone to a spare thread, ever
+ * @param overtakings turns beside which a spare thread has run a higher rank, ever
  * @param carriers one entry for each carrier
  */
 public record ManagerStatistics(
-        int unfinished, int admitted, long priorityChanges, int spareThreads, List<CarrierStatistics> carriers) {
+        int unfinished,
+        int admitted,
+        long priorityChanges,
+        int spareThreads,
+        long handOffs,
+        long overtakings,
+        List<CarrierStatistics> carriers) {
 
     /**
      * One carrier's counts.

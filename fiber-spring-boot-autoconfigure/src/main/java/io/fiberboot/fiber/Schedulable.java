@@ -45,6 +45,9 @@ abstract class Schedulable extends FiberContext {
     boolean detached;
     byte wakeCause;
 
+    /** Set just before the wake-up that it is about. Losing it to another waker only costs the boost. */
+    private boolean granted;
+
     private volatile int state;
     private volatile byte notices;
 
@@ -70,7 +73,9 @@ abstract class Schedulable extends FiberContext {
     }
 
     /** Sends a blocked context to a carrier. It neither blocks nor throws, and any thread may call it. */
-    final void wake(byte cause) {
+    final void wake(byte seen) {
+        byte cause = granted ? WakeCause.LOCK : seen;
+        granted = false;
         while (true) {
             int present = state;
             if (present == BLOCKED) {
@@ -108,7 +113,10 @@ abstract class Schedulable extends FiberContext {
     final void postNotice(boolean cancelled) {
         if (cancelled || countNotice()) {
             carriers()
-                    .deliver(new Notice(this, cancelled), detached ? carriers().soleTaker(home) : home);
+                    .deliver(
+                            new Notice(this, cancelled),
+                            this,
+                            detached ? carriers().soleTaker(home) : home);
         }
     }
 
@@ -134,7 +142,7 @@ abstract class Schedulable extends FiberContext {
 
     @Override
     final void park(Object blocker, long deadline) {
-        if (!isScheduled()) {
+        if (!isScheduled() || (deadline != Algorithm.NO_DEADLINE && mayOvertake())) {
             Deadlines.park(blocker, deadline);
         } else if (deadline == Algorithm.NO_DEADLINE) {
             block(blocker);
@@ -146,6 +154,18 @@ abstract class Schedulable extends FiberContext {
                 alarm.cancel();
             }
         }
+    }
+
+    /** The carriers expire their timers between turns. A fiber that need not wait for a turn's end uses the JDK's. */
+    private boolean mayOvertake() {
+        Overtakings overtakings = carriers().overtakings;
+        return overtakings != null && overtakings.mayOutrankATurn(home.rankOf(this));
+    }
+
+    @Override
+    public final void grant() {
+        granted = true;
+        setReady();
     }
 
     @Override
@@ -160,8 +180,8 @@ abstract class Schedulable extends FiberContext {
     }
 
     @Override
-    public final boolean wokeFromTransfer() {
-        return wakeCause == WakeCause.TRANSFER;
+    public final boolean hasYielded() {
+        return wakeCause == WakeCause.YIELD;
     }
 
     @Override

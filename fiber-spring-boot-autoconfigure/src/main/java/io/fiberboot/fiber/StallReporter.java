@@ -2,35 +2,41 @@ package io.fiberboot.fiber;
 
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Log;
-import io.fiberboot.internal.platform.FallbackPool;
 import java.time.Duration;
-import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** Tells the listeners of every stall, and the log of one of each kind in ten seconds. Only the supervisor calls it. */
+/** Tells the listeners of every stall, and the log of one of each kind in ten seconds.  */
 final class StallReporter {
-    static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
+    private static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
 
     private final CarrierGroup carriers;
-    private final Map<Stall.Kind, Long> silentUntil = new EnumMap<>(Stall.Kind.class);
+    private final Map<Stall.Kind, Long> silentUntil = new ConcurrentHashMap<>();
 
     StallReporter(CarrierGroup carriers) {
         this.carriers = carriers;
     }
 
+    /** Returns at once, and does not throw. */
     void report(Stall stall) {
-        Long until = silentUntil.get(stall.kind());
-        boolean log = until == null || Deadlines.hasPassed(until);
-        if (log) {
-            silentUntil.put(stall.kind(), Deadlines.after(LOG_INTERVAL));
+        try {
+            carriers.runCallback(() -> {
+                carriers.manager.listeners.tell(listener -> listener.stalled(stall));
+                if (mayLog(stall.kind())) {
+                    Log.warn(describe(stall));
+                }
+            });
+        } catch (OutOfMemoryError full) {
+            // The caller holds a carrier, which matters more than the report.
         }
-        FallbackPool.run(carriers.settings.classLoader(), () -> {
-            carriers.manager.listeners.tell(listener -> listener.stalled(stall));
-            if (log) {
-                Log.warn(describe(stall));
-            }
-        });
+    }
+
+    private boolean mayLog(Stall.Kind kind) {
+        Long next = Deadlines.after(LOG_INTERVAL);
+        return silentUntil
+                .merge(kind, next, (until, _) -> Deadlines.hasPassed(until) ? next : until)
+                .equals(next);
     }
 
     private String describe(Stall stall) {

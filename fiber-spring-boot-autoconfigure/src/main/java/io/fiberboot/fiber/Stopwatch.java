@@ -1,5 +1,6 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.Supervisor;
 import java.time.Duration;
 
 /**

@@ -63,6 +63,7 @@ final class Submissions implements WorkControl {
             // A drain closes the gate and then reads the count; this counts and then reads the gate.
             requireOpenTo(origin);
             carriers.supervisor.workAccepted();
+            carriers.repeatLostWakeUp();
             live.add(
                     fiber,
                     parent != null

@@ -33,8 +33,9 @@ final class TimeSlice {
         if (!fiber.usesCheckpoints) {
             // Only fibers that have asked before get a clock reading when their turn begins.
             fiber.usesCheckpoints = true;
+            CarrierLoop loop = requireNonNull(fiber.loop);
             start();
-            deadline -= carriers.supervisor.watchedNanos(requireNonNull(fiber.loop));
+            deadline -= loop.watchdog.watchedNanos(loop.turn);
         }
         // The supervisor's tick bounds the overshoot of a fiber whose calls suddenly come far apart.
         long presentTick = carriers.supervisor.coarseNanos();

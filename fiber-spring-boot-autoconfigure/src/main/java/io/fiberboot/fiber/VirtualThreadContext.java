@@ -110,12 +110,12 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
     void resumeOnFallbackPool() {
         Runnable started = continuation;
         if (started != null) {
-            FallbackPool.UNMANAGED.execute(started);
+            FallbackPool.runUnmanaged(started);
             unpark(); // It may be waiting for a timer that nobody will expire.
         }
     }
 
-    /** The JDK's own threads call this, and one exception would kill them: it must not throw, block or refuse. */
+    /** The JDK's own threads call this, and an exception would kill them: it must not throw, block or refuse. */
     @Override
     public void execute(Runnable submitted) {
         Thread caller = Thread.currentThread();
@@ -126,12 +126,13 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
             continuation = submitted;
         } else if (own == null || submitted != continuation || !isScheduled()) {
             // A virtual thread that is created inside a fiber inherits this executor, but is no fiber.
-            FallbackPool.UNMANAGED.execute(submitted);
+            FallbackPool.runUnmanaged(submitted);
         } else if (ownTurn) {
             wakeCause = WakeCause.of(own, null);
             requireNonNull(present).resubmitted = true;
         } else {
             wake(WakeCause.of(own, caller));
+            carriers().repeatLostWakeUp();
         }
     }
 
@@ -197,7 +198,12 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
     }
 
     boolean isRanked() {
-        return false;
+        return home.ranking != null;
+    }
+
+    @Override
+    public boolean isUnderWay() {
+        return continuation != null || awaited;
     }
 
     @Override
@@ -218,6 +224,10 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
         Admission<FiberContext> admission = state == ADMITTING ? future.admission() : null;
         if (admission != null) {
             admission.changed(this);
+        }
+        Overtakings overtakings = carriers().overtakings;
+        if (state == RUNNING && overtakings != null) {
+            overtakings.rankChanged(this);
         }
         super.propertiesChanged();
     }

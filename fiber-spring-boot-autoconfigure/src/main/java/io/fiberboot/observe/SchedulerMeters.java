@@ -31,7 +31,6 @@ final class SchedulerMeters implements FiberListener {
     private final Census census;
     private final Map<String, List<BandMeters>> bandsByGroup = new ConcurrentHashMap<>();
     private final List<Counter> stallsByKind;
-    private final Counter handOffs;
 
     /** A group that is not among those given gets its meters with its first event. */
     SchedulerMeters(MeterRegistry registry, String scheduler, FiberManager manager, Collection<String> groups) {
@@ -46,13 +45,15 @@ final class SchedulerMeters implements FiberListener {
                         "Times that a fiber held its carrier for too long",
                         tags.and("kind", word(kind))))
                 .toList();
-        this.handOffs = BandMeters.counter(
-                registry, "fiber.handoffs", "Times that a spare thread took over a blocked carrier", tags);
+        counter("fiber.handoffs", "Times that a spare thread took over a blocked carrier", counted ->
+                (double) counted.statistics().handOffs());
+        counter("fiber.overtakings", "Turns beside which a spare thread ran a more urgent fiber", counted ->
+                (double) counted.statistics().overtakings());
 
-        counter("fiber.switches", "Slices that the carriers have run", sumOf(CarrierStatistics::switches));
+        counter("fiber.switches", "Turns that the carriers have run", sumOf(CarrierStatistics::switches));
         counter(
                 "fiber.migrations",
-                "Slices of a fiber that last ran on another carrier",
+                "Turns of a fiber that last ran on another carrier",
                 sumOf(CarrierStatistics::migrations));
         counter("fiber.priority.changes", "Changes to the properties of accepted fibers", counted ->
                 (double) counted.statistics().priorityChanges());
@@ -69,7 +70,7 @@ final class SchedulerMeters implements FiberListener {
         gauge("fiber.carriers", "Carrier threads", manager, FiberManager::threads);
         gauge(
                 "fiber.spare.threads",
-                "Threads that blocked fibers hold while spare ones stand in",
+                "Threads that blocked or overtaken fibers hold while spare ones stand in",
                 manager,
                 counted -> counted.statistics().spareThreads());
         gauge(
@@ -103,9 +104,6 @@ final class SchedulerMeters implements FiberListener {
     @Override
     public void stalled(Stall stall) {
         stallsByKind.get(stall.kind().ordinal()).increment();
-        if (stall.kind() == Stall.Kind.HANDED_OFF) {
-            handOffs.increment();
-        }
     }
 
     private BandMeters metersOf(Fiber<?> fiber) {

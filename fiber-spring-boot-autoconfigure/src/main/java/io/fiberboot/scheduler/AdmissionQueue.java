@@ -1,13 +1,16 @@
 package io.fiberboot.scheduler;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.fiberboot.algorithm.PriorityReadyQueue;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.internal.concurrent.Headroom;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,9 +21,21 @@ final class AdmissionQueue {
     final GroupLimits limits;
 
     private final SpinLock lock = new SpinLock();
-    private final Set<FiberContext> reserved = new HashSet<>();
+
+    /** Those that hold no permit yet: the queued ones, and those whose offer is still to come. */
+    @GuardedBy("lock")
+    private final Set<FiberContext> waiting = new HashSet<>();
+
+    @GuardedBy("lock")
     private final PriorityReadyQueue queued = new PriorityReadyQueue();
+
+    @GuardedBy("lock")
     private final Set<FiberContext> holders = new LinkedHashSet<>();
+
+    @GuardedBy("lock")
+    private long changes;
+
+    private final Headroom headroom = new Headroom(this::waitingPriorities);
 
     /** What became of an offer. */
     enum Offer {
@@ -33,26 +48,43 @@ final class AdmissionQueue {
         this.limits = limits;
     }
 
-    /** Keeps a place for a fiber, and returns false if there is none and it is not required to. */
-    boolean reserve(FiberContext fiber, boolean required) {
+    /**
+     * Keeps a place for a fiber. Returns false if there is none, and it is not required to.
+     *
+     * @param mostRunning how many may hold a permit, if that is fewer than the group's own limit
+     */
+    boolean reserve(FiberContext fiber, boolean required, int mostRunning) {
+        int priority = fiber.properties().getPriority();
         lock.lock();
         try {
-            long members = (long) holders.size() + queued.size() + reserved.size();
-            return (required || members < (long) limits.maxConcurrency() + limits.queueCapacity())
-                    && reserved.add(fiber);
+            long excess = (long) holders.size()
+                    + waiting.size()
+                    - Math.min(limits.maxConcurrency(), mostRunning)
+                    - limits.queueCapacity();
+            if (!required && excess >= 0 && excess >= headroom.placesFor(priority, limits.queueCapacity(), changes)) {
+                return false;
+            }
+            changes++;
+            return waiting.add(fiber);
         } finally {
             lock.unlock();
         }
     }
 
+    @SuppressWarnings("GuardedBy") // Only reserve asks the headroom, and holds the lock meanwhile.
+    private IntStream waitingPriorities() {
+        return waiting.stream().mapToInt(fiber -> fiber.properties().getPriority());
+    }
+
     Offer offer(FiberContext fiber) {
         lock.lock();
         try {
-            if (!reserved.remove(fiber)) {
+            if (!waiting.contains(fiber)) {
                 return Offer.WITHDRAWN;
             }
             if (holders.size() < limits.maxConcurrency()) {
                 holders.add(fiber);
+                waiting.remove(fiber);
                 return Offer.ADMITTED;
             }
             queued.add(fiber);
@@ -65,6 +97,7 @@ final class AdmissionQueue {
     void reposition(FiberContext fiber) {
         lock.lock();
         try {
+            changes++;
             queued.reposition(fiber);
         } finally {
             lock.unlock();
@@ -75,7 +108,7 @@ final class AdmissionQueue {
     boolean evict(FiberContext fiber) {
         lock.lock();
         try {
-            return queued.remove(fiber);
+            return queued.remove(fiber) && waiting.remove(fiber);
         } finally {
             lock.unlock();
         }
@@ -87,12 +120,13 @@ final class AdmissionQueue {
         lock.lock();
         try {
             if (!holders.remove(fiber)) {
-                reserved.remove(fiber);
+                waiting.remove(fiber);
                 queued.remove(fiber);
                 return null;
             }
             FiberContext next = queued.poll();
             if (next != null) {
+                waiting.remove(next);
                 holders.add(next);
             }
             return next;
@@ -141,7 +175,7 @@ final class AdmissionQueue {
     int waiting() {
         lock.lock();
         try {
-            return queued.size() + reserved.size();
+            return waiting.size();
         } finally {
             lock.unlock();
         }

@@ -5,7 +5,6 @@ import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
-import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.concurrent.Admission;
 import io.fiberboot.internal.concurrent.Alarm;
 import java.time.Duration;
@@ -28,14 +27,11 @@ final class GroupAdmission implements Admission<FiberContext> {
     /**
      * A fiber that waits in a group.
      *
-     * @param parent the id of the fiber that spawned it, or 0
+     *
      * @param expiry the alarm of the group's {@code max-wait}
      */
     record Wait(
-            GroupAdmission group,
-            Fiber<?> fiber,
-            long parent,
-            @Nullable Alarm expiry) {}
+            GroupAdmission group, Fiber<?> fiber, @Nullable Alarm expiry) {}
 
     GroupAdmission(FiberManager manager, String name, GroupLimits limits) {
         this.manager = manager;
@@ -60,20 +56,14 @@ final class GroupAdmission implements Admission<FiberContext> {
     @Override
     public void reserve(FiberContext fiber, boolean required) {
         // Deferred fibers are admitted without a look at the capacity, so a group must not promise more than that.
-        if (!required
-                && queue.limits.maxConcurrency() > manager.capacity()
-                && (long) queue.running() + queue.waiting()
-                        >= (long) manager.capacity() + queue.limits.queueCapacity()) {
+        if (!queue.reserve(fiber, required, manager.capacity())) {
+            boolean byCapacity = queue.limits.maxConcurrency() > manager.capacity();
+            String limit = byCapacity
+                    ? "scheduler's capacity of " + manager.capacity()
+                    : "max-concurrency of " + queue.limits.maxConcurrency();
             throw new FiberRejectedException(
-                    Reason.CAPACITY,
-                    this + " is full: its scheduler's capacity of " + manager.capacity() + " and its queue-capacity of "
-                            + queue.limits.queueCapacity() + " are used up. Try again later, or raise a limit.");
-        }
-        if (!queue.reserve(fiber, required)) {
-            throw new FiberRejectedException(
-                    Reason.QUEUE_FULL,
-                    this + " is full: its max-concurrency of " + queue.limits.maxConcurrency()
-                            + " and its queue-capacity of " + queue.limits.queueCapacity()
+                    byCapacity ? Reason.CAPACITY : Reason.QUEUE_FULL,
+                    this + " is full: its " + limit + " and its queue-capacity of " + queue.limits.queueCapacity()
                             + " are used up. Try again later, or raise a limit.");
         }
     }
@@ -114,9 +104,7 @@ final class GroupAdmission implements Admission<FiberContext> {
         Fiber<?> fiber = context.fiber().orElseThrow();
         Duration maxWait = queue.limits.maxWait();
         Alarm expiry = maxWait == null ? null : manager.control().schedule(maxWait, () -> expire(fiber, maxWait));
-        WAITS.put(
-                context,
-                new Wait(this, fiber, ThisFiber.current().map(Fiber::id).orElse(0L), expiry));
+        WAITS.put(context, new Wait(this, fiber, expiry));
         // It may have been admitted or cancelled since it was queued, by someone who found no wait to end.
         if (!queue.isQueued(context)) {
             endWait(context);

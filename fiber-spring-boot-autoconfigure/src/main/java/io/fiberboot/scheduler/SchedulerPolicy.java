@@ -56,7 +56,7 @@ public final class SchedulerPolicy {
         return threads;
     }
 
-    /** Returns how many threads may be blocked by fibers while others run their carriers. */
+    /** Returns how many threads there may be beyond the carriers, for turns that are blocked or overtaken. */
     public int spareThreads() {
         return spareThreads;
     }
@@ -126,7 +126,7 @@ public final class SchedulerPolicy {
             return this;
         }
 
-        /** Sets how many threads may be blocked by fibers while others run their carriers. */
+        /** Sets how many threads there may be beyond the carriers, for turns that are blocked or overtaken. */
         public Builder spareThreads(int spareThreads) {
             this.spareThreads = spareThreads;
             return this;

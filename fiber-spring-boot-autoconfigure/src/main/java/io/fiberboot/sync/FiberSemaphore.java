@@ -9,7 +9,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Permits that go to the waiter with the highest priority, first come first among equals. Ordinary threads may use
- * it too. A permit has no owner, so nobody inherits a priority.
+ * it too. A permit has no owner, so nobody inherits a priority. Instead a waiter that is granted one
+ * goes first for a turn, so that the permit does not lie unused in a long queue.
  */
 public final class FiberSemaphore {
     private final SpinLock guard = new SpinLock();
@@ -64,7 +65,7 @@ public final class FiberSemaphore {
             guard.unlock();
         }
         if (first != null) {
-            first.setReady();
+            first.grant();
         }
     }
 

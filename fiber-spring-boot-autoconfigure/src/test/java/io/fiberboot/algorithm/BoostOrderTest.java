@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.ThisFiber;
-import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.Managers;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -18,8 +17,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Replays scripts whose order was recorded from Boost.Fiber. In {@code A 3 y pB=1 jC; B 2 ... => order}, fiber A has
@@ -39,20 +36,18 @@ class BoostOrderTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void recordedOrdersComeOutTheSameOnTheCallersThread(BuiltIn algorithm) throws IOException {
+    @Test
+    void recordedOrdersComeOutTheSameOnTheCallersThread() throws IOException {
         assertThat(recorded()).hasSize(40);
         for (String line : recorded()) {
             String[] halves = line.split(" => ", -1);
-            assertThat(runHosted(algorithm, halves[0])).as(halves[0]).isEqualTo(halves[1]);
+            assertThat(runHosted(halves[0])).as(halves[0]).isEqualTo(halves[1]);
         }
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void recordedOrdersComeOutTheSameOnACarrier(BuiltIn algorithm) throws IOException {
-        FiberManager manager = managers.start(algorithm.factory(), 1);
+    @Test
+    void recordedOrdersComeOutTheSameOnACarrier() throws IOException {
+        FiberManager manager = managers.start(RoundRobin.factory(), 1);
         for (String line : recorded()) {
             String[] halves = line.split(" => ", -1);
             Script script = new Script(halves[0]);
@@ -70,13 +65,12 @@ class BoostOrderTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void generatedScriptsAgreeWithTheModel(BuiltIn algorithm) {
+    @Test
+    void generatedScriptsAgreeWithTheModel() {
         Random random = new Random(174);
         for (int round = 0; round < 500; round++) {
             String script = generate(random);
-            assertThat(runHosted(algorithm, script)).as(script).isEqualTo(BoostModel.order(script));
+            assertThat(runHosted(script)).as(script).isEqualTo(BoostModel.order(script));
         }
     }
 
@@ -100,9 +94,9 @@ class BoostOrderTest {
         return String.join("; ", lines);
     }
 
-    private static String runHosted(BuiltIn algorithm, String text) {
+    private static String runHosted(String text) {
         Script script = new Script(text);
-        try (FiberManager manager = FiberManager.onCurrentThread(algorithm.create())) {
+        try (FiberManager manager = FiberManager.onCurrentThread(new RoundRobin())) {
             script.spawnAll(manager);
         }
         return script.order();

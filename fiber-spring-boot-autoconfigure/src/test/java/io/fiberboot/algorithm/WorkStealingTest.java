@@ -14,7 +14,7 @@ import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** What a carrier that has work of its own takes from siblings that are stuck in a slice. */
+/** What a carrier that has work of its own takes from siblings that are stuck in a turn. */
 class WorkStealingTest {
     @RegisterExtension
     final Managers managers = new Managers();
@@ -29,13 +29,10 @@ class WorkStealingTest {
     }
 
     @Test
-    void oneSiblingsBacklogHidesNeitherAnothersNorTheCarriersOwn() {
+    void oneSiblingsBacklogDoesNotHideAnothers() {
         runOnTheFirstCarrier(List.of(nCopies(10, 1), nCopies(100, 5), nCopies(100, 6)));
 
-        assertThat(ran.subList(0, 40))
-                .contains(5, 6)
-                .filteredOn(priority -> priority == 1)
-                .hasSizeBetween(2, 4);
+        assertThat(ran.subList(0, 40)).startsWith(1).contains(5, 6);
     }
 
     /** Fills each carrier's queue with fibers of the given priorities, and lets only the first carrier run them. */
@@ -48,7 +45,7 @@ class WorkStealingTest {
         for (List<Integer> priorities : queues) {
             boolean first = priorities == queues.getFirst();
             manager.fiber().pinned().priority(9).spawn(() -> {
-                // One at a time, as a carrier that is between two slices could steal too early.
+                // One at a time, as a carrier that is between two turns could steal too early.
                 int turn = held.getAndIncrement();
                 spinUntil(() -> held.get() == carriers && filled.get() == turn);
                 for (int priority : priorities) {

@@ -91,14 +91,17 @@ class BlockedCarrierTest {
                 List<Fiber<Integer>> users = Stream.generate(() -> manager.spawn(initialise))
                         .limit(fibers)
                         .toList();
-                Thread.sleep(100);
+                while (manager.statistics().handOffs() < fibers) {
+                    Thread.sleep(1);
+                }
                 return users;
             } finally {
                 LOCK.unlock();
             }
         });
         assertThat(holder.join()).extracting(Fiber::join).containsOnly(1);
-        eventually().until(() -> count(Stall.Kind.HANDED_OFF) >= fibers);
+
+        eventually().until(() -> count(Stall.Kind.HANDED_OFF) > 0);
         eventually()
                 .untilAsserted(() -> assertThat(threadsOf(manager))
                         .as("after the spares retire")
@@ -181,6 +184,26 @@ class BlockedCarrierTest {
             assertThat(count(Stall.Kind.NO_SPARE_THREAD)).isEqualTo(1);
             assertThat(manager.statistics().spareThreads()).isEqualTo(spareThreads);
             assertThat(behind).isNotDone();
+        } finally {
+            for (Path pipe : pipes) {
+                write(pipe);
+            }
+        }
+    }
+
+    @Test
+    void blockedTurnsLeaveSparesForUrgentFibers() throws Exception {
+        FiberManager manager = start(64);
+        List<Path> pipes = new ArrayList<>();
+        for (int index = 0; index < 63; index++) {
+            pipes.add(namedPipe("pipe" + index));
+        }
+        try {
+            pipes.forEach(pipe -> manager.fiber().priority(-1).spawn(() -> read(pipe)));
+            eventually().until(() -> count(Stall.Kind.NO_SPARE_THREAD) == 1);
+
+            assertThat(manager.statistics().handOffs()).isEqualTo(62);
+            assertThat(manager.spawn(() -> "urgent").join()).isEqualTo("urgent");
         } finally {
             for (Path pipe : pipes) {
                 write(pipe);

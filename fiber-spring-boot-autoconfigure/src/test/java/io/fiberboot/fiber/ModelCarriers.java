@@ -1,13 +1,15 @@
 package io.fiberboot.fiber;
 
 import io.fiberboot.algorithm.RoundRobin;
+import io.fiberboot.internal.platform.WakeCause;
 import java.lang.reflect.Field;
 import java.time.Duration;
 
 /** Real carriers and fibers without their threads, so that a model check can take the steps of the loop itself. */
 public final class ModelCarriers {
-    private static final Field HOST = loopField("HOST");
-    private static final Field LOOPING = loopField("looping");
+    private static final Field HOST = field(CarrierLoop.class, "HOST");
+    private static final Field LOOPING = field(CarrierLoop.class, "looping");
+    private static final Field CONTINUATION = field(VirtualThreadContext.class, "continuation");
 
     final CarrierGroup carriers;
 
@@ -17,9 +19,14 @@ public final class ModelCarriers {
     }
 
     ModelCarriers(AlgorithmFactory algorithm, int threads) {
-        ManagerSettings settings =
-                new ManagerSettings("model", threads, 0, 100, ThreadPriority.NORMAL, Duration.ZERO, null, null, false);
+        this(algorithm, threads, 0);
+    }
+
+    ModelCarriers(AlgorithmFactory algorithm, int threads, int spareThreads) {
+        ManagerSettings settings = new ManagerSettings(
+                "model", threads, spareThreads, 100, ThreadPriority.NORMAL, Duration.ZERO, null, null, false);
         carriers = new CarrierGroup(null, settings, algorithm, false);
+        carriers.spinsBeforeIdle = 0;
     }
 
     /** Returns a fiber that waits for admission. */
@@ -34,9 +41,36 @@ public final class ModelCarriers {
         return fiber;
     }
 
+    /** Returns a ready fiber that has started, and that a lock has woken if so wished. */
+    public FiberContext started(int priority, boolean wokeFromLock) {
+        VirtualThreadContext fiber = blocked(priority, () -> {});
+        fiber.wakeCause = wokeFromLock ? WakeCause.LOCK : WakeCause.OTHER;
+        fiber.setState(Schedulable.READY);
+        return fiber;
+    }
+
+    /** Returns a blocked fiber that has started, whose turns run the action instead of a virtual thread. */
+    VirtualThreadContext blocked(int priority, Runnable turn) {
+        VirtualThreadContext fiber = fiber(priority, 0, false);
+        try {
+            CONTINUATION.set(fiber, turn);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("continuation", e);
+        }
+        fiber.setState(Schedulable.BLOCKED);
+        return fiber;
+    }
+
     /** Makes the calling thread count as the loop of a carrier, which alone may detach and attach fibers. */
-    @SuppressWarnings("unchecked")
     Carrier become(int index) {
+        Carrier carrier = carriers.members[index];
+        carrier.loop = loopFor(index);
+        return carrier;
+    }
+
+    /** The same, for a spare thread that has yet to take the carrier over. */
+    @SuppressWarnings("unchecked")
+    CarrierLoop loopFor(int index) {
         HostContext host = new HostContext(carriers.members[index]);
         try {
             LOOPING.setBoolean(host.loop, true);
@@ -44,12 +78,12 @@ public final class ModelCarriers {
         } catch (IllegalAccessException e) {
             throw new LinkageError("CarrierLoop", e);
         }
-        return host.home;
+        return host.loop;
     }
 
-    private static Field loopField(String name) {
+    private static Field field(Class<?> type, String name) {
         try {
-            Field field = CarrierLoop.class.getDeclaredField(name);
+            Field field = type.getDeclaredField(name);
             field.setAccessible(true);
             return field;
         } catch (NoSuchFieldException e) {

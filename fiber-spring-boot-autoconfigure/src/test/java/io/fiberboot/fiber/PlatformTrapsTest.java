@@ -57,22 +57,23 @@ class PlatformTrapsTest {
     }
 
     @Test
-    void theJdksPollersDoNotRunOnOurThreads() throws Exception {
+    void theJdksPollersAreStartedBeforeTheFirstFiber() throws Exception {
         assertThat(ForkedJvm.run(FirstSocketWait.class))
-                .isEqualToIgnoringNewLines("read 1, read 1, fallback threads 0");
+                .isEqualToIgnoringNewLines("pollers started: true, read 1, read 1, ");
     }
 
     static final class FirstSocketWait {
         public static void main(String[] arguments) throws Exception {
             try (FiberManager manager =
                     FiberManager.builder(RoundRobin.factory()).build()) {
+                // A poller that a fiber had started would have inherited its executor, and keep it for good.
+                System.out.print("pollers started: "
+                        + Thread.getAllStackTraces().keySet().stream()
+                                .anyMatch(thread -> thread.getName().endsWith("Poller"))
+                        + ", ");
                 System.out.print(awaitByte(manager::spawn));
             }
             System.out.print(awaitByte(Thread::startVirtualThread));
-            System.out.print("fallback threads "
-                    + Thread.getAllStackTraces().keySet().stream()
-                            .filter(thread -> thread.getName().startsWith("fiber-fallback"))
-                            .count());
         }
 
         private static String awaitByte(Consumer<Runnable> starter) throws Exception {

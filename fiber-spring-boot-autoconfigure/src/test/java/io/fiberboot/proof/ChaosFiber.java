@@ -5,6 +5,7 @@ import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.Launch;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.concurrent.Deadlines;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
@@ -129,6 +130,15 @@ final class ChaosFiber {
             ThisFiber.sleep(Duration.ofNanos(steps.nextInt(50_000)));
         } else if (choice < 59) {
             Thread.sleep(Duration.ofNanos(steps.nextInt(50_000)));
+        } else if (choice < 61) {
+            commitChunk();
+        } else if (choice < 62) {
+            ThisFiber.shielded(() -> {
+                ThisFiber.yieldNow();
+                check(!ThisFiber.isCancelled(), "saw its cancellation inside a shield");
+            });
+        } else if (choice < 63 && steps.nextInt(16) == 0) {
+            holdCarrier();
         } else if (choice < 84) {
             round.locks.contend(steps);
         } else if (choice < 96 || depth == DEEPEST_CHILD) {
@@ -138,11 +148,28 @@ final class ChaosFiber {
         }
     }
 
+    private void commitChunk() {
+        ThisFiber.beginCommit();
+        try {
+            ThisFiber.yieldNow();
+            check(!cancelGranted, "committed although cancel had returned true");
+        } finally {
+            ThisFiber.endCommit();
+        }
+    }
+
+    /** Computes for long enough to be overtaken. */
+    private void holdCarrier() {
+        for (long end = Deadlines.after(steps.nextInt(1_200_000)); !Deadlines.hasPassed(end); ) {
+            Thread.onSpinWait();
+        }
+    }
+
     private void spawnChild(boolean joins) throws InterruptedException {
         ChaosFiber child = new ChaosFiber(round, steps.split(), depth + 1);
         if (child.spawn(!joins) && joins) {
             try {
-                child.fiber.get();
+                (steps.nextBoolean() ? child.fiber : Fiber.allOf(child.fiber.copy())).get();
             } catch (ExecutionException | CancellationException judgedLater) {
                 check(child.fiber.isDone(), "came back from a join too early");
             }
@@ -157,6 +184,9 @@ final class ChaosFiber {
         check(fiber.isDone() && fiber.terminated().isDone(), "never completed");
         check(runs.get() <= 1, "ran more than once");
         check(endings.get() == 1, "did not end exactly once");
+        check(
+                fiber.properties().getEffectivePriority() == fiber.properties().getPriority(),
+                "kept a priority that it was lent");
         check(!cancelGranted || (fiber.isCancelled() && !sealed), "went on although cancel returned true");
         Object outcome = fiber.handle((value, failure) -> failure == null ? value : failure)
                 .join();

@@ -70,6 +70,7 @@ final class ChaosRound {
                 .algorithm(algorithm.factory())
                 .threads(random.nextInt(1, 5))
                 .capacity(random.nextInt(4) == 0 ? 32 : 10_000)
+                .spareThreads(random.nextInt(4) == 0 ? 1 : 256)
                 .timeSlice(Duration.ofNanos(random.nextInt(20_000)))
                 .build());
         manager = scheduler.manager();
@@ -178,6 +179,7 @@ final class ChaosRound {
         assertThat(violations).isEmpty();
         assertThat(manager.fibers()).isEmpty();
         assertThat(manager.statistics().admitted()).as("admitted").isZero();
+        eventually().until(() -> manager.statistics().spareThreads() == 0);
         accepted.forEach(ChaosFiber::verifyAccepted);
         refused.forEach(ChaosFiber::verifyRefused);
         for (Group group : groups) {

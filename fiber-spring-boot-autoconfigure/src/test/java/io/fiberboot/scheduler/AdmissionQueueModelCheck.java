@@ -19,7 +19,7 @@ class AdmissionQueueModelCheck extends ModelCheck {
             AtomicInteger running = new AtomicInteger();
             Runnable spawn = () -> {
                 FiberContext fiber = model.fiber(0);
-                if (!queue.reserve(fiber, false)) {
+                if (!queue.reserve(fiber, false, Integer.MAX_VALUE)) {
                     return;
                 }
                 check(unfinished.incrementAndGet() <= 2, "no more are accepted than may run and wait");
@@ -45,7 +45,7 @@ class AdmissionQueueModelCheck extends ModelCheck {
             AdmissionQueue queue = new AdmissionQueue(GroupLimits.of(1));
             FiberContext holder = offered(queue, model.fiber(0));
             FiberContext cancelled = model.fiber(0);
-            queue.reserve(cancelled, false);
+            queue.reserve(cancelled, false, Integer.MAX_VALUE);
 
             return inParallel(() -> queue.offer(cancelled), () -> queue.leave(cancelled), () -> queue.leave(holder))
                     .then(() -> {
@@ -79,7 +79,7 @@ class AdmissionQueueModelCheck extends ModelCheck {
     }
 
     private static FiberContext offered(AdmissionQueue queue, FiberContext fiber) {
-        queue.reserve(fiber, false);
+        queue.reserve(fiber, false, Integer.MAX_VALUE);
         queue.offer(fiber);
         return fiber;
     }

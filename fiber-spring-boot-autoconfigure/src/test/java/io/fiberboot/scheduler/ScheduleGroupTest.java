@@ -5,6 +5,7 @@ import static io.fiberboot.testing.Managers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
@@ -14,6 +15,13 @@ import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.fiber.Launch;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.testing.LogRecords;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,7 +34,10 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -259,12 +270,140 @@ class ScheduleGroupTest {
         assertThat(failuresOfParents(
                         group,
                         1,
-                        () -> CompletableFuture.allOf(
+                        () -> Fiber.allOf(
                                         group.scheduleTask(() -> {}),
                                         group.fiber().spawn(() -> 1))
                                 .join()))
                 .singleElement()
                 .satisfies(failure -> assertRejection(failure, Reason.DEADLOCK, "'exports'"));
+    }
+
+    @Test
+    void soDoHoldersThatWaitThroughAChainedFiberOrDerivedStages() {
+        ScheduleGroup group = exports(GroupLimits.of(1));
+        FiberBuilder ungrouped = scheduler.manager().fiber();
+        Supplier<Fiber<Integer>> child = () -> group.fiber().spawn(() -> 1);
+        List<Runnable> waits = List.of(
+                () -> ungrouped.spawnChained(child::get).join(),
+                () -> child.get()
+                        .thenApply(one -> one + 1)
+                        .whenComplete((_, _) -> {})
+                        .join(),
+                () -> ungrouped.spawn(() -> 1).thenCompose(_ -> child.get()).join(),
+                () -> ungrouped
+                        .spawn(() -> 1)
+                        .thenCombine(child.get(), Integer::sum)
+                        .join(),
+                () -> ThisFiber.join(child.get()));
+        for (Runnable wait : waits) {
+            assertThat(failuresOfParents(group, 1, wait))
+                    .singleElement()
+                    .satisfies(failure -> assertRejection(failure, Reason.DEADLOCK, "'exports'"));
+        }
+    }
+
+    @Test
+    void aHolderThatHasAnotherWayOutIsNoDeadlock() {
+        ScheduleGroup group = exports(GroupLimits.of(1));
+        Supplier<Fiber<Integer>> child = () -> group.fiber().spawn(() -> 1);
+        CompletableFuture<Integer> elsewhere = new CompletableFuture<>();
+        Fiber<Integer> parent = group.fiber()
+                .spawn(() ->
+                        child.get().applyToEither(elsewhere, value -> value).join()
+                                + child.get()
+                                        .completeOnTimeout(5, 500, TimeUnit.MILLISECONDS)
+                                        .join());
+        eventually().during(Duration.ofMillis(500)).until(() -> group.waiting() == 1);
+
+        elsewhere.complete(2);
+
+        assertThat(parent.join()).isEqualTo(7);
+    }
+
+    @Test
+    void aFollowUpSurvivesAHoldersSlowHttpCallWhichIsReportedOnce() throws Exception {
+        ScheduleGroup group = exports(GroupLimits.of(1));
+        CompletableFuture<Void> answer = new CompletableFuture<>();
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", exchange -> {
+            answer.join();
+            exchange.sendResponseHeaders(204, -1);
+            exchange.close();
+        });
+        server.start();
+        try (LogRecords records = new LogRecords();
+                HttpClient client = HttpClient.newHttpClient()) {
+            URI slow = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+            Fiber<CompletableFuture<String>> holder = group.fiber()
+                    .name("caller")
+                    .spawn(() -> {
+                        CompletableFuture<String> followUp =
+                                group.fiber().spawn(() -> "ran").exceptionally(Throwable::toString);
+                        client.send(HttpRequest.newBuilder(slow).build(), HttpResponse.BodyHandlers.discarding());
+                        return followUp;
+                    });
+            try {
+                eventually()
+                        .during(Duration.ofMillis(300))
+                        .until(() -> records.containing("stood still").size() == 1);
+            } finally {
+                answer.complete(null);
+            }
+
+            assertThat(holder.join().join()).isEqualTo("ran");
+            assertThat(records.containing("stood still"))
+                    .singleElement()
+                    .asString()
+                    .contains("'exports'", "(caller)", "HttpClientImpl.send");
+        } finally {
+            server.stop(0);
+        }
+    }
+
+    @Test
+    void aFullQueueHasRoomForEachHigherPriorityAndDropsNothing() {
+        ScheduleGroup group = exports(GroupLimits.of(1).withQueueCapacity(100));
+        Runnable release = occupy(group.fiber());
+        List<Integer> accepted = new ArrayList<>();
+        for (int priority : List.of(-10, 0, 10, -10)) {
+            int count = 0;
+            try {
+                for (; count < 1000; count++) {
+                    group.fiber().priority(priority).spawn(() -> log.add("ran"));
+                }
+            } catch (FiberRejectedException full) {
+                assertRejection(full, Reason.QUEUE_FULL, "'exports'");
+            }
+            accepted.add(count);
+        }
+        int all = group.waiting();
+        release.run();
+
+        assertThat(accepted.getFirst()).isEqualTo(100);
+        assertThat(accepted.get(1)).isBetween(45, 51);
+        assertThat(accepted.get(2)).isBetween(15, 30);
+        assertThat(accepted.getLast()).isZero();
+        eventually().until(() -> log.size() == all);
+    }
+
+    @Test
+    void aWaiterThatAnUrgentFiberJoinsIsAdmittedNext() {
+        ScheduleGroup group = exports(GroupLimits.of(1));
+        Runnable release = occupy(group.fiber());
+        List<Fiber<Boolean>> bulk = IntStream.range(0, 100)
+                .mapToObj(index -> group.fiber().priority(-10).spawn(() -> log.add("bulk " + index)))
+                .toList();
+        Fiber<?> urgent = scheduler
+                .manager()
+                .fiber()
+                .priority(10)
+                .spawn(() -> bulk.getLast().join());
+        awaitState(urgent, FiberState.BLOCKED);
+
+        release.run();
+
+        bulk.forEach(Fiber::join);
+        assertThat(log).startsWith("bulk 99", "bulk 0");
     }
 
     @Test

@@ -18,7 +18,7 @@ import org.springframework.util.ClassUtils;
 /**
  * Has Lincheck run a small race on the real classes under many interleavings, and fail on a broken rule or a hang. It
  * assumes sequential consistency, so weak memory ordering is left to the chaos test. Lincheck rewrites classes
- * throughout its JVM: {@code mvn verify} runs the subclasses, named {@code *ModelCheck}, in a JVM of their own.
+ * throughout its JVM: {@code mvn verify -Pmodel-checks} runs the subclasses, named {@code *ModelCheck}, in a JVM of their own.
  */
 @Tag("model-check")
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
@@ -29,6 +29,7 @@ public abstract class ModelCheck {
     private static final String[] ONE_STEP = {
         "io.fiberboot.algorithm.Lanes",
         "io.fiberboot.fiber.ModelCarriers",
+        "io.fiberboot.algorithm.TimeShares",
         "io.fiberboot.internal.concurrent.LiveSet.Page", // Lincheck takes the scan of an empty page for a spin loop.
         "io.fiberboot.internal.platform.StackHeadroom",
         "java.lang.ThreadLocal",

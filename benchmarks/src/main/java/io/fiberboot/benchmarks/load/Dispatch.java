@@ -35,25 +35,30 @@ public enum Dispatch {
         return Trial.THREADS * (1 + waitMillis * 1_000 / Latency.BULK_MICROS) * 4 / 3;
     }
 
-    Executors start(int waitMillis) {
+    /** Takes the size of a pool that is tuned for the workload. */
+    Executors start(int poolSize) {
         return switch (this) {
             case FIBERS -> fibers();
             case VIRTUAL_THREADS -> new Executors(Thread::startVirtualThread, Thread::startVirtualThread);
-            case PRIORITY_POOL -> priorityPool(poolSize(waitMillis));
+            case PRIORITY_POOL -> priorityPool(poolSize);
             case POOL_PAIR -> pair(poolSize(1));
-            case RETUNED_PAIR -> pair(poolSize(waitMillis));
+            case RETUNED_PAIR -> pair(poolSize);
         };
     }
 
-    private static Executors fibers() {
-        FiberManager manager = FiberManager.builder(SharedWork.factory())
+    static FiberManager newManager() {
+        return FiberManager.builder(SharedWork.factory())
                 .threads(Trial.threads())
                 .build();
+    }
+
+    private static Executors fibers() {
+        FiberManager manager = newManager();
         return new Executors(
                 spawning(manager.fiber().priority(10)), spawning(manager.fiber().priority(-10)));
     }
 
-    private static Executor spawning(FiberBuilder fiber) {
+    static Executor spawning(FiberBuilder fiber) {
         return task -> {
             var _ = fiber.spawn(task);
         };

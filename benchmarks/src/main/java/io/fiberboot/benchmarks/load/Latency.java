@@ -6,11 +6,9 @@ import io.fiberboot.benchmarks.trial.Trial;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.random.RandomGenerator;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
@@ -33,25 +31,49 @@ public final class Latency {
     private static final int WARM_UPS = 3;
 
     private final Dispatch.Executors executors;
-    private final Sharing.Steps steps;
-    private final Trial.Work bulkWait;
-    private final LongAdder bulkSteps = new LongAdder();
-    private volatile boolean loaded = true;
+    private final Workload workload;
 
-    private Latency(Dispatch dispatch, Sharing sharing, int waitMillis) throws Exception {
-        steps = sharing.open();
-        executors = dispatch.start(waitMillis);
-        bulkWait = () -> Thread.sleep(waitMillis);
+    Latency(Dispatch.Executors executors, Workload workload) {
+        this.executors = executors;
+        this.workload = workload;
     }
 
     /** Takes a {@link Dispatch}, a {@link Sharing} and the wait of a bulk step in milliseconds. */
     public static void main(String[] arguments) {
-        Trial.runAndExit(() -> new Latency(
-                        Dispatch.valueOf(arguments[0]), Sharing.valueOf(arguments[1]), Integer.parseInt(arguments[2]))
-                .measure());
+        int waitMillis = Integer.parseInt(arguments[2]);
+        Trial.runAndExit(() -> {
+            Workload workload = new ShortSteps(Sharing.valueOf(arguments[1]).open(), waitMillis);
+            new Latency(Dispatch.valueOf(arguments[0]).start(Dispatch.poolSize(waitMillis)), workload).measure();
+        });
     }
 
-    private void measure() throws InterruptedException {
+    private record ShortSteps(Sharing.Steps shared, int waitMillis) implements Workload {
+        @Override
+        public void urgentCall() throws Exception {
+            for (int step = 0; step < URGENT_STEPS; step++) {
+                Cpu.burn(URGENT_MICROS);
+                shared.urgent(() -> Thread.sleep(1));
+            }
+        }
+
+        @Override
+        public int stepsPerJob() {
+            return BULK_STEPS;
+        }
+
+        @Override
+        public void bulkStep(RandomGenerator random) throws Exception {
+            Cpu.burn(BULK_MICROS);
+            shared.bulk(() -> Thread.sleep(waitMillis), random);
+        }
+
+        @Override
+        public void rehearse() throws Exception {
+            shared.urgent(() -> {});
+        }
+    }
+
+    void measure() throws InterruptedException {
         CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
         Histogram discarded = new ConcurrentHistogram(TimeUnit.MINUTES.toNanos(10), 3);
         Histogram latencies = discarded.copy();
@@ -59,29 +81,25 @@ public final class Latency {
         int calls = (int) Trial.window().dividedBy(URGENT_PERIOD);
         CountDownLatch answered = new CountDownLatch(warmUpCalls + calls);
         rehearse();
-        SplittableRandom seeds = new SplittableRandom(1);
-        for (int i = 0; i < BULK_JOBS; i++) {
-            submitBulk(seeds.split());
-        }
+        Flood flood = new Flood(executors.bulk(), workload);
+        flood.start();
 
         long due = callOnSchedule(System.nanoTime(), warmUpCalls, discarded, answered);
         long compiledBefore = compiler.getTotalCompilationTime();
-        long start = System.nanoTime();
-        long stepsBefore = bulkSteps.sum();
+        flood.beginWindow();
         callOnSchedule(due, calls, latencies, answered);
-        // Steps, because jobs that take turns finish in waves.
-        double jobs = (bulkSteps.sum() - stepsBefore) / (double) BULK_STEPS;
-        double seconds = (System.nanoTime() - start) / 1e9;
+        double throughput = flood.jobsPerSecond();
+
         long compiled = compiler.getTotalCompilationTime() - compiledBefore;
 
         // The last calls meet the same load as the others. Only a contender that starves them gets relief.
         if (!answered.await(Trial.window().toMillis(), TimeUnit.MILLISECONDS)) {
-            loaded = false;
+            flood.stop();
             answered.await();
         }
         Metric.P50.report(latencies.getValueAtPercentile(50) / 1e6);
         Metric.P99.report(latencies.getValueAtPercentile(99) / 1e6);
-        Metric.THROUGHPUT.report(jobs / seconds);
+        Metric.THROUGHPUT.report(throughput);
         Metric.JIT.report((double) compiled);
     }
 
@@ -90,7 +108,7 @@ public final class Latency {
         long deadline = System.nanoTime() + 2 * Trial.warmUp().toNanos();
         Runnable rehearsal = Trial.orDie(() -> {
             for (int step = 0; step < REHEARSED_STEPS && System.nanoTime() - deadline < 0; step++) {
-                steps.urgent(() -> {});
+                workload.rehearse();
             }
         });
         CompletableFuture.runAsync(rehearsal, executors.urgent()).join();
@@ -103,27 +121,11 @@ public final class Latency {
             long due = start + call * period;
             Trial.sleepUntil(due);
             executors.urgent().execute(Trial.orDie(() -> {
-                for (int step = 0; step < URGENT_STEPS; step++) {
-                    Cpu.burn(URGENT_MICROS);
-                    steps.urgent(() -> Thread.sleep(1));
-                }
+                workload.urgentCall();
                 latencies.recordValue(System.nanoTime() - due);
                 answered.countDown();
             }));
         }
         return start + calls * period;
-    }
-
-    private void submitBulk(RandomGenerator random) {
-        executors.bulk().execute(Trial.orDie(() -> {
-            for (int step = 0; step < BULK_STEPS && loaded; step++) {
-                Cpu.burn(BULK_MICROS);
-                steps.bulk(bulkWait, random);
-                bulkSteps.increment();
-            }
-            if (loaded) {
-                submitBulk(random);
-            }
-        }));
     }
 }

@@ -7,6 +7,10 @@ public enum Metric {
     BYTES("B"),
     P50("ms"),
     P99("ms"),
+    // The 90th percentile of the wait for each kind of lock.
+    CAFFEINE("ms"),
+    MAP("ms"),
+    WRITELOCK("ms"),
     THROUGHPUT("jobs/s"),
     CPU("µs/s"),
     SHARE("%"),

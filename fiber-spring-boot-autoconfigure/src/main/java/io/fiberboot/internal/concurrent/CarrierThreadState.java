@@ -30,4 +30,9 @@ public final class CarrierThreadState {
     public boolean retire() {
         return state.compareAndSet(State.RETIRING, State.ABSENT);
     }
+
+    /** Takes back a {@link #demandThread} that returned true. */
+    public void startFailed() {
+        state.set(State.ABSENT);
+    }
 }

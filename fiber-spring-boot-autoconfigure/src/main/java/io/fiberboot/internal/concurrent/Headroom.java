@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
  * number of members below it. Each higher level thus finds some room, nothing is dropped for it, and the queue never
  * holds more than twice its limit and one.
  *
- * <p>The members are counted only while the queue is full, and again only after a sixteenth of it may have changed. So
+ * <p>The members are counted only while the queue is full, and again only after a 64th of it may have changed. So
  * a queue with room pays nothing, and a refusal takes constant time on average.
  */
 public final class Headroom {
@@ -30,7 +30,7 @@ public final class Headroom {
      */
     public int placesFor(int priority, int limit, long changes) {
         Census present = census;
-        int tolerance = limit / 16;
+        int tolerance = limit / 64;
         if (changes - present.changes > tolerance || present.priorities.length < limit - tolerance) {
             present = new Census(priorities.get().sorted().toArray(), changes);
             census = present;

@@ -1,12 +1,11 @@
 package io.fiberboot.internal.concurrent;
 
 import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A binary heap whose elements know their position, so that any one can be moved or removed in logarithmic time. */
 public abstract class IndexedHeap<E> {
-    private final List<E> elements = new ArrayList<>();
+    private final ArrayList<E> elements = new ArrayList<>();
     private @Nullable E first;
 
     protected abstract boolean precedes(E one, E other);
@@ -17,6 +16,22 @@ public abstract class IndexedHeap<E> {
 
     public final @Nullable E peek() {
         return first;
+    }
+
+    /** Returns the first element but for the given one. */
+    public final @Nullable E peekExcept(@Nullable E excepted) {
+        if (first != excepted || first == null) {
+            return first;
+        }
+        if (elements.size() < 3) {
+            return elements.size() == 2 ? elements.get(1) : null;
+        }
+        return elements.get(precedes(elements.get(1), elements.get(2)) ? 1 : 2);
+    }
+
+    /** Makes sure that the next {@link #add} needs no memory. */
+    public final void reserve() {
+        elements.ensureCapacity(elements.size() + 1);
     }
 
     public final int size() {

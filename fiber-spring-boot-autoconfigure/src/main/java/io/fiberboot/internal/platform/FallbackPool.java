@@ -1,60 +1,52 @@
 package io.fiberboot.internal.platform;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import io.fiberboot.internal.concurrent.Parker;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.ForkJoinWorkerThread;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Runs virtual threads that no carrier may or can. It outlives every manager, and holds no thread while it is idle. */
-public final class FallbackPool implements Executor {
-    /** For virtual threads that were created inside a fiber, and for fibers that have left their carriers. */
-    public static final FallbackPool UNMANAGED = new FallbackPool("fiber-fallback-");
+/** Runs the virtual threads that no carrier may or can. It outlives every manager, and holds no thread while idle. */
+public final class FallbackPool {
+    private static final GrowingPool UNMANAGED = new GrowingPool("fiber-fallback-");
 
-    /** For timeouts, reports and shutdown events. Strays that compute or block their threads cannot delay these. */
-    public static final FallbackPool CALLBACKS = new FallbackPool("fiber-callback-");
+    /** Apart, so that virtual threads which compute cannot delay a timeout. */
+    private static final GrowingPool CALLBACKS = new GrowingPool("fiber-callback-");
 
-    // The JDK is not given this pool itself, in which it would start a timer thread that never ends.
-    private final ForkJoinPool pool;
+    private FallbackPool() {}
 
-    // The pool's threads prefer what they submitted themselves, so a few yield loops would shut out all the rest.
-    private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
-
-    private FallbackPool(String prefix) {
-        int threads = Math.max(4, Runtime.getRuntime().availableProcessors());
-        pool = new ForkJoinPool(
-                threads,
-                owner -> new PoolThread(owner, prefix),
-                null,
-                true,
-                0,
-                threads,
-                1,
-                _ -> true,
-                250,
-                TimeUnit.MILLISECONDS);
+    /** Runs an action on a virtual thread of its own, so that it may block. If memory is short, this waits for some. */
+    public static void runCallback(@Nullable ClassLoader classLoader, Runnable action) {
+        while (true) {
+            try {
+                VirtualThreads.create(new Callback(), "fiber-callback", classLoader, action)
+                        .start();
+                return;
+            } catch (OutOfMemoryError full) {
+                Parker.awaitMemory();
+            }
+        }
     }
 
-    /** Runs an action on a virtual thread of its own, so that it may block. */
-    public static void run(@Nullable ClassLoader classLoader, Runnable action) {
-        VirtualThreads.create(CALLBACKS, "fiber-callback", classLoader, action).start();
+    /** Continues a virtual thread that was created inside a fiber, or a fiber that has left its carriers. */
+    public static void runUnmanaged(Runnable continuation) {
+        UNMANAGED.execute(continuation);
     }
 
-    /** Runs a virtual thread's continuation. */
-    @Override
-    public void execute(Runnable continuation) {
-        waiting.add(continuation);
-        // The pool starts its threads from whichever submits to it.
-        ThreadLauncher.launch(() -> pool.execute(() -> waiting.remove().run()));
+    /** Tries again to start the threads that could not be. Returns true if there were any. */
+    @SuppressWarnings("ShortCircuitBoolean") // Both pools try.
+    public static boolean retry() {
+        return CALLBACKS.retry() | UNMANAGED.retry();
     }
 
-    private static final class PoolThread extends ForkJoinWorkerThread {
-        PoolThread(ForkJoinPool pool, String prefix) {
-            super(null, pool, false);
-            setName(prefix + threadId());
-            setContextClassLoader(ClassLoader.getSystemClassLoader());
+    /** The executor of one callback. A virtual thread that the callback creates inherits it, and is sent away. */
+    private static final class Callback implements Executor {
+        private @Nullable Runnable own;
+
+        @Override
+        public void execute(Runnable continuation) {
+            if (own == null) {
+                own = continuation;
+            }
+            (continuation == own ? CALLBACKS : UNMANAGED).execute(continuation);
         }
     }
 }

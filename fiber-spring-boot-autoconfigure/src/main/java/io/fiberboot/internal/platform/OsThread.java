@@ -1,6 +1,7 @@
 package io.fiberboot.internal.platform;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,30 +11,56 @@ import org.jspecify.annotations.Nullable;
 public final class OsThread {
     static final boolean LINUX = System.getProperty("os.name").equals("Linux");
 
-    private volatile @Nullable Path status;
+    private static final char UNKNOWN = '?';
+    private static final char RUNNABLE = 'R';
 
-    /** Makes this stand for the calling thread. */
-    public void identify() {
-        if (LINUX) {
-            try {
-                status = Path.of("/proc/thread-self/stat").toRealPath();
-            } catch (IOException e) {
-                status = null; // Without /proc, the thread is judged by its CPU time alone.
-            }
-        }
+    private final long id = Thread.currentThread().threadId();
+    private final @Nullable Path status = findStatus();
+
+    private long lastCpuNanos;
+
+    /** Stands for the calling thread. */
+    public OsThread() {}
+
+    /** Tells whether the thread is known to be waiting in the kernel, which only Linux says. */
+    public boolean isAsleep() {
+        char state = state();
+        return state != UNKNOWN && state != RUNNABLE;
     }
 
     /** Tells whether the thread is known to want a core, which on a crowded machine it may not have had for long. */
-    public boolean isRunnable() {
-        Path path = status;
-        if (path == null) {
-            return false;
+    boolean isRunnable() {
+        return state() == RUNNABLE;
+    }
+
+    /** Tells whether the thread is waiting, and has used no CPU since the last call. One thread at a time asks. */
+    boolean hasStoodStill() {
+        long before = lastCpuNanos;
+        lastCpuNanos = cpuNanos();
+        return lastCpuNanos == before && !isRunnable();
+    }
+
+    long cpuNanos() {
+        return ManagementFactory.getThreadMXBean().getThreadCpuTime(id);
+    }
+
+    private char state() {
+        if (status == null) {
+            return UNKNOWN;
         }
         try {
-            String line = Files.readString(path, StandardCharsets.ISO_8859_1);
-            return line.startsWith(") R", line.lastIndexOf(')'));
+            String line = Files.readString(status, StandardCharsets.ISO_8859_1);
+            return line.charAt(line.lastIndexOf(')') + 2);
         } catch (IOException e) {
-            return false;
+            return UNKNOWN;
+        }
+    }
+
+    private static @Nullable Path findStatus() {
+        try {
+            return LINUX ? Path.of("/proc/thread-self/stat").toRealPath() : null;
+        } catch (IOException e) {
+            return null; // Without /proc, the thread is judged by its CPU time alone.
         }
     }
 }

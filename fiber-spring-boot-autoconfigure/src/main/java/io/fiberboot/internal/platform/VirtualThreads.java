@@ -68,6 +68,7 @@ public final class VirtualThreads {
         } catch (ClassNotFoundException e) {
             throw new IllegalStateException(e);
         }
+
         startJdkTimer();
     }
 

@@ -3,7 +3,7 @@
  *
  * <ul>
  *   <li>Virtual threads: {@code VirtualThreads} creates them on our executors, {@code FallbackPool} runs those that no
- *       carrier does, and {@code WakeCause} tells what woke one.
+ *       carrier does on a {@code GrowingPool}, and {@code WakeCause} tells what woke one.
  *   <li>Platform threads: {@code ThreadLauncher} and {@code ManagerThreads} start them, {@code OsPriority} sets their
  *       priority, and {@code OsThread} and {@code Watchdog} tell whether one is blocked.
  *   <li>The JVM: {@code StackHeadroom} and {@code ThreadSpacer}.

@@ -24,21 +24,21 @@ class WorkCountsModelCheck extends ModelCheck {
     @Test
     void terminatesOnceAndNeverUnderAnAcceptedFiber() {
         explore(() -> {
-            Books books = new Books();
+            Manager manager = new Manager();
             IntConsumer spawnAndEnd = carrier -> {
-                if (books.counts.enter(false)) {
-                    books.counts.takePlace();
-                    check(books.counts.enter(true), "a fiber may spawn until it ends");
-                    books.finish(1 - carrier);
-                    books.counts.release(carrier);
-                    check(books.terminations.get() == 0, "the manager outlives its fibers");
-                    books.finish(carrier);
+                if (manager.counts.enter(false)) {
+                    manager.counts.takePlace();
+                    check(manager.counts.enter(true), "a fiber may spawn until it ends");
+                    manager.finish(1 - carrier);
+                    manager.counts.release(carrier);
+                    check(manager.terminations.get() == 0, "the manager outlives its fibers");
+                    manager.finish(carrier);
                 }
             };
 
-            return inParallel(() -> spawnAndEnd.accept(0), () -> spawnAndEnd.accept(1), books::shutdown)
+            return inParallel(() -> spawnAndEnd.accept(0), () -> spawnAndEnd.accept(1), manager::shutdown)
                     .then(() -> {
-                        books.checkTerminatedOnce();
+                        manager.checkTerminatedOnce();
                     });
         });
     }
@@ -46,52 +46,47 @@ class WorkCountsModelCheck extends ModelCheck {
     @Test
     void eitherTheSpawnOrTheShutdownOfAnIdleManagerWins() {
         explore(() -> {
-            Books books = new Books();
+            Manager manager = new Manager();
             AtomicInteger accepted = new AtomicInteger();
 
-            return inParallel(() -> accepted.set(books.counts.enter(false) ? 1 : 0), books::shutdown)
+            return inParallel(() -> accepted.set(manager.counts.enter(false) ? 1 : 0), manager::shutdown)
                     .then(() -> {
-                        check(accepted.get() + books.terminations.get() <= 1, "it does not end under a fiber");
+                        check(accepted.get() + manager.terminations.get() == 1, "exactly one of them wins");
                     });
         });
     }
 
     @Test
-    void terminatesWhenTheLastFiberIsCancelledWhileItIsAdmitted() {
+    void terminatesWhenItsLastTwoFibersEndOnDifferentCarriers() {
         explore(() -> {
-            Books books = new Books();
-            books.counts.enter(false);
-            Runnable admitInVain = () -> {
-                books.counts.takePlace();
-                books.counts.release(0);
-            };
+            Manager manager = new Manager();
+            manager.counts.enter(false);
+            manager.counts.enter(false);
 
-            return inParallel(admitInVain, () -> books.finish(1), books::shutdown)
-                    .then(() -> {
-                        books.checkTerminatedOnce();
-                    });
+            return inParallel(() -> manager.finish(0), () -> manager.finish(1), manager::shutdown)
+                    .then(manager::checkTerminatedOnce);
         });
     }
 
     @Test
     void neverTerminatesOnceItsLastFiberHasReopenedIt() {
         explore(() -> {
-            Books books = new Books();
-            books.counts.enter(false);
-            books.counts.setClosing(true);
+            Manager manager = new Manager();
+            manager.counts.enter(false);
+            manager.counts.setClosing(true);
             Runnable reopenAndEnd = () -> {
-                books.counts.setClosing(false);
-                books.finish(1);
+                manager.counts.setClosing(false);
+                manager.finish(1);
             };
 
-            return inParallel(reopenAndEnd, books.counts::tryTerminate).then(() -> {
-                check(books.counts.enter(false), "a reopened manager takes work");
+            return inParallel(reopenAndEnd, manager.counts::tryTerminate).then(() -> {
+                check(manager.counts.enter(false), "a reopened manager takes work");
             });
         });
     }
 
-    /** Uses a counts as a manager does. */
-    private static final class Books {
+    /** Uses the counts as a manager does. */
+    private static final class Manager {
         final WorkCounts counts = new WorkCounts(2, 2);
         final AtomicInteger terminations = new AtomicInteger();
 

@@ -1,0 +1,115 @@
+package io.fiberboot.fiber;
+
+import io.fiberboot.internal.concurrent.IdleCarriers;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a carrier for a ready fiber that outranks a running turn. The JVM cannot preempt a virtual thread, but the
+ * operating system can preempt its carrier thread. So a {@link Standby} takes the carrier over, and runs what outranks
+ * that turn beside it until the turn ends.
+ *
+ * <p>While no fiber outranks another, this costs a comparison for each wake-up and each turn, and no thread.
+ */
+final class Overtakings {
+    /** The carriers that have been taken over, and wait for a fiber above their {@link Carrier#floor}. */
+    final IdleCarriers limited;
+
+    final LongAdder count = new LongAdder();
+
+    private final CarrierGroup carriers;
+
+    /** The lowest rank that has ever had a turn. A fiber that is not above it outranks nothing. */
+    private final AtomicLong lowestRun = new AtomicLong(Long.MAX_VALUE);
+
+    private volatile boolean contested;
+
+    Overtakings(CarrierGroup carriers) {
+        this.carriers = carriers;
+        this.limited = new IdleCarriers(carriers.settings.threads());
+    }
+
+    /** Tells whether any fiber has ever outranked a turn. Until then the carriers do not time theirs. */
+    boolean isContested() {
+        return contested;
+    }
+
+    boolean mayOutrankATurn(long rank) {
+        return rank > lowestRun.get();
+    }
+
+    /**
+     * Notes the rank of a turn that is about to begin. Returns true if it is the lowest so far: the carrier must then
+     * look at its inboxes again, as those who have filled them saw nothing to outrank.
+     */
+    boolean lowersTheLowest(long rank) {
+        return rank < lowestRun.get() && rank < lowestRun.getAndAccumulate(rank, Math::min);
+    }
+
+    /** Sees that a fiber of the rank, which waits for this one carrier, does not wait for a lower turn. */
+    void challenge(long rank, Carrier carrier) {
+        if (mayOutrankATurn(rank) && rank > carrier.runningRank()) {
+            summon(carrier, rank);
+        }
+    }
+
+    /** Sees that a fiber of the rank, which any carrier may take and none is idle for, does not wait for a lower turn. */
+    void challengeAny(long rank, @Nullable Carrier except) {
+        if (!mayOutrankATurn(rank) || wakeLimited(rank)) {
+            return;
+        }
+        Carrier victim = null;
+        long lowest = rank;
+        for (Carrier carrier : carriers.members) {
+            long running = carrier.runningRank();
+            if (running != Ranking.NONE && running < lowest && !carrier.standby.isChallengedWith(rank)) {
+                victim = carrier;
+                lowest = running;
+            }
+        }
+        if (victim != null) {
+            summon(victim, rank);
+            return;
+        }
+        // A carrier between two turns may have emptied the inbox before the fiber came, and be about to run a lower
+        // one.
+        for (Carrier carrier : carriers.members) {
+            if (carrier != except && carrier.runningRank() < rank && !limited.isIdle(carrier.index)) {
+                summon(carrier, rank);
+            }
+        }
+    }
+
+    /** Says that the rank of a running fiber has changed. It may now be below one that was content to wait for it. */
+    void rankChanged(VirtualThreadContext fiber) {
+        Carrier carrier = fiber.home;
+        long rank = carrier.rankOf(fiber);
+        lowersTheLowest(rank);
+        if (carrier.floor != Ranking.NONE) {
+            carrier.wakeUp();
+        }
+        if (rank < carrier.rankAtPick) {
+            challenge(carrier.rankAtPick, carrier);
+        }
+    }
+
+    private boolean wakeLimited(long rank) {
+        if (limited.any()) {
+            for (Carrier carrier : carriers.members) {
+                if (limited.isIdle(carrier.index) && carrier.floor < rank && limited.claim(carrier.index)) {
+                    carrier.wakeUp();
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private void summon(Carrier carrier, long rank) {
+        if (!contested) {
+            contested = true;
+        }
+        carrier.standby.challenge(rank);
+    }
+}

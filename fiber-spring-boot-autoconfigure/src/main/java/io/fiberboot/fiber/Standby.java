@@ -1,0 +1,126 @@
+package io.fiberboot.fiber;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when a spare thread takes one carrier away from a turn that has not ended: because a waiting fiber outranks
+ * the turn, or because the turn blocks its thread. Anyone may ask, without blocking. At most one spare at a time
+ * watches the carrier, and only for as long as there is a reason.
+ */
+final class Standby {
+    /** A turn that ends sooner is not worth a second thread on its core. */
+    private static final long OVERTAKE_AFTER_NANOS = 500_000;
+
+    /** How often a carrier is looked at while its turns keep blocking. */
+    static final long POLL_NANOS = 200_000;
+
+    private record Blocked(long turn, Stall stall) {}
+
+    private final Carrier carrier;
+    private final CarrierGroup carriers;
+    private final AtomicBoolean watched = new AtomicBoolean();
+
+    /** The highest rank that has asked for the carrier since it last emptied its inboxes. */
+    private final AtomicLong challenger = new AtomicLong(Ranking.NONE);
+
+    private volatile @Nullable Blocked blocked;
+
+    Standby(Carrier carrier) {
+        this.carrier = carrier;
+        this.carriers = carrier.carriers;
+    }
+
+    void challenge(long rank) {
+        if (!isChallengedWith(rank)) {
+            challenger.accumulateAndGet(rank, Math::max);
+        }
+        summon();
+    }
+
+    boolean isChallengedWith(long rank) {
+        return challenger.get() >= rank;
+    }
+
+    /** The carrier calls this before it empties its inboxes, which answers every challenge so far. */
+    void clearChallenge() {
+        if (challenger.get() != Ranking.NONE) {
+            challenger.set(Ranking.NONE);
+        }
+    }
+
+    /** Asks for a hand-off from a turn that the watchdog has found blocked. The stall is reported if that happens. */
+    void relieve(long turn, Stall stall) {
+        blocked = new Blocked(turn, stall);
+        summon();
+    }
+
+    void summon() {
+        if (!watched.get() && watched.compareAndSet(false, true)) {
+            carriers.spares.request(carrier);
+        }
+    }
+
+    /** Watches on the calling spare thread. Returns true if that now holds the carrier, through the given loop. */
+    boolean watch(CarrierLoop successor) {
+        long previous = 0;
+        do {
+            while (isWanted()) {
+                long turn = carrier.turn();
+                if (tryToTakeOver(successor, turn, turn == previous)) {
+                    watched.set(false);
+                    return true;
+                }
+                previous = turn;
+                Thread.interrupted();
+                LockSupport.parkNanos(this, nanosUntilNextLook());
+            }
+            // The flag is cleared before the last look, as a challenger stores its rank before it reads the flag.
+            watched.set(false);
+        } while (isWanted() && watched.compareAndSet(false, true));
+        return false;
+    }
+
+    private boolean isWanted() {
+        Blocked found = blocked;
+        if (found != null && found.turn != carrier.turn()) {
+            blocked = null;
+            found = null;
+        }
+        return !carriers.isAbandoned()
+                && !carrier.busyTime.isResting()
+                && (found != null || challenger.get() > carrier.runningRank() || carriers.spares.expectsBlocking());
+    }
+
+    private long nanosUntilNextLook() {
+        long young = OVERTAKE_AFTER_NANOS - carrier.turnAge();
+        long wait = young > 0 && carrier.turn() % 2 == 1 ? young : OVERTAKE_AFTER_NANOS;
+        return carriers.spares.expectsBlocking() ? Math.min(wait, POLL_NANOS) : wait;
+    }
+
+    private boolean tryToTakeOver(CarrierLoop successor, long turn, boolean seenBefore) {
+        CarrierLoop holder = carrier.loop;
+        long rank = carrier.runningRank();
+        if (turn % 2 == 0 || holder == null) {
+            return false;
+        }
+        // What was read since the turn's number belongs to that turn if, and only if, the take-over succeeds.
+        Blocked found = blocked;
+        if (found != null && found.turn == turn) {
+            boolean taken = carrier.takeOver(turn, holder, successor, Ranking.NONE);
+            if (taken) {
+                blocked = null;
+                carriers.stalls.report(found.stall);
+            }
+            return taken;
+        }
+        boolean outranked =
+                rank != Ranking.NONE && challenger.get() > rank && carrier.turnAge() >= OVERTAKE_AFTER_NANOS;
+        if ((seenBefore || outranked) && carriers.spares.expectsBlocking() && holder.osThread.isAsleep()) {
+            return carrier.takeOver(turn, holder, successor, Ranking.NONE);
+        }
+        return outranked && carrier.takeOver(turn, holder, successor, rank);
+    }
+}
