@@ -226,9 +226,7 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
             admission.changed(this);
         }
         Overtakings overtakings = carriers().overtakings;
-        if (state == RUNNING && overtakings != null) {
-            overtakings.rankChanged(this);
-        }
+        if (overtakings != null && state == RUNNING) { overtakings.rankChanged(this); } else if (overtakings != null && state == INBOX) { carriers().wakeFor(this, pinned ? home : carriers().soleTaker(home)); }
         super.propertiesChanged();
     }
 
