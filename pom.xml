@@ -28,6 +28,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
+    <!-- What tests print goes to target/surefire-reports and target/failsafe-reports. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <maven.compiler.release>25</maven.compiler.release>
     <spring-boot.version>3.5.16</spring-boot.version>
     <jspecify.version>1.0.1</jspecify.version>
@@ -239,6 +241,7 @@
       <!-- Tests against other people's libraries and servers, each set on a class path of its own. -->
       <id>integration</id>
       <modules>
+        <module>integration-tests/application</module>
         <module>integration-tests/libraries</module>
         <module>integration-tests/database</module>
       </modules>

@@ -13,6 +13,11 @@
   <name>Fiber Spring Boot AutoConfigure</name>
   <description>The fiber runtime, its schedulers and their Spring integration.</description>
 
+  <properties>
+    <!-- Many tests wait for a timer or for a JVM of their own, so two at a time finish sooner. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -64,6 +69,11 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -172,30 +182,12 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-javaagent:${org.mockito:mockito-core:jar} -Xshare:off</argLine>
+          <argLine>-javaagent:${org.mockito:mockito-core:jar} -Xshare:off --enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <!-- H2 reads this once, when the first test loads it. -->
             <h2.bindAddress>127.0.0.1</h2.bindAddress>
           </systemPropertyVariables>
         </configuration>
-      </plugin>
-      <plugin>
-        <!-- Lincheck rewrites classes throughout its JVM. Told of one processor, its threads park and do not spin. -->
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <includes>
-            <include>**/*ModelCheck.java</include>
-          </includes>
-          <argLine>-XX:ActiveProcessorCount=1 -XX:+EnableDynamicAgentLoading --sun-misc-unsafe-memory-access=allow -Xshare:off</argLine>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
@@ -212,6 +204,7 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
+          <excludePackageNames>io.fiberboot.internal:io.fiberboot.internal.*</excludePackageNames>
         </configuration>
         <executions>
           <execution>
@@ -223,4 +216,33 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Has Lincheck explore the interleavings of the lock-free code, which takes minutes. -->
+      <id>model-checks</id>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- Lincheck rewrites classes throughout its JVM. Told of one processor, its threads park and do not spin. -->
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*ModelCheck.java</include>
+              </includes>
+              <argLine>-XX:ActiveProcessorCount=1 -XX:+EnableDynamicAgentLoading --sun-misc-unsafe-memory-access=allow -Xshare:off</argLine>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
