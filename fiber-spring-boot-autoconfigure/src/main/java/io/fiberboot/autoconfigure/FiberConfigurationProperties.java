@@ -1,6 +1,7 @@
 package io.fiberboot.autoconfigure;
 
 import io.fiberboot.fiber.ThreadPriority;
+import io.fiberboot.scheduler.GroupLimits;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,8 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * The settings under {@code fiber}.
+ * The settings under {@code fiber}. Each component is a key, a record is a section, and a map holds names that the
+ * user chooses.
  *
  * @param enabled Whether to create the schedulers and run FiberAsync methods on them. If not, those methods run on
  *     their callers.
@@ -29,19 +31,19 @@ public record FiberConfigurationProperties(
      *
      * @param algorithm Who runs next: shared-work, round-robin, work-stealing, or the name of a bean.
      * @param threads Number of carrier threads.
-     * @param spareThreads Most threads that may stand in for carriers that are blocked.
+     * @param spareThreads Most threads that may stand in for carriers that are blocked or overtaken.
      * @param capacity Most fibers that may be admitted and unfinished.
      * @param threadPriority Priority of the carriers in the operating system.
      * @param timeSlice How long a fiber runs before a checkpoint gives way.
      * @param groups Groups by name.
      */
     public record SchedulerProperties(
-            String algorithm,
-            @Nullable Integer threads,
-            @Nullable Integer spareThreads,
-            @Nullable Integer capacity,
+            @DefaultValue(Algorithms.DEFAULT) String algorithm,
+            @AtLeast(1) @Nullable Integer threads,
+            @AtLeast(0) @Nullable Integer spareThreads,
+            @AtLeast(1) @Nullable Integer capacity,
             @Nullable ThreadPriority threadPriority,
-            @Nullable Duration timeSlice,
+            @AtLeast(1) @Nullable Duration timeSlice,
             @DefaultValue Map<String, GroupProperties> groups) {}
 
     /**
@@ -52,7 +54,10 @@ public record FiberConfigurationProperties(
      * @param maxWait How long a call may wait for admission, or null for no limit.
      */
     public record GroupProperties(
-            @Nullable Integer maxConcurrency,
+            @AtLeast(1) @Nullable Integer maxConcurrency,
+
+            @AtLeast(0) @DefaultValue("" + GroupLimits.DEFAULT_QUEUE_CAPACITY)
             int queueCapacity,
-            @Nullable Duration maxWait) {}
+
+            @AtLeast(1) @Nullable Duration maxWait) {}
 }

@@ -1,75 +1,55 @@
 package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.FiberSetupException;
-import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.IntStream;
-import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
-import org.springframework.boot.context.properties.source.ConfigurationProperty;
-import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
-import org.springframework.core.env.Environment;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
+import org.springframework.boot.origin.Origin;
+import org.springframework.boot.origin.PropertySourceOrigin;
+import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
- * One key under {@code fiber} and its value, as somebody wrote them.
+ * One key and its value, as somebody wrote them.
  *
- * @param words the parts of the key after {@code fiber}
+ * @param words the parts of the key, from {@code fiber} on
  * @param variable whether it is an environment variable, where a dash and a dot may both have become an underscore
  * @param text the value, with placeholders resolved
  */
-record Setting(List<String> words, boolean variable, String text, ConfigurationProperty property) {
-    private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("fiber");
+record Setting(String key, List<String> words, boolean variable, String text, Origin origin) {
+    private static final Pattern WORD = Pattern.compile("(?<=\\[)[^\\[\\]]+(?=])|[^.\\[\\]]+");
 
-    /** Returns the settings from the lowest precedence to the highest, and within a source the shortest keys first. */
-    static List<Setting> allIn(Environment environment) {
-        PropertySourcesPlaceholdersResolver placeholders = new PropertySourcesPlaceholdersResolver(environment);
-        List<Setting> settings = new ArrayList<>();
-        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
-            if (source instanceof IterableConfigurationPropertySource names) {
-                boolean variable = source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
-                settings.addAll(
-                        0,
-                        names.stream()
-                                .filter(ROOT::isAncestorOf)
-                                .sorted(Comparator.comparingInt(ConfigurationPropertyName::getNumberOfElements))
-                                .map(source::getConfigurationProperty)
-                                .filter(Objects::nonNull)
-                                .map(property -> new Setting(
-                                        wordsOf(property.getName()),
-                                        variable,
-                                        Objects.toString(placeholders.resolvePlaceholders(property.getValue()), "")
-                                                .strip(),
-                                        property))
-                                .toList());
-            }
-        }
-        return settings;
+    static Setting of(PropertySource<?> source, String key, PlaceholdersResolver placeholders) {
+        boolean variable = source instanceof SystemEnvironmentPropertySource;
+        // A variable may begin with the application's environment prefix.
+        String dotted =
+                variable ? key.toLowerCase(Locale.ROOT).replace('_', '.').replaceFirst("^.*?\\b(?=fiber\\.)", "") : key;
+        String text = String.valueOf(placeholders.resolvePlaceholders(text(source.getProperty(key))));
+        return new Setting(key, wordsOf(dotted), variable, text.strip(), PropertySourceOrigin.get(source, key));
     }
 
-    private static List<String> wordsOf(ConfigurationPropertyName name) {
-        return IntStream.range(1, name.getNumberOfElements())
-                .mapToObj(index -> name.getElement(index, Form.ORIGINAL))
-                .toList();
+    /** Splits a key at its dots, but for those in brackets. Spring's parser would drop every letter outside ASCII. */
+    static List<String> wordsOf(String key) {
+        return WORD.matcher(key).results().map(MatchResult::group).toList();
     }
 
-    boolean isInList() {
-        return !variable && property.getName().toString().matches(".*\\[\\d+].*");
-    }
-
-    Object parse(ValueType type) {
-        return type.parser().apply(text).orElseThrow(() -> mistake("is not valid", "Use " + type.choices() + "."));
+    private static String text(@Nullable Object value) {
+        return switch (value) {
+            case null -> "";
+            case Map<?, ?> map when map.isEmpty() -> "";
+            case Collection<?> list when list.isEmpty() -> "";
+            default -> value.toString();
+        };
     }
 
     /** Returns an exception that names the key, the value and where they stand. */
     FiberSetupException mistake(String problem, String cure) {
-        String origin = property.getOrigin() == null ? "" : "\nOrigin: " + property.getOrigin();
         return new FiberSetupException(
-                "The setting fiber." + String.join(".", words) + " = '" + text + "' " + problem + "." + origin, cure);
+                "The setting " + key + " = '" + text + "' " + problem + ".\nOrigin: " + origin, cure);
     }
 }

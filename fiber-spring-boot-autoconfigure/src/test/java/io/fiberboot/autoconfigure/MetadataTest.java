@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.DocumentContext;
 import com.jayway.jsonpath.JsonPath;
+import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
+import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.scheduler.SchedulerPolicy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 
 class MetadataTest {
     private static final String DEFAULT = "fiber.schedulers.default.";
@@ -29,13 +32,17 @@ class MetadataTest {
         return metadata.read("$.properties[?(@.name == '" + name + "')]." + field);
     }
 
+    private static Stream<String> keys(String prefix, Class<?> section) {
+        return Stream.of(section.getRecordComponents()).flatMap(component -> {
+            String key = prefix + DataObjectPropertyName.toDashedForm(component.getName());
+            return component.getType().isRecord() ? keys(key + ".", component.getType()) : Stream.of(key);
+        });
+    }
+
     @Test
     void everyKeyIsDescribed() {
-        assertThat(Stream.of(
-                                SettingsReader.ROOT_KEYS.keySet().stream().map("fiber."::concat),
-                                SettingsReader.SCHEDULER_KEYS.keySet().stream().map(DEFAULT::concat),
-                                Stream.of("fiber.priorities", "fiber.schedulers", DEFAULT + "groups"))
-                        .flatMap(keys -> keys))
+        assertThat(Stream.concat(
+                        keys("fiber.", FiberConfigurationProperties.class), keys(DEFAULT, SchedulerProperties.class)))
                 .allSatisfy(key -> assertThat(property(key, "description"))
                         .as(key)
                         .singleElement()
@@ -44,7 +51,7 @@ class MetadataTest {
         assertThat(property(DEFAULT + "groups", "description"))
                 .singleElement()
                 .asString()
-                .contains(SettingsReader.GROUP_KEYS.keySet());
+                .contains(keys("", GroupProperties.class).toList());
     }
 
     @Test

@@ -88,6 +88,7 @@ class SettingsTest {
                 CLEAN.replace("100000", "'100_000'"),
                 CLEAN.replace("threads: 2", "threads: ${THREADS:2}"),
                 CLEAN.replace("threads: 2", "threads: 2\n      time-slice:\n      algorithm: ~"),
+                CLEAN + "          queue-capacity:\n",
                 CLEAN + "    default:\n",
                 CLEAN + "    DEFAULT:\n      groups:\n");
     }
@@ -136,6 +137,8 @@ class SettingsTest {
             FIBER_PRIORITIES_VERYURGENT=9                                       | very-urgent: 10    | very-urgent: 9
             FIBER_SHUTDOWNTIMEOUT=9s                                            | timeout: 10s       | timeout: 9s
             fiber.schedulers.night-batch.threads=9                              | threads: 2         | threads: 9
+            FIBER_SCHEDULERS_NIGHT_BATCH_SPARE_THREADS=                         | spare-threads: 4   | 'spare-threads:'
+            FIBER=unrelated                                                     | threads: 2         | threads: 2
             FIBER_SERVICE_HOST=unrelated                                        | threads: 2         | threads: 2
             """)
     void variableOverridesTheFileAndMakesNoSecondEntry(String variable, String before, String after)
@@ -163,6 +166,14 @@ class SettingsTest {
             fiber.schedulers.a.groups.g.max-wait: -1s           | '-1s' is not valid     | positive
             fiber.schedulers.a.groups.g.threads: 1              | unknown key            | max-concurrency, max-wait, queue-capacity
             fiber.priorities.urgent: high                       | 'high' is not valid    | whole number
+            fiber: shutdown-timeout:30s                         | value where keys       | a colon and a space
+            fiber.schedulers.a: threads=2                       | value where keys       | a colon and a space
+            fiber: false                                        | value where keys       | enabled,
+            fiber.schedulers.a.groups.partner.api.max-wait: 1s  | name 'partner.api'     | [partner.api]
+            fiber.schedulers.a.groups.api.example.com:          | name 'api.example.com' | [api.example.com]
+            fiber.schedulers.a.groups.*.max-wait: 1s            | no letter or digit     | another name
+            fiber.schedulers.a.threads.max: 2                   | unknown key            | groups, spare-threads
+            fiber.shutdown.timeout: 2s                          | unknown key            | shutdown-timeout
             fiber.enabled: ture                                 | 'ture' is not valid    | true or false
             """)
     void mistakeNamesTheKeyItsPlaceAndTheChoices(String yaml, String problem, String cure) {
@@ -186,6 +197,46 @@ class SettingsTest {
         assertThatExceptionOfType(FiberSetupException.class)
                 .isThrownBy(() -> read(CLEAN, variable + "=2"))
                 .withMessageContainingAll("unknown key", variable);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"envíos,envíos", "出荷,出荷", "2024,2024", "big exports,big exports", "\"[partner.api]\",partner.api"})
+    void nameIsKeptAsWritten(String written, String name) throws IOException {
+        FiberConfigurationProperties properties = read("""
+                fiber:
+                  priorities:
+                    NAME: 3
+                  schedulers:
+                    NAME:
+                      groups:
+                        NAME: {max-concurrency: 2}
+                """.replace("NAME", written));
+        assertThat(properties.priorities()).isEqualTo(Map.of(name, 3));
+        assertThat(properties.schedulers().get(name).groups())
+                .isEqualTo(Map.of(name, new GroupProperties(2, 100_000, null)));
+    }
+
+    @Test
+    void namesThatDifferOnlyOutsideAsciiStayApart() throws IOException {
+        assertThat(read(
+                                "fiber.priorities: {envíos: 1, envos: 2, 出荷: 3, 請求: 4, मेल: 5, माल: 6}",
+                                "FIBER_PRIORITIES_ENVÍOS=7")
+                        .priorities())
+                .isEqualTo(Map.of("envíos", 7, "envos", 2, "出荷", 3, "請求", 4, "मेल", 5, "माल", 6));
+    }
+
+    @Test
+    void variableReachesANameThatEndsLikeAKey() throws IOException {
+        assertThat(read("fiber.schedulers.hot-spare:", "FIBER_SCHEDULERS_HOT_SPARE_THREADS=3"))
+                .isEqualTo(read("fiber.schedulers.hot-spare.threads: 3"));
+    }
+
+    @Test
+    void switchIsReadWhateverElseIsWrong() {
+        assertThat(SettingsReader.isEnabled(new MockEnvironment()
+                        .withProperty("fiber.enabled", "false")
+                        .withProperty("fiber.treads", "1")))
+                .isFalse();
     }
 
     @ParameterizedTest

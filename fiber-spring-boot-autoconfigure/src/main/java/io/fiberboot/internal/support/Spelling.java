@@ -1,5 +1,6 @@
 package io.fiberboot.internal.support;
 
+import java.text.Normalizer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Locale;
@@ -14,8 +15,19 @@ public final class Spelling {
     /** Returns what all spellings of a name have in common: its letters and digits, in lower case. */
     public static String uniform(String name) {
         StringBuilder kept = new StringBuilder(name.length());
-        name.codePoints().filter(Character::isLetterOrDigit).forEach(kept::appendCodePoint);
+        Normalizer.normalize(name, Normalizer.Form.NFC)
+                .codePoints()
+                .filter(Spelling::isSignificant)
+                .forEach(kept::appendCodePoint);
         return kept.toString().toLowerCase(Locale.ROOT);
+    }
+
+    /** In many scripts a vowel is a mark on a letter. */
+    private static boolean isSignificant(int character) {
+        int type = Character.getType(character);
+        return Character.isLetterOrDigit(character)
+                || type == Character.NON_SPACING_MARK
+                || type == Character.COMBINING_SPACING_MARK;
     }
 
     /** Returns the choice that the name is a spelling of. An exact match comes first. */

@@ -1,0 +1,3 @@
+fiber:
+  schedulers:
+    mail: {}
