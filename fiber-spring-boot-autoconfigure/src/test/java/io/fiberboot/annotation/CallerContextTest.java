@@ -14,21 +14,33 @@ import io.micrometer.context.ContextRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
+import java.util.Locale;
+import java.util.TimeZone;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.slf4j.MDC;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.i18n.LocaleContextHolder;
 import org.springframework.core.Ordered;
 import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.ContextPropagatingTaskDecorator;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.concurrent.DelegatingSecurityContextRunnable;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.context.SecurityContextImpl;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
@@ -47,6 +59,7 @@ class CallerContextTest {
     @AfterEach
     void clear() {
         MDC.clear();
+        LocaleContextHolder.resetLocaleContext();
         SecurityContextHolder.clearContext();
         RequestContextHolder.resetRequestAttributes();
     }
@@ -77,6 +90,72 @@ class CallerContextTest {
             assertThat(seen.get()).isNotSameAs(callers);
             assertThat(seen.get().getAuthentication()).isSameAs(alice);
         });
+    }
+
+    static Stream<TaskDecorator> decoratorsThatCarryTheCallersOwnContext() {
+        return Stream.of(new ContextPropagatingTaskDecorator(), DelegatingSecurityContextRunnable::new);
+    }
+
+    @ParameterizedTest
+    @MethodSource("decoratorsThatCarryTheCallersOwnContext")
+    void decoratorCannotShareTheCallersSecurityContext(TaskDecorator decorator) {
+        runner.withBean(TaskDecorator.class, () -> decorator).run(context -> {
+            Gate busy = Gate.hold(context.getBean(FiberManager.class));
+            Authentication alice = new TestingAuthenticationToken("alice", "");
+            SecurityContext callers = SecurityContextHolder.getContext();
+            callers.setAuthentication(alice);
+            List<Future<SecurityContext>> seen = askEveryWay(context, SecurityContextHolder::getContext);
+            callers.setAuthentication(null);
+            busy.close();
+
+            assertThat(seen).allSatisfy(answer -> {
+                assertThat(answer.get()).isNotSameAs(callers);
+                assertThat(answer.get().getAuthentication()).isSameAs(alice);
+            });
+        });
+    }
+
+    @Test
+    void decoratorMayChooseAnotherAuthentication() {
+        SecurityContext system = new SecurityContextImpl(new TestingAuthenticationToken("system", ""));
+        runner.withBean(TaskDecorator.class, () -> task -> new DelegatingSecurityContextRunnable(task, system))
+                .run(context -> {
+                    SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("alice", ""));
+                    assertThat(askEveryWay(context, SecurityContextHolder::getContext))
+                            .allSatisfy(answer -> assertThat(answer.get()).isSameAs(system));
+                });
+    }
+
+    @Test
+    void localeIsReadAtTheCallAndNotFromARecycledRequest() {
+        runner.run(context -> {
+            Gate busy = Gate.hold(context.getBean(FiberManager.class));
+            MockHttpServletRequest request = new MockHttpServletRequest();
+            request.addPreferredLocale(Locale.ITALY);
+            LocaleContextHolder.setLocaleContext(request::getLocale);
+            List<Future<Locale>> seen = askEveryWay(context, LocaleContextHolder::getLocale);
+            request.addPreferredLocale(Locale.KOREA);
+            busy.close();
+            assertThat(seen).allSatisfy(answer -> assertThat(answer.get()).isEqualTo(Locale.ITALY));
+        });
+    }
+
+    @Test
+    void timeZoneTravelsWithTheLocale() {
+        runner.run(context -> {
+            TimeZone zone = TimeZone.getTimeZone("Pacific/Chatham");
+            LocaleContextHolder.setTimeZone(zone);
+            assertThat(askEveryWay(context, LocaleContextHolder::getTimeZone))
+                    .allSatisfy(answer -> assertThat(answer.get()).isEqualTo(zone));
+        });
+    }
+
+    private static <T> List<Future<T>> askEveryWay(ApplicationContext context, Supplier<T> question) throws Exception {
+        AsyncTaskExecutor executor = context.getBean("defaultFiberExecutor", AsyncTaskExecutor.class);
+        return List.of(
+                context.getBean(Service.class).ask(question::get),
+                executor.submit(question::get),
+                CompletableFuture.supplyAsync(question, executor));
     }
 
     @Test
