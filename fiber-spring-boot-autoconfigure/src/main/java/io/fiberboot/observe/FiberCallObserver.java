@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes one observation of each {@code @FiberAsync} call. It starts on the caller, so it is a child of the caller's
  * and covers the waits, and it is the current observation while the method runs.
+ *
+ * @hidden
  */
 public final class FiberCallObserver implements FiberAsyncObserver {
     private static final FiberCallConvention DEFAULT_CONVENTION = new FiberCallConvention();

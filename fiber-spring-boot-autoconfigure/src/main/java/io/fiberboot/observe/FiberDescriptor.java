@@ -13,6 +13,8 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 /**
  * A fiber as the endpoint shows it. The times are those of {@link FiberTimings}, and null for a fiber that was spawned
  * before monitoring began. The stack is null unless it was asked for.
+ *
+ * @hidden
  */
 public record FiberDescriptor(
         long id,

@@ -17,7 +17,11 @@ import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
 import org.jspecify.annotations.Nullable;
 
-/** Writes stalls, hand-offs and rejections to the Flight Recorder, whenever it is recording. */
+/**
+ * Writes stalls, hand-offs and rejections to the Flight Recorder, whenever it is recording.
+ *
+ * @hidden
+ */
 public final class FiberEvents {
     private FiberEvents() {}
 

@@ -8,7 +8,11 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Collection;
 import java.util.List;
 
-/** Publishes the meters under {@code fiber}. */
+/**
+ * Publishes the meters under {@code fiber}.
+ *
+ * @hidden
+ */
 public final class FiberMeters {
     private FiberMeters() {}
 

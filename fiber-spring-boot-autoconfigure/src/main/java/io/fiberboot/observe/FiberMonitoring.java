@@ -7,7 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 
-/** Listeners on some schedulers, which hear them until this is closed. */
+/**
+ * Listeners on some schedulers, which hear them until this is closed.
+ *
+ * @hidden
+ */
 public final class FiberMonitoring implements AutoCloseable {
     private final List<Runnable> removals = new ArrayList<>();
 

@@ -29,7 +29,11 @@ import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.lang.Nullable;
 
-/** Shows the schedulers and their live fibers and, if the operator allows it, promotes and cancels those. */
+/**
+ * Shows the schedulers and their live fibers and, if the operator allows it, promotes and cancels those.
+ *
+ * @hidden
+ */
 @Endpoint(id = "fibers", defaultAccess = Access.READ_ONLY)
 @SuppressWarnings("deprecation") // Only Spring's @Nullable makes a parameter optional on both Boot 3.5 and Boot 4.
 public final class FibersEndpoint {

@@ -1,4 +1,14 @@
-/** Shows what the schedulers do: meters, observations, Flight Recorder events and an actuator endpoint. */
+/**
+ * Shows what the schedulers do.
+ *
+ * <ul>
+ *   <li>Observations: {@code FiberCallObserver} makes one of each call. An application names and tags them with a
+ *       {@link io.fiberboot.observe.FiberCallConvention}, which reads a {@link io.fiberboot.observe.FiberCallContext}.
+ *   <li>Meters: {@code FiberMeters} publishes the {@code SchedulerMeters} of each scheduler.
+ *   <li>Flight Recorder events: {@code FiberEvents}.
+ *   <li>The actuator endpoint: {@code FibersEndpoint}, which answers with the two descriptors.
+ * </ul>
+ */
 @NullMarked
 package io.fiberboot.observe;
 
