@@ -1,5 +1,6 @@
 package io.fiberboot.autoconfigure;
 
+import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
@@ -22,18 +23,22 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
 
     private final FiberManager manager;
     private final UnaryOperator<Runnable> decorator;
+    private final LongLivedTasks longLived;
 
-    FiberTaskExecutor(FiberManager manager, UnaryOperator<Runnable> decorator) {
+    FiberTaskExecutor(FiberManager manager, UnaryOperator<Runnable> decorator, LongLivedTasks longLived) {
         this.manager = manager;
         this.decorator = decorator;
+        this.longLived = longLived;
     }
 
     @Override
     public void execute(Runnable task) {
         Unwatched unwatched = new Unwatched(task, decorator.apply(task));
-        var _ = spawn(fiber -> fiber.decorator(UnaryOperator.identity())
-                .whenEnded(unwatched::ended)
-                .spawn(unwatched));
+        var _ = spawn(
+                task,
+                fiber -> fiber.decorator(UnaryOperator.identity())
+                        .whenEnded(unwatched::ended)
+                        .spawn(unwatched));
     }
 
     @Override
@@ -49,17 +54,19 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
     @Override
     @SuppressWarnings("NullAway") // Spring declares this Void as never null.
     public CompletableFuture<Void> submitCompletable(Runnable task) {
-        return spawn(fiber -> fiber.decorator(decorator).spawn(task));
+        return spawn(task, fiber -> fiber.decorator(decorator).spawn(task));
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
-        return spawn(fiber -> fiber.decorator(decorator).spawn(task));
+        return spawn(task, fiber -> fiber.decorator(decorator).spawn(task));
     }
 
-    private <F> F spawn(Function<FiberBuilder, F> start) {
+    private <T extends @Nullable Object> Fiber<T> spawn(Object task, Function<FiberBuilder, Fiber<T>> start) {
         try {
-            return start.apply(manager.fiber());
+            Fiber<T> fiber = start.apply(manager.fiber());
+            longLived.addIfLongLived(task, fiber);
+            return fiber;
         } catch (FiberRejectedException e) {
             throw new TaskRejectedException(String.valueOf(e.getMessage()), e);
         }

@@ -30,6 +30,7 @@ final class SchedulerFactory implements DisposableBean {
     private final CallerContext callerContext;
     private final ConfigurableListableBeanFactory beans;
     private final Algorithms algorithms;
+    private final LongLivedTasks longLivedTasks = new LongLivedTasks();
     private final List<Scheduler> created = new CopyOnWriteArrayList<>();
     private final List<Scheduler> listed = new CopyOnWriteArrayList<>();
 
@@ -73,7 +74,11 @@ final class SchedulerFactory implements DisposableBean {
 
     AsyncTaskExecutor createExecutor(String name) {
         FiberManager manager = managerOf(name);
-        return new FiberTaskExecutor(manager, callerContext.decoratorFor(manager));
+        return new FiberTaskExecutor(manager, callerContext.decoratorFor(manager), longLivedTasks);
+    }
+
+    LongLivedTasks longLivedTasks() {
+        return longLivedTasks;
     }
 
     /** Lists the configured schedulers, then any other scheduler or manager that is a bean. */

@@ -7,11 +7,13 @@ import static io.fiberboot.annotation.Contexts.sleepForEver;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.RecordingHandler;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.scheduler.Scheduler;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -26,6 +28,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.util.ReflectionUtils;
 
 class LifecycleTest {
     private final ApplicationContextRunner runner = fibers().withBean(Service.class)
@@ -126,6 +129,24 @@ class LifecycleTest {
                 context.getSourceApplicationContext().start();
                 assertThat(service.child().get()).isEqualTo("batch");
             }
+        });
+    }
+
+    @Test
+    void pauseLeavesFibersRunningAndCloseStillDrains() {
+        Method pause = ReflectionUtils.findMethod(GenericApplicationContext.class, "pause");
+        assumeTrue(pause != null, "Only Spring Framework 7 can pause a context");
+        runner.withPropertyValues("fiber.shutdown-timeout=1h").run(context -> {
+            Service service = context.getBean(Service.class);
+            CompletableFuture<Void> draining = draining(service);
+            Fiber<String> fiber =
+                    service.work(() -> draining.thenApply(_ -> "finished").get());
+
+            pause.invoke(context.getSourceApplicationContext());
+            assertThat(service.child().get()).isEqualTo("batch");
+            assertThat(fiber).isNotDone();
+            context.close();
+            assertThat(fiber.getNow("unfinished")).isEqualTo("finished");
         });
     }
 

@@ -7,6 +7,7 @@ import io.fiberboot.internal.concurrent.WorkControl;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -19,21 +20,32 @@ public final class Drain {
 
     private final Set<WorkControl> managers;
 
-    private Drain(Set<WorkControl> managers) {
-        this.managers = managers;
+    /** Creates one that has not begun. */
+    public Drain(Collection<FiberManager> managers) {
+        this.managers = managers.stream().map(FiberManager::control).collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** Creates one that has closed the managers to outside work. */
+    public static Drain begin(Collection<FiberManager> managers) {
+        Drain drain = new Drain(managers);
+        drain.refuseOutsiders();
+        return drain;
     }
 
     /** Closes the managers to outside work. */
-    public static Drain begin(Collection<FiberManager> managers) {
-        Drain drain = new Drain(managers.stream().map(FiberManager::control).collect(Collectors.toUnmodifiableSet()));
-        drain.acceptOnlyFrom(drain.managers);
-        return drain;
+    public void refuseOutsiders() {
+        acceptOnlyFrom(managers);
     }
 
     /** Waits until no manager has unfinished work, and returns false if the time ran out first. */
     public boolean await(Duration timeout) throws InterruptedException {
+        return await(timeout, () -> 0);
+    }
+
+    /** Like {@link #await(Duration)}, but does not wait for as many unfinished fibers as the supplier counts. */
+    public boolean await(Duration timeout, IntSupplier excused) throws InterruptedException {
         long deadline = Deadlines.after(timeout);
-        while (!isIdle()) {
+        while (!isIdle(excused)) {
             if (Deadlines.hasPassed(deadline)) {
                 return false;
             }
@@ -65,9 +77,11 @@ public final class Drain {
     }
 
     /** Work can move from a manager not yet looked at to one that has been, but not without being counted. */
-    private boolean isIdle() {
+    private boolean isIdle(IntSupplier excused) {
         long before = everOffered();
-        return managers.stream().allMatch(manager -> manager.unfinished() == 0) && everOffered() == before;
+        int unfinished = managers.stream().mapToInt(WorkControl::unfinished).sum();
+        // The excused are counted second, so that one which ends in between cannot excuse another fiber.
+        return unfinished <= excused.getAsInt() && everOffered() == before;
     }
 
     private long everOffered() {

@@ -1,0 +1,30 @@
+package io.fiberboot.autoconfigure;
+
+import io.fiberboot.fiber.Fiber;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.scheduling.SchedulingAwareRunnable;
+
+/**
+ * The tasks of the executor beans that say they are long-lived, such as a listener container's consumers. They end when
+ * their owner ends them, so a drain would wait in vain: a stopped JMS container only parks its consumers.
+ */
+final class LongLivedTasks {
+    private final Set<Fiber<?>> fibers = ConcurrentHashMap.newKeySet();
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
+    void addIfLongLived(Object task, Fiber<?> fiber) {
+        if (task instanceof SchedulingAwareRunnable aware && aware.isLongLived()) {
+            fibers.add(fiber);
+            fiber.whenComplete((_, _) -> fibers.remove(fiber));
+        }
+    }
+
+    boolean contains(Fiber<?> fiber) {
+        return fibers.contains(fiber);
+    }
+
+    int count() {
+        return (int) fibers.stream().filter(fiber -> !fiber.isDone()).count();
+    }
+}
