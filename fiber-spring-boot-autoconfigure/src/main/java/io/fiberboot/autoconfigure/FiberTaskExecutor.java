@@ -4,6 +4,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.fiber.ThisFiber;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletableFuture.AsynchronousCompletionTask;
@@ -17,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.TaskRejectedException;
 
-/** A scheduler as one of Spring's executors. The futures that it returns are the fibers themselves. */
+/**
+ * A scheduler as one of Spring's executors. A task takes the priority of the fiber that submits it. The futures
+ * that it returns are the fibers themselves.
+ */
 final class FiberTaskExecutor implements AsyncTaskExecutor {
     private static final Log log = LogFactory.getLog(FiberTaskExecutor.class);
 
@@ -63,8 +67,11 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
     }
 
     private <T extends @Nullable Object> Fiber<T> spawn(Object task, Function<FiberBuilder, Fiber<T>> start) {
+        FiberBuilder builder = manager.fiber();
+        ThisFiber.current()
+                .ifPresent(caller -> builder.priority(caller.properties().getPriority()));
         try {
-            Fiber<T> fiber = start.apply(manager.fiber());
+            Fiber<T> fiber = start.apply(builder);
             longLived.addIfLongLived(task, fiber);
             return fiber;
         } catch (FiberRejectedException e) {

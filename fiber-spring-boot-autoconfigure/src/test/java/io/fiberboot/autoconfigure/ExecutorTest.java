@@ -11,13 +11,19 @@ import static org.awaitility.Awaitility.await;
 
 import io.fiberboot.annotation.Contexts;
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.fiber.ThisFiber;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
@@ -97,6 +103,29 @@ class ExecutorTest {
         runner.run(context -> assertThat(CompletableFuture.supplyAsync(Contexts::where, executor(context))
                         .get())
                 .isEqualTo("default"));
+    }
+
+    private static List<Integer> prioritiesOfTasks(AsyncTaskExecutor executor) throws Exception {
+        Supplier<Integer> priority =
+                () -> ThisFiber.current().orElseThrow().properties().getPriority();
+        return List.of(
+                executor.submit(priority::get).get(),
+                CompletableFuture.supplyAsync(priority, executor).get());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-10, 7})
+    void taskTakesThePriorityOfAFiberOfAnyScheduler(int priority) {
+        runner.withPropertyValues("fiber.schedulers.batch.threads=1").run(context -> {
+            Fiber<List<Integer>> caller = context.getBean("batchFiberManager", FiberManager.class)
+                    .fiber()
+                    .priority(priority)
+                    .spawn(() -> prioritiesOfTasks(executor(context)));
+            assertThat(caller.get()).containsExactly(priority, priority);
+            assertThat(prioritiesOfTasks(executor(context)))
+                    .as("from a plain thread")
+                    .containsExactly(0, 0);
+        });
     }
 
     @Test

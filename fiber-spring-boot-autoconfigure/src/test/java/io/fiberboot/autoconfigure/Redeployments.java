@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.core.OverridingClassLoader;
+import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.util.ClassUtils;
 
 /** Opens and closes contexts, each with a class loader of its own, and ends once nothing of them is left. */
@@ -61,6 +62,9 @@ public final class Redeployments {
                 .run(context -> {
                     Fiber<?> call = (Fiber<?>) ((Supplier<?>) context.getBean(service)).get();
                     assertThat(call.get()).isSameAs(loader).isSameAs(service.getClassLoader());
+                    context.getBean("defaultFiberExecutor", AsyncTaskExecutor.class)
+                            .submit(() -> {})
+                            .get();
                     assertThat(threadNames()).anyMatch(name -> name.contains("redeployed"));
                 });
         return new WeakReference<>(loader);
