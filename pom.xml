@@ -37,8 +37,8 @@
     <lincheck.version>3.7</lincheck.version>
     <error-prone.version>2.53.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
-    <!-- Threads, fibers and queues are compared by identity throughout. -->
-    <error-prone.flags>-Xep:ReferenceEquality:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.*</error-prone.flags>
+    <!-- Threads, fibers and queues are compared by identity throughout. InvalidBlockTag does not know @hidden, and doclint checks the tags. -->
+    <error-prone.flags>-Xep:ReferenceEquality:OFF -Xep:InvalidBlockTag:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.*</error-prone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true ${nullaway.module-flags}</nullaway.flags>
     <nullaway.module-flags/>
     <!-- A test mostly starts a fiber for its effect, and waits for that. -->
