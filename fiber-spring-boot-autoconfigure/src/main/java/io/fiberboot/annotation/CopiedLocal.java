@@ -20,14 +20,14 @@ record CopiedLocal<T>(Supplier<@Nullable T> reader, Consumer<@Nullable T> writer
                     context.getLocale(),
                     context instanceof TimeZoneAwareLocaleContext zoned ? zoned.getTimeZone() : null));
 
-    /** Copies the calling thread's value, or returns null if it has none. */
+    /** Returns a copy of the calling thread's value, or null if it has none. */
     @Nullable
     Copy<T> capture() {
         T original = reader.get();
-        return original == null ? null : new Copy<>(this, original, copier.apply(original));
+        return original == null ? null : new Copy<>(this, copier.apply(original));
     }
 
-    record Copy<T>(CopiedLocal<T> local, T original, T value) {
+    record Copy<T>(CopiedLocal<T> local, T value) {
         /** Returns a task that runs the given one with the copy. */
         Runnable around(Runnable task) {
             return () -> {
@@ -38,16 +38,6 @@ record CopiedLocal<T>(Supplier<@Nullable T> reader, Consumer<@Nullable T> writer
                 } finally {
                     local.writer.accept(previous);
                 }
-            };
-        }
-
-        /** Returns a task that puts the copy back if a decorator has brought the original along. Any other value stays. */
-        Runnable insteadOfOriginal(Runnable task) {
-            return () -> {
-                if (local.reader.get() == original) {
-                    local.writer.accept(value);
-                }
-                task.run();
             };
         }
     }

@@ -105,6 +105,7 @@ class CallerContextTest {
             SecurityContext callers = SecurityContextHolder.getContext();
             callers.setAuthentication(alice);
             List<Future<SecurityContext>> seen = askEveryWay(context, SecurityContextHolder::getContext);
+            assertThat(SecurityContextHolder.getContext()).isSameAs(callers);
             callers.setAuthentication(null);
             busy.close();
 
