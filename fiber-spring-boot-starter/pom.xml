@@ -26,6 +26,13 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <!-- Maven warns of an empty jar, and of a dependency that has no directory of classes. -->
+        <directory>src/main/about</directory>
+        <targetPath>META-INF/fiber-spring-boot-starter</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <!-- A starter has no code, but repositories ask every jar for its sources and Javadoc. -->

@@ -13,6 +13,10 @@
   <artifactId>fiber-application-tests</artifactId>
   <description>Context and shutdown with the OpenTelemetry agent, method security and a JMS broker.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.fiberboot</groupId>

@@ -52,6 +52,7 @@ public final class FibersEndpoint {
      * @param schedulers the scheduler that was asked for, or else all
      * @param matching how many fibers match, listed or not
      * @param fibers the oldest of those
+     * @hidden
      */
     public record Overview(List<SchedulerDescriptor> schedulers, int matching, List<FiberDescriptor> fibers)
             implements OperationResponseBody {}
