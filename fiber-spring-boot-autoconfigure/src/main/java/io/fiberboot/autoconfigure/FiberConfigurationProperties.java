@@ -18,13 +18,23 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     cancelled.
  * @param priorities Names for priorities, which a priorityExpression may give instead of numbers. Higher runs first.
  * @param schedulers Schedulers by name. The one named "default" always exists.
+ * @param jdbc How fibers use DataSource beans.
  */
 @ConfigurationProperties("fiber")
 public record FiberConfigurationProperties(
         @DefaultValue("true") boolean enabled,
         @DefaultValue("25s") Duration shutdownTimeout,
         @DefaultValue Map<String, Integer> priorities,
-        @DefaultValue Map<String, SchedulerProperties> schedulers) {
+        @DefaultValue Map<String, SchedulerProperties> schedulers,
+        @DefaultValue JdbcProperties jdbc) {
+
+    /**
+     * The settings for databases.
+     *
+     * @param enabled Whether calls get pooled connections in priority order, and a cancellation stops a running
+     *     statement.
+     */
+    public record JdbcProperties(@DefaultValue("true") boolean enabled) {}
 
     /**
      * The settings of one scheduler. Null stands for the default of {@link io.fiberboot.scheduler.SchedulerPolicy}.

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
+import io.fiberboot.autoconfigure.FiberConfigurationProperties.JdbcProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.fiber.ThreadPriority;
 import java.io.IOException;
@@ -100,7 +101,15 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "fiber:", "fiber:\n  schedulers:\n  priorities:", "fiber: {schedulers: {}}"})
+    @ValueSource(
+            strings = {
+                "",
+                "fiber:",
+                "fiber:\n  schedulers:\n  priorities:",
+                "fiber: {schedulers: {}}",
+                "fiber.jdbc:",
+                "fiber.jdbc.enabled:"
+            })
     void emptySectionsGiveTheDefaults(String yaml) throws IOException {
         assertThat(read(yaml))
                 .isEqualTo(new FiberConfigurationProperties(
@@ -109,7 +118,8 @@ class SettingsTest {
                         Map.of(),
                         Map.of(
                                 "default",
-                                new SchedulerProperties("shared-work", null, null, null, null, null, Map.of()))));
+                                new SchedulerProperties("shared-work", null, null, null, null, null, Map.of())),
+                        new JdbcProperties(true)));
     }
 
     @Test
@@ -174,6 +184,8 @@ class SettingsTest {
             fiber.schedulers.a.groups.*.max-wait: 1s            | no letter or digit     | another name
             fiber.schedulers.a.threads.max: 2                   | unknown key            | groups, spare-threads
             fiber.shutdown.timeout: 2s                          | unknown key            | shutdown-timeout
+            fiber.jdbc: false                                   | value where keys       | any of: enabled
+            fiber.jdbc.enable: false                            | unknown key            | are: enabled
             fiber.enabled: ture                                 | 'ture' is not valid    | true or false
             """)
     void mistakeNamesTheKeyItsPlaceAndTheChoices(String yaml, String problem, String cure) {
@@ -229,6 +241,15 @@ class SettingsTest {
     void variableReachesANameThatEndsLikeAKey() throws IOException {
         assertThat(read("fiber.schedulers.hot-spare:", "FIBER_SCHEDULERS_HOT_SPARE_THREADS=3"))
                 .isEqualTo(read("fiber.schedulers.hot-spare.threads: 3"));
+    }
+
+    @Test
+    void jdbcCanBeSwitchedOff() throws IOException {
+        assertThat(read("fiber.jdbc.enabled: false").jdbc().enabled()).isFalse();
+        assertThat(read("", "FIBER_JDBC_ENABLED=off", "FIBER_JDBC_URL=not ours")
+                        .jdbc()
+                        .enabled())
+                .isFalse();
     }
 
     @Test
