@@ -10,17 +10,17 @@ import java.util.concurrent.TimeUnit;
  * Lets a fiber start although equals that are under way never leave a carrier free.
  *
  * <p>One pick in 16 would do for that, but with long jobs it starts them faster than they end, until all are under way.
- * So a turn of a fiber that was let in this way counts as that one pick too. Short calls then keep getting in past
- * fibers that live for ever, while a long job that gets in holds the next one back. In case it never ends, it does so
- * for only half a second.
+ * So the fibers that were let in this way get one pick in 16 between them, their later turns included. Short calls then
+ * keep getting in past fibers that live for ever, while a long job that gets in holds the next one back. In case it never
+ * ends, one such job is forgiven every half second.
  */
 final class StartFloor {
-    private static final int PICKS = 16;
-    private static final long HOLD_BACK_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final int OTHERS = 15;
+    private static final long FORGIVE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final Set<FiberContext> letIn = new HashSet<>();
-    private long forgetAt;
-    private int picksPast;
+    private long forgiveAt;
+    private long credit;
     private long lastYielder = -1;
 
     /** Tells whether the first fiber that has not started goes before the first that has, and counts that pick. */
@@ -30,26 +30,42 @@ final class StartFloor {
                 && lastYielder != started.readyStamp()) {
             // A fiber that gives way may be waiting for one that has not started, so each time lets one in.
             lastYielder = started.readyStamp();
-            picksPast = 0;
             return true;
         }
-        if (!letIn.isEmpty() && Deadlines.hasPassed(forgetAt)) {
-            letIn.clear();
-        }
-        if (picksPast < PICKS - 1) {
-            picksPast = letIn.contains(started) ? 0 : picksPast + 1;
+        if (credit < OTHERS) {
+            count(started);
             return false;
         }
-        if (letIn.isEmpty()) {
-            forgetAt = Deadlines.after(HOLD_BACK_NANOS);
+        if (letIn.isEmpty() || Deadlines.hasPassed(forgiveAt)) {
+            beginPeriod();
         }
         letIn.add(unstarted);
-        picksPast = 0;
+        credit = 0;
         return true;
     }
 
     /** Says that a fiber has started because none that is under way was ready. */
     void startedFreely() {
-        picksPast = 0;
+        credit = Math.min(credit, 0);
+    }
+
+    private void count(FiberContext started) {
+        if (letIn.isEmpty() || !letIn.contains(started)) {
+            credit++;
+        } else if (!Deadlines.hasPassed(forgiveAt)) {
+            credit -= OTHERS;
+        } else {
+            letIn.remove(started);
+            beginPeriod();
+        }
+        if (credit < 0 && Deadlines.hasPassed(forgiveAt + FORGIVE_NANOS)) {
+            beginPeriod(); // Those who ran up the debt have ended or are blocked.
+        }
+    }
+
+    private void beginPeriod() {
+        letIn.removeIf(FiberContext::isTerminated);
+        forgiveAt = Deadlines.after(FORGIVE_NANOS);
+        credit = Math.max(credit, 0);
     }
 }

@@ -47,7 +47,7 @@ final class Carrier {
     long migrations;
 
     /** While turns that this carrier has overtaken go on, it runs only fibers above the highest of their ranks. */
-    volatile long floor = Ranking.NONE;
+    private long floor = Ranking.NONE;
 
     /** The loop of the latest of those turns, which links to the others. */
     private @Nullable CarrierLoop overtaken;
@@ -133,13 +133,13 @@ final class Carrier {
             carriers.spares.displaced.decrementAndGet();
             return false;
         }
-        holder.isOvertaken = rank != Ranking.NONE;
-        holder.displacedIn = ofTurn;
+
         loop = successor;
         nextSteal = OUT_OF_WORK;
         if (rank == Ranking.NONE) {
-            carriers.spares.handedOff();
+            holder.handedOff();
         } else {
+            holder.rankAtPick = rankAtPick;
             holder.earlierOvertaken = overtaken;
             overtaken = holder;
             floor = Math.max(floor, rank);
@@ -150,18 +150,19 @@ final class Carrier {
 
     /** Follows the ranks of the overtaken turns, and forgets those that have ended or are blocked. */
     private void updateFloor() {
-        boolean probes = carriers.spares.expectsBlocking();
         long highest = Ranking.NONE;
         CarrierLoop later = null;
         for (CarrierLoop turn = overtaken; turn != null; turn = turn.earlierOvertaken) {
-            if (probes && !turn.isFloorLifted() && turn.osThread.isAsleep()) {
-                turn.liftFloor();
-            }
             VirtualThreadContext fiber = turn.running;
-            if (!turn.isFloorLifted() && fiber != null) {
-                highest = Math.max(highest, rankOf(fiber));
+            if (fiber != null && !turn.isBlocked()) {
+                highest = Math.max(highest, Math.max(rankOf(fiber), Ranking.NONE + 1));
                 later = turn;
-            } else if (later == null) {
+                continue;
+            }
+            if (fiber != null) {
+                turn.handedOff();
+            }
+            if (later == null) {
                 overtaken = turn.earlierOvertaken;
             } else {
                 later.earlierOvertaken = turn.earlierOvertaken;
@@ -170,11 +171,43 @@ final class Carrier {
         floor = highest;
     }
 
+    boolean isOvertaking() {
+        return floor != Ranking.NONE;
+    }
+
+    /**
+     * Returns the carrier to the latest turn that it has overtaken, as nothing above that is left to run. Returns false if
+     * that turn has ended meanwhile, and the caller still holds the carrier.
+     */
+    boolean giveBack() {
+        mayHaveSurplus = true;
+        shareSurplus();
+        challengeForWaiting(requireNonNull(carriers.overtakings), floor);
+        CarrierLoop former = requireNonNull(overtaken);
+        overtaken = former.earlierOvertaken;
+        if (!former.resumeAs(turn() + 1)) {
+            return false;
+        }
+        carriers.spares.displaced.decrementAndGet();
+        if (overtaken == null) {
+            floor = Ranking.NONE;
+        }
+        mayHaveSurplus = true;
+        rankAtPick = former.rankAtPick;
+        turnBegan = System.nanoTime() - Standby.OVERTAKE_AFTER_NANOS;
+        loop = former;
+        beginTurn();
+        if (former.isBlocked() || carriers.spares.expectsBlocking()) {
+            standby.summon();
+        }
+        return true;
+    }
+
     /** Hands the algorithm all that has become ready or has changed. */
     void collect() {
         if (carriers.overtakings != null) {
             standby.clearChallenge();
-            if (overtaken != null) {
+            if (floor != Ranking.NONE) {
                 updateFloor();
             }
         }
@@ -385,9 +418,7 @@ final class Carrier {
     @Nullable
     Schedulable awaitWork() {
         nextSteal = OUT_OF_WORK;
-        if (floor != Ranking.NONE) {
-            return sleepUntilWorkAboveFloor(requireNonNull(carriers.overtakings));
-        }
+
         for (int spins = 0; spins < carriers.spinsBeforeIdle; spins++) {
             if (hasMail()) {
                 mayHaveSurplus = true;
@@ -405,8 +436,15 @@ final class Carrier {
         carriers.idle.announce(index);
         try {
             Schedulable found = algorithm.hasReadyFibers() ? pick() : null;
-            if (found == null) {
-                sleepUnlessMail(NO_DEADLINE);
+            if (found == null && !hasMail()) {
+                long deadline = Deadlines.earlier(timers.nextDeadline(), carriers.sharedTimers.nextDeadline());
+                idleUntil = deadline;
+                busyTime.rest();
+                try {
+                    algorithm.suspendUntil(deadline);
+                } finally {
+                    resumeWork();
+                }
             }
             return found;
         } finally {
@@ -414,41 +452,9 @@ final class Carrier {
         }
     }
 
-    /** The same for a carrier that shares its core with an overtaken turn, and leaves lower fibers to its siblings. */
-    private @Nullable Schedulable sleepUntilWorkAboveFloor(Overtakings overtakings) {
-        mayHaveSurplus = true;
-        shareSurplus();
-        challengeForWaiting(overtakings, floor);
-        overtakings.limited.announce(index);
-        try {
-            Schedulable found = pick();
-            if (found == null) {
-                sleepUnlessMail(carriers.spares.expectsBlocking() ? Deadlines.after(Standby.POLL_NANOS) : NO_DEADLINE);
-            }
-            return found;
-        } finally {
-            overtakings.limited.claim(index);
-            mayHaveSurplus = true;
-        }
-    }
-
-    private void sleepUnlessMail(long latest) {
-        if (!hasMail()) {
-            long deadline = Deadlines.earlier(
-                    latest, Deadlines.earlier(timers.nextDeadline(), carriers.sharedTimers.nextDeadline()));
-            idleUntil = deadline;
-            busyTime.rest();
-            try {
-                algorithm.suspendUntil(deadline);
-            } finally {
-                resumeWork();
-            }
-        }
-    }
-
     /** Returns true if the loop has been asked to leave, and has now let go of the carrier. */
     boolean retire() {
-        if (!threadState.isRetiring() || floor != Ranking.NONE) {
+        if (!threadState.isRetiring()) {
             return false;
         }
         busyTime.rest();

@@ -249,12 +249,14 @@ final class CarrierGroup {
     /** Sends a message about a ready context to one carrier or, given null, to whichever comes first. */
     void deliver(Message message, Schedulable subject, @Nullable Carrier target) {
         (target == null ? sharedInbox : target.inbox).push(message);
-wakeFor(subject, target);
-}
+        wakeFor(subject, target);
+    }
 
-/** Sees that a context in an inbox is looked at, by an idle carrier or by overtaking a turn that it outranks. */
-void wakeFor(Schedulable subject, @Nullable Carrier target) {
-if (target == null) { wakeAnyFor(subject); } else if (idle.claim(target.index) || (overtakings != null && overtakings.limited.claim(target.index))) {
+    /** Sees that a context in an inbox is looked at, by an idle carrier or by overtaking a turn that it outranks. */
+    void wakeFor(Schedulable subject, @Nullable Carrier target) {
+        if (target == null) {
+            wakeAnyFor(subject);
+        } else if (idle.claim(target.index)) {
             target.wakeUp();
         } else if (overtakings != null) {
             overtakings.challenge(target.rankOf(subject), target);

@@ -7,15 +7,20 @@ import io.fiberboot.internal.platform.WakeCause;
 import io.fiberboot.internal.platform.Watchdog;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One platform thread's time at one carrier. If a {@link Standby} takes the carrier away during a turn, the loop
- * finishes that turn, touches only inboxes and leaves.
+ * finishes that turn and, unless it has got the carrier back by then, touches only inboxes and leaves.
  */
 final class CarrierLoop {
     private static final Set<CarrierLoop> ALL = ConcurrentHashMap.newKeySet();
     private static final ThreadLocal<@Nullable HostContext> HOST = new ThreadLocal<>();
+
+    private static final long LEFT = -1;
+
+    private record Blocked(long turn, Stall stall) {}
 
     final Carrier carrier;
     final Thread thread = Thread.currentThread();
@@ -34,23 +39,26 @@ final class CarrierLoop {
     @Nullable
     VirtualThreadContext dispatched;
 
-    /** The turn in which the carrier was taken away, or 0. */
-    volatile long displacedIn;
-
-    /** Whether that turn was outranked, and not blocked. While it goes on, the carrier runs only higher ranks. */
-    boolean isOvertaken;
-
-    /** The loop whose turn the same carrier has overtaken before. It belongs to the carrier's holder. */
+    // While this loop's turn is overtaken, these belong to the carrier's holder.
     @Nullable
     CarrierLoop earlierOvertaken;
 
-    private volatile boolean floorLifted;
+    long rankAtPick;
+
+    /** The carrier's number for the present turn if that has been given back to it, or {@link #LEFT}. */
+    private final AtomicLong resumedAs = new AtomicLong();
+
+    /** What the watchdog has last found blocked. */
+    private volatile @Nullable Blocked blocked;
+
+    private volatile long handedOffTurn;
 
     // What the supervisor has last reported.
     private long reportedTurn;
     private Stall.@Nullable Kind reportedKind;
 
     private final CarrierGroup carriers;
+    private final StartPacer pacer = new StartPacer();
 
     /** A context that can run and that nobody else holds. The next pass gives it back to the algorithm. */
     private @Nullable Schedulable held;
@@ -138,7 +146,7 @@ final class CarrierLoop {
         carriers.loops.remove(this);
     }
 
-    /** Runs the loop on a thread of the manager's own. Returns false if the carrier was taken away. */
+    /** Runs the loop on a thread of the manager's own. Returns false if another loop now holds the carrier. */
     boolean runUntilRetired() {
         carrier.resumeWork();
         return run();
@@ -185,7 +193,11 @@ final class CarrierLoop {
             carrier.collect();
             boolean hadHeld = held != null;
             Schedulable next = choose();
-            if (next == null && !hadHeld) {
+            if (next == null && !hadHeld && carrier.isOvertaking()) {
+                if (carrier.giveBack()) {
+                    return false;
+                }
+            } else if (next == null && !hadHeld) {
                 noteInterrupt();
                 // The interrupt that was just cleared may have been the order to stop.
                 if (carriers.isAbandoned() || carrier.retire()) {
@@ -236,6 +248,7 @@ final class CarrierLoop {
 
     /** Runs a fiber until it blocks, yields or ends. Returns false if the carrier was taken away meanwhile. */
     private boolean runTurn(VirtualThreadContext fiber) {
+        boolean isFirst = !fiber.hasThread();
         if (!prepare(fiber)) {
             return true;
         }
@@ -253,10 +266,13 @@ final class CarrierLoop {
             // It struck the JDK's own work after the switch. The turn has ended all the same.
         }
         running = null;
-        if (!carrier.endTurn(begun)) {
+        if (!carrier.endTurn(begun) && !endResumedTurn(begun)) {
             return false;
         }
         held = canRunAgain(fiber) ? fiber : null;
+        if (carriers.overtakings != null) {
+            pacer.afterTurn(isFirst && fiber.state() == Schedulable.BLOCKED);
+        }
         return true;
     }
 
@@ -316,22 +332,63 @@ final class CarrierLoop {
             fiber.post();
         }
         carriers.spares.displaced.decrementAndGet();
-        // This also makes the carrier's new loop see any timer that the fiber has set.
-        floorLifted = true;
+        // The fiber may have set a timer that the carrier's new loop has not seen.
         carrier.wakeUp();
     }
 
-    /** Lets the carrier run any fiber again, as the turn that it has overtaken turns out to be blocked. */
-    void liftFloor() {
-        if (isOvertaken && !floorLifted) {
-            floorLifted = true;
-            carriers.spares.handedOff();
-            carrier.wakeUp();
+    /** Ends a turn that has been taken over. Returns true if the carrier has come back to it since. */
+    private boolean endResumedTurn(long begun) {
+        long tried = begun;
+        while (true) {
+            long latest = resumedAs.get();
+            if (latest > tried) {
+                while (carrier.turn() < latest) {
+                    Parker.tryYield(); // The other thread has two stores to go.
+                }
+                if (carrier.endTurn(latest)) {
+                    return true;
+                }
+                tried = latest;
+            } else if (resumedAs.compareAndSet(latest, LEFT)) {
+                return false;
+            }
         }
     }
 
-    boolean isFloorLifted() {
-        return floorLifted;
+    /** Offers the carrier back to this loop's overtaken turn, under a new number. Returns false if the loop has left. */
+    boolean resumeAs(long number) {
+        long latest = resumedAs.get();
+        return latest != LEFT && resumedAs.compareAndSet(latest, number);
+    }
+
+    /** Returns a count of this loop's own turns that is odd during one. Another thread may get a slightly old one. */
+    long progress() {
+        return running != null && turn % 2 == 1 ? turn : turn + turn % 2;
+    }
+
+    /** Asks for the carrier to be handed off from a turn. The stall is reported if that happens. */
+    void markBlocked(long ofTurn, Stall stall) {
+        blocked = new Blocked(ofTurn, stall);
+        carrier.standby.summon();
+    }
+
+    boolean isBlocked() {
+        Blocked found = blocked;
+        return found != null && found.turn == progress();
+    }
+
+    /** Says that the carrier will not come back to the present turn. */
+    void handedOff() {
+        handedOffTurn = turn;
+        carriers.spares.handedOff();
+        Blocked found = blocked;
+        if (found != null && found.turn == turn) {
+            carriers.stalls.report(found.stall);
+        }
+    }
+
+    boolean isHandedOff(long ofTurn) {
+        return handedOffTurn == ofTurn;
     }
 
     /** Returns true unless this is what has last been reported. Only the supervisor calls this. */

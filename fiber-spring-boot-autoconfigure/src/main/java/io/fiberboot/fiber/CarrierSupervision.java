@@ -76,8 +76,9 @@ final class CarrierSupervision implements Supervisor.Duties {
             return false;
         }
         for (Carrier carrier : carriers.members) {
-            boolean idle = carrier.busyTime.isResting() && carrier.floor == Ranking.NONE;
-            if (!carriers.isAbandoned() && !(idle && carrier.turn() == turnsAtLastTick[carrier.index])) {
+
+            if (!carriers.isAbandoned()
+                    && !(carrier.busyTime.isResting() && carrier.turn() == turnsAtLastTick[carrier.index])) {
                 return false;
             }
         }
@@ -108,11 +109,7 @@ final class CarrierSupervision implements Supervisor.Duties {
     }
 
     private void examine(CarrierLoop loop) {
-        boolean displaced = loop.displacedIn != 0;
-        long turn = displaced ? loop.displacedIn : loop.carrier.turn();
-        if (!displaced && loop.carrier.loop != loop) {
-            return;
-        }
+        long turn = loop.progress();
         Watchdog.Verdict verdict = loop.watchdog.tick(turn);
         VirtualThreadContext fiber = loop.running;
         if (verdict == Watchdog.Verdict.WAS_BLOCKED) {
@@ -120,18 +117,17 @@ final class CarrierSupervision implements Supervisor.Duties {
             if (carriers.spares.expectsBlocking()) {
                 loop.carrier.standby.summon();
             }
-        } else if (fiber != null && (displaced || loop.carrier.turn() == turn)) {
+        } else if (fiber != null && loop.progress() == turn) {
             if (verdict == Watchdog.Verdict.COMPUTING) {
                 carriers.stalls.report(stall(Stall.Kind.COMPUTING, loop, turn, fiber));
             } else if (verdict == Watchdog.Verdict.BLOCKED) {
-                relieve(loop, turn, fiber, displaced);
+                relieve(loop, turn, fiber);
             }
         }
     }
 
-    private void relieve(CarrierLoop loop, long turn, VirtualThreadContext fiber, boolean displaced) {
-        if (displaced) {
-            loop.liftFloor();
+    private void relieve(CarrierLoop loop, long turn, VirtualThreadContext fiber) {
+        if (loop.isHandedOff(turn)) {
             if (loop.mayReport(turn, Stall.Kind.HANDED_OFF)) {
                 carriers.stalls.report(stall(Stall.Kind.HANDED_OFF, loop, turn, fiber));
             }
@@ -141,7 +137,7 @@ final class CarrierSupervision implements Supervisor.Duties {
             }
         } else if (loop.mayReport(turn, Stall.Kind.HANDED_OFF)) {
             // The stack is taken first: the spare thread may at once run the fiber that unblocks this one.
-            loop.carrier.standby.relieve(turn, stall(Stall.Kind.HANDED_OFF, loop, turn, fiber));
+            loop.markBlocked(turn, stall(Stall.Kind.HANDED_OFF, loop, turn, fiber));
         }
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param priorityChanges changes to the properties of accepted fibers, ever
  * @param spareThreads threads that are in a blocked or overtaken turn while another runs their carrier's loop
  * @param handOffs blocked turns whose carrier has gone to a spare thread, ever
- * @param overtakings turns beside which a spare thread has run a higher rank, ever
+ * @param overtakings times that a spare thread has run a higher rank beside a turn, ever
  * @param carriers one entry for each carrier
  */
 public record ManagerStatistics(

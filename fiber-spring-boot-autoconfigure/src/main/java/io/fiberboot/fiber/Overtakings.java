@@ -1,20 +1,17 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.concurrent.IdleCarriers;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a carrier for a ready fiber that outranks a running turn. The JVM cannot preempt a virtual thread, but the
- * operating system can preempt its carrier thread. So a {@link Standby} takes the carrier over, and runs what outranks
- * that turn beside it until the turn ends.
+ * operating system can preempt its carrier thread. So a {@link Standby} takes the carrier over, runs what outranks
+ * that turn beside it, and gives the carrier back.
  *
  * <p>While no fiber outranks another, this costs a comparison for each wake-up and each turn, and no thread.
  */
 final class Overtakings {
-    /** The carriers that have been taken over, and wait for a fiber above their {@link Carrier#floor}. */
-    final IdleCarriers limited;
 
     final LongAdder count = new LongAdder();
 
@@ -27,7 +24,6 @@ final class Overtakings {
 
     Overtakings(CarrierGroup carriers) {
         this.carriers = carriers;
-        this.limited = new IdleCarriers(carriers.settings.threads());
     }
 
     /** Tells whether any fiber has ever outranked a turn. Until then the carriers do not time theirs. */
@@ -56,7 +52,7 @@ final class Overtakings {
 
     /** Sees that a fiber of the rank, which any carrier may take and none is idle for, does not wait for a lower turn. */
     void challengeAny(long rank, @Nullable Carrier except) {
-        if (!mayOutrankATurn(rank) || wakeLimited(rank)) {
+        if (!mayOutrankATurn(rank)) {
             return;
         }
         Carrier victim = null;
@@ -75,7 +71,7 @@ final class Overtakings {
         // A carrier between two turns may have emptied the inbox before the fiber came, and be about to run a lower
         // one.
         for (Carrier carrier : carriers.members) {
-            if (carrier != except && carrier.runningRank() < rank && !limited.isIdle(carrier.index)) {
+            if (carrier != except && carrier.runningRank() < rank) {
                 summon(carrier, rank);
             }
         }
@@ -86,24 +82,10 @@ final class Overtakings {
         Carrier carrier = fiber.home;
         long rank = carrier.rankOf(fiber);
         lowersTheLowest(rank);
-        if (carrier.floor != Ranking.NONE) {
-            carrier.wakeUp();
-        }
+
         if (rank < carrier.rankAtPick) {
             challenge(carrier.rankAtPick, carrier);
         }
-    }
-
-    private boolean wakeLimited(long rank) {
-        if (limited.any()) {
-            for (Carrier carrier : carriers.members) {
-                if (limited.isIdle(carrier.index) && carrier.floor < rank && limited.claim(carrier.index)) {
-                    carrier.wakeUp();
-                    return true;
-                }
-            }
-        }
-        return false;
     }
 
     private void summon(Carrier carrier, long rank) {

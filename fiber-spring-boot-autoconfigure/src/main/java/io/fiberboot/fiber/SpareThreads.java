@@ -11,8 +11,8 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A manager's threads beyond one for each carrier, of which there are at most {@code spare-threads}. A spare that takes
- * a carrier over keeps it, and the thread that it displaced becomes a spare when its turn ends.
+ * A manager's threads beyond one for each carrier, of which there are at most {@code spare-threads}. If a turn ends
+ * while a spare holds its carrier, the two threads change roles.
  */
 final class SpareThreads {
     private static final Duration LINGER = Duration.ofMillis(500);
@@ -181,7 +181,7 @@ final class SpareThreads {
                 && carriers.overtakings.isContested()
                 && parked.size() < carriers.members.length) {
             for (Carrier carrier : carriers.members) {
-                if (!carrier.busyTime.isResting() || carrier.floor != Ranking.NONE) {
+                if (!carrier.busyTime.isResting()) {
                     return true;
                 }
             }

@@ -1,9 +1,9 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.platform.OsThread;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when a spare thread takes one carrier away from a turn that has not ended: because a waiting fiber outranks
@@ -12,12 +12,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Standby {
     /** A turn that ends sooner is not worth a second thread on its core. */
-    private static final long OVERTAKE_AFTER_NANOS = 500_000;
+    static final long OVERTAKE_AFTER_NANOS = 500_000;
 
     /** How often a carrier is looked at while its turns keep blocking. */
-    static final long POLL_NANOS = 200_000;
+    private static final long POLL_NANOS = 200_000;
 
-    private record Blocked(long turn, Stall stall) {}
+    /** How long a blocked turn keeps its carrier while no core is idle. More threads would only delay urgent ones. */
+    private static final long CROWDED_NANOS = 2_000_000;
 
     private final Carrier carrier;
     private final CarrierGroup carriers;
@@ -25,8 +26,6 @@ final class Standby {
 
     /** The highest rank that has asked for the carrier since it last emptied its inboxes. */
     private final AtomicLong challenger = new AtomicLong(Ranking.NONE);
-
-    private volatile @Nullable Blocked blocked;
 
     Standby(Carrier carrier) {
         this.carrier = carrier;
@@ -51,12 +50,6 @@ final class Standby {
         }
     }
 
-    /** Asks for a hand-off from a turn that the watchdog has found blocked. The stall is reported if that happens. */
-    void relieve(long turn, Stall stall) {
-        blocked = new Blocked(turn, stall);
-        summon();
-    }
-
     void summon() {
         if (!watched.get() && watched.compareAndSet(false, true)) {
             carriers.spares.request(carrier);
@@ -65,15 +58,21 @@ final class Standby {
 
     /** Watches on the calling spare thread. Returns true if that now holds the carrier, through the given loop. */
     boolean watch(CarrierLoop successor) {
-        long previous = 0;
+        long watchedTurn = 0;
+        long watchedSince = 0;
         do {
             while (isWanted()) {
                 long turn = carrier.turn();
-                if (tryToTakeOver(successor, turn, turn == previous)) {
+                long now = System.nanoTime();
+                CarrierLoop holder = carrier.loop;
+                if (holder != null && holder.progress() != watchedTurn) {
+                    watchedTurn = holder.progress();
+                    watchedSince = now;
+                }
+                if (tryToTakeOver(successor, turn, now - watchedSince)) {
                     watched.set(false);
                     return true;
                 }
-                previous = turn;
                 Thread.interrupted();
                 LockSupport.parkNanos(this, nanosUntilNextLook());
             }
@@ -84,14 +83,12 @@ final class Standby {
     }
 
     private boolean isWanted() {
-        Blocked found = blocked;
-        if (found != null && found.turn != carrier.turn()) {
-            blocked = null;
-            found = null;
-        }
+        CarrierLoop holder = carrier.loop;
         return !carriers.isAbandoned()
                 && !carrier.busyTime.isResting()
-                && (found != null || challenger.get() > carrier.runningRank() || carriers.spares.expectsBlocking());
+                && ((holder != null && holder.isBlocked())
+                        || challenger.get() > carrier.runningRank()
+                        || carriers.spares.expectsBlocking());
     }
 
     private long nanosUntilNextLook() {
@@ -100,27 +97,25 @@ final class Standby {
         return carriers.spares.expectsBlocking() ? Math.min(wait, POLL_NANOS) : wait;
     }
 
-    private boolean tryToTakeOver(CarrierLoop successor, long turn, boolean seenBefore) {
+    private boolean tryToTakeOver(CarrierLoop successor, long turn, long seenFor) {
         CarrierLoop holder = carrier.loop;
         long rank = carrier.runningRank();
         if (turn % 2 == 0 || holder == null) {
             return false;
         }
         // What was read since the turn's number belongs to that turn if, and only if, the take-over succeeds.
-        Blocked found = blocked;
-        if (found != null && found.turn == turn) {
-            boolean taken = carrier.takeOver(turn, holder, successor, Ranking.NONE);
-            if (taken) {
-                blocked = null;
-                carriers.stalls.report(found.stall);
-            }
-            return taken;
+        if (holder.isBlocked()) {
+            return carrier.takeOver(turn, holder, successor, Ranking.NONE);
         }
         boolean outranked =
                 rank != Ranking.NONE && challenger.get() > rank && carrier.turnAge() >= OVERTAKE_AFTER_NANOS;
-        if ((seenBefore || outranked) && carriers.spares.expectsBlocking() && holder.osThread.isAsleep()) {
-            return carrier.takeOver(turn, holder, successor, Ranking.NONE);
+        if (outranked) {
+            return carrier.takeOver(turn, holder, successor, rank);
         }
-        return outranked && carrier.takeOver(turn, holder, successor, rank);
+        return seenFor > 0
+                && carriers.spares.expectsBlocking()
+                && (seenFor >= CROWDED_NANOS || OsThread.isAnyCoreIdle())
+                && holder.osThread.isAsleep()
+                && carrier.takeOver(turn, holder, successor, Ranking.NONE);
     }
 }

@@ -226,7 +226,11 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
             admission.changed(this);
         }
         Overtakings overtakings = carriers().overtakings;
-        if (overtakings != null && state == RUNNING) { overtakings.rankChanged(this); } else if (overtakings != null && state == INBOX) { carriers().wakeFor(this, pinned ? home : carriers().soleTaker(home)); }
+        if (overtakings != null && state == RUNNING) {
+            overtakings.rankChanged(this);
+        } else if (overtakings != null && state == INBOX) {
+            carriers().wakeFor(this, pinned ? home : carriers().soleTaker(home));
+        }
         super.propertiesChanged();
     }
 

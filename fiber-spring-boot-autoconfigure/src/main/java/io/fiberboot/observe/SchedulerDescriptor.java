@@ -15,11 +15,19 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A scheduler as the endpoint shows it. The counts are those of {@link ManagerStatistics}. */
+/**
+ * A scheduler as the endpoint shows it. The counts are those of {@link ManagerStatistics}.
+ *
+ * @hidden
+ */
 public record SchedulerDescriptor(
         String name, Policy policy, int unfinished, int admitted, List<Carrier> carriers, List<Group> groups) {
 
-    /** The settings. The last three are null for a manager that has no scheduler. */
+    /**
+     * The settings. The last three are null for a manager that has no scheduler.
+     *
+     * @hidden
+     */
     public record Policy(
             String algorithm,
             int threads,
@@ -42,7 +50,11 @@ public record SchedulerDescriptor(
         }
     }
 
-    /** A carrier, with the id of the fiber that it is running, if any. */
+    /**
+     * A carrier, with the id of the fiber that it is running, if any.
+     *
+     * @hidden
+     */
     public record Carrier(
             String name,
             long switches,
@@ -60,7 +72,11 @@ public record SchedulerDescriptor(
         }
     }
 
-    /** A named group, with its limits. */
+    /**
+     * A named group, with its limits.
+     *
+     * @hidden
+     */
     public record Group(
             String name,
             int running,

@@ -47,7 +47,7 @@ final class SchedulerMeters implements FiberListener {
                 .toList();
         counter("fiber.handoffs", "Times that a spare thread took over a blocked carrier", counted ->
                 (double) counted.statistics().handOffs());
-        counter("fiber.overtakings", "Turns beside which a spare thread ran a more urgent fiber", counted ->
+        counter("fiber.overtakings", "Times that a spare thread ran a more urgent fiber beside a long turn", counted ->
                 (double) counted.statistics().overtakings());
 
         counter("fiber.switches", "Turns that the carriers have run", sumOf(CarrierStatistics::switches));

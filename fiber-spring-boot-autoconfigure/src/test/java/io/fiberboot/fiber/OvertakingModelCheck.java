@@ -62,7 +62,7 @@ class OvertakingModelCheck extends ModelCheck {
             return inParallel(() -> ModelLoops.run(model.become(0).loop), spare).then(() -> {
                 check(turns.get() == 1, "the waiting fiber runs once");
                 check(
-                        carrier.floor == Ranking.NONE && model.carriers.spares.displaced.get() == 0,
+                        !carrier.isOvertaking() && model.carriers.spares.displaced.get() == 0,
                         "nothing of the overtaking is left");
             });
         });

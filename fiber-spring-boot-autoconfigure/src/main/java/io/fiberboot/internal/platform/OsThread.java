@@ -5,6 +5,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the operating system says about one platform thread. */
@@ -19,6 +20,20 @@ public final class OsThread {
 
     private long lastCpuNanos;
 
+    /** The load is that of the whole machine, also in a container, so it is compared with all of its cores. */
+    private static final class Machine {
+        static final long CORES = countCores();
+
+        private static long countCores() {
+            try (Stream<String> lines = Files.lines(Path.of("/proc/stat"))) {
+                return lines.filter(line -> line.startsWith("cpu") && !line.startsWith("cpu "))
+                        .count();
+            } catch (IOException e) {
+                return Long.MAX_VALUE;
+            }
+        }
+    }
+
     /** Stands for the calling thread. */
     public OsThread() {}
 
@@ -26,6 +41,17 @@ public final class OsThread {
     public boolean isAsleep() {
         char state = state();
         return state != UNKNOWN && state != RUNNABLE;
+    }
+
+    /** Tells whether the machine would have an idle core without the calling thread, or Linux does not say. */
+    public static boolean isAnyCoreIdle() {
+        try {
+            String line = Files.readString(Path.of("/proc/loadavg"), StandardCharsets.ISO_8859_1);
+            int slash = line.indexOf('/');
+            return Integer.parseInt(line, line.lastIndexOf(' ', slash) + 1, slash, 10) <= Machine.CORES;
+        } catch (IOException e) {
+            return true;
+        }
     }
 
     /** Tells whether the thread is known to want a core, which on a crowded machine it may not have had for long. */
