@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class SharedQueue {
     private static final long EMPTY = Ranking.NONE;
 
-    private final SpinLock lock = new SpinLock();
+    private volatile boolean backlogNext;
+private final SpinLock lock = new SpinLock();
 
     @GuardedBy("lock")
     private final TimeSharingQueue queue = new TimeSharingQueue();
@@ -104,7 +105,9 @@ final class SharedQueue {
         }
     }
 
-    boolean isEmpty() {
+    boolean isBacklogNext() { return backlogNext; }
+
+boolean isEmpty() {
         return highestPriority == EMPTY;
     }
 
@@ -118,8 +121,8 @@ final class SharedQueue {
         // Written only when it changes, so that siblings that watch it keep their copy of the cache line.
         long highest = queue.highestPriority();
         if (highestPriority != highest) {
-            highestPriority = highest;
-        }
+            highestPriority = highest; }
+if (backlogNext != queue.isBacklogNext()) { backlogNext = !backlogNext; }
         lock.unlock();
     }
 }

@@ -68,7 +68,9 @@ public class SharedWork extends AlgorithmWithProperties<FiberProperties> impleme
     }
 
     @Override
-    public long highestReadyRank() {
+public boolean isBacklogNext() { return shared.isBacklogNext(); }
+
+@Override public long highestReadyRank() {
         return Math.max(shared.highestPriority(), pinned.highestPriority());
     }
 

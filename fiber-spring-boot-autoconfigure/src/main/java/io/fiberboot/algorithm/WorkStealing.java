@@ -133,7 +133,9 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
     }
 
     @Override
-    public long highestReadyRank() {
+public boolean isBacklogNext() { return own.isBacklogNext(); }
+
+@Override public long highestReadyRank() {
         return Math.max(highestOwnPriority(), queues[watched].highestPriority());
     }
 

@@ -1,5 +1,7 @@
 package io.fiberboot.fiber;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.fiberboot.internal.concurrent.Parker;
 import io.fiberboot.internal.platform.OsThread;
@@ -191,7 +193,8 @@ final class CarrierLoop {
     boolean runTurns() {
         while (!carriers.isAbandoned()) {
             carrier.collect();
-            boolean hadHeld = held != null;
+boolean hadHeld = held != null;
+if (!hadHeld && carriers.overtakings != null && pacer.pauseBeforePick(requireNonNull(carrier.ranking))) { carrier.collect(); }
             Schedulable next = choose();
             if (next == null && !hadHeld && carrier.isOvertaking()) {
                 if (carrier.giveBack()) {
@@ -203,7 +206,8 @@ final class CarrierLoop {
                 if (carriers.isAbandoned() || carrier.retire()) {
                     return true;
                 }
-                next = carrier.awaitWork();
+                pacer.idled();
+next = carrier.awaitWork();
             }
             if (next instanceof VirtualThreadContext fiber) {
                 if (!runTurn(fiber)) {
@@ -271,7 +275,7 @@ final class CarrierLoop {
         }
         held = canRunAgain(fiber) ? fiber : null;
         if (carriers.overtakings != null) {
-            pacer.afterTurn(isFirst && fiber.state() == Schedulable.BLOCKED);
+            pacer.afterTurn(isFirst, fiber.state() == Schedulable.ENDED);
         }
         return true;
     }

@@ -22,7 +22,13 @@ public interface Ranking {
     /** Returns the highest rank among the fibers that the algorithm holds, or {@link #NONE}. */
     long highestReadyRank();
 
-    /** See {@link Algorithm#pickNext}. */
+    /**
+ * Tells whether the next pick would start one of several new fibers, only because none that is under way is ready. The
+ * carrier may then wait some microseconds for one.
+ */
+default boolean isBacklogNext() { return false; }
+
+/** See {@link Algorithm#pickNext}. */
     @Nullable
     FiberContext pickNext();
 
