@@ -23,6 +23,9 @@ import org.springframework.core.annotation.AliasFor;
 @Target({ElementType.METHOD, ElementType.TYPE})
 public @interface FiberAsync {
 
+    /** Stands for a {@link #priority} that is not given. It is not the lowest number, which is a priority like any other. */
+    int INHERITED = Integer.MIN_VALUE + 7;
+
     /** Alias for {@link #scheduler}. */
     @AliasFor("scheduler")
     String value() default "";
@@ -37,8 +40,8 @@ public @interface FiberAsync {
      */
     String group() default "";
 
-    /** The priority. Higher runs first. */
-    int priority() default 0;
+    /** The priority. Higher runs first. By default it is that of the calling fiber, and 0 on any other thread. */
+    int priority() default INHERITED;
 
     /**
      * SpEL over the arguments ({@code #name}, {@code #p0}) that gives a number, or a name from

@@ -1,5 +1,7 @@
 package io.fiberboot.annotation;
 
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.support.Spelling;
 import java.lang.reflect.Method;
 import java.util.HashMap;
@@ -62,9 +64,10 @@ final class PriorityExpression implements ToIntFunction<@Nullable Object[]> {
             Declaration declaration, String text, Map<String, Integer> priorities, BeanFactory beans) {
         int fixed = declaration.annotation().priority();
         if (text.isEmpty()) {
-            return _ -> fixed;
+            return fixed == FiberAsync.INHERITED ? _ -> callersPriority() : _ -> fixed;
         }
-        if (fixed != 0) {
+        // A composed annotation that offers both attributes may well have 0 as its default.
+        if (fixed != FiberAsync.INHERITED && fixed != 0) {
             throw declaration.mistake("has both a priority and a priorityExpression", "Remove one of them.");
         }
         // Spelling ignores punctuation, so the shape must be checked first: "#urgent" is a parameter.
@@ -74,6 +77,12 @@ final class PriorityExpression implements ToIntFunction<@Nullable Object[]> {
             return _ -> constant;
         }
         return new PriorityExpression(declaration, text, priorities, beans);
+    }
+
+    /** Leaves out what the caller has been lent, as that ends with a wait and the new fiber may outlast it. */
+    private static int callersPriority() {
+        Fiber<?> caller = ThisFiber.current().orElse(null);
+        return caller == null ? 0 : caller.properties().getPriority();
     }
 
     @Override

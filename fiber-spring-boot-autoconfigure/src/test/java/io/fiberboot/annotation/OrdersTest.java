@@ -63,12 +63,23 @@ class OrdersTest {
     void waitingCallCanBePromotedOrCancelled() {
         Fiber<Long> other = orders.confirm(new Order(1, false));
         Fiber<Long> confirmation = orders.confirm(new Order(2, false));
-        confirmation.properties().setPriority(10);
+        boolean inTime = confirmation.promote(10);
         boolean stopped = other.cancel(true);
 
         assertThat(confirmation.join()).isEqualTo(2);
+        assertThat(inTime).isTrue();
+        assertThat(confirmation.promote(20)).isFalse();
         assertThat(stopped).isTrue();
         verify(mailer, never()).send(1);
+    }
+
+    @Test
+    void severalCallsAreJoinedAtOnce() {
+        Fiber<Long> first = orders.confirm(new Order(1, false));
+        Fiber<Long> second = orders.confirm(new Order(2, false));
+        Fiber.allOf(first, second).join();
+
+        assertThat(List.of(first.resultNow(), second.resultNow())).containsExactly(1L, 2L);
     }
 
     @Test

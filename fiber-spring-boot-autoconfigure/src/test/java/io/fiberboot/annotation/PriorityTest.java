@@ -55,6 +55,21 @@ class PriorityTest {
             return Fiber.completed(order.add(name));
         }
 
+        @FiberAsync
+        public Fiber<String> unspecified() {
+            return here();
+        }
+
+        @FiberAsync(priority = 0)
+        public Fiber<String> zero() {
+            return here();
+        }
+
+        @FiberAsync(priority = Integer.MIN_VALUE)
+        public Fiber<String> lowest() {
+            return here();
+        }
+
         @FiberAsync(priorityExpression = "#job.vip ? 'very-urgent' : 'bulk'")
         public Fiber<String> byName(Job job) {
             return here();
@@ -92,6 +107,23 @@ class PriorityTest {
 
                     assertThat(order).containsExactly("urgent", "promoted", "bulk");
                 });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-10, 10})
+    void callThatNamesNoPriorityTakesThatOfTheCallingFiber(int callers) {
+        runner.run(context -> {
+            Service service = context.getBean(Service.class);
+            Fiber<List<Fiber<String>>> caller = context.getBean(FiberManager.class)
+                    .fiber()
+                    .priority(callers)
+                    .spawn(() -> List.of(service.unspecified(), service.zero(), service.lowest()));
+
+            assertThat(caller.get())
+                    .extracting(call -> call.properties().getPriority())
+                    .containsExactly(callers, 0, Integer.MIN_VALUE);
+            assertThat(service.unspecified().properties().getPriority()).isZero();
+        });
     }
 
     @Test
