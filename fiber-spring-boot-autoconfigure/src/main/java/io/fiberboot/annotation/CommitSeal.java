@@ -1,6 +1,7 @@
 package io.fiberboot.annotation;
 
 import io.fiberboot.fiber.ThisFiber;
+import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,11 @@ final class CommitSeal implements MethodInterceptor {
         }
     }
 
+    /** Tells whether the advice is a seal, or is always followed by one. */
+    static boolean isSealOrTransaction(Advice advice) {
+        return advice == INSTANCE || advice instanceof TransactionInterceptor;
+    }
+
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         throwIfCancelled();
@@ -76,7 +82,7 @@ final class CommitSeal implements MethodInterceptor {
     }
 
     /** Sealing a cancelled fiber clears its interrupt, which would break the rollback's I/O, and throws. */
-    private static void throwIfCancelled() {
+    static void throwIfCancelled() {
         if (ThisFiber.isCancelled()) {
             ThisFiber.seal();
         }

@@ -13,7 +13,7 @@ import org.springframework.core.annotation.AliasFor;
  *
  * <p>The method returns {@code void}, {@code Future}, {@code CompletionStage}, {@code CompletableFuture} or
  * {@link io.fiberboot.fiber.Fiber}, and the caller always receives a {@code Fiber}. All other advice, a transaction
- * included, runs on the fiber. If {@code cancel} returns true, that transaction does not commit.
+ * included, runs on the fiber. If {@code cancel} returns true, no transaction commits there from then on.
  *
  * <p>On a type, the annotation covers each method that has none of its own. A call through {@code this} does not pass
  * the proxy, and so runs on the caller. Text attributes may hold {@code ${...}} placeholders.

@@ -1,6 +1,7 @@
 package io.fiberboot.annotation;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.lang.reflect.Method;
@@ -14,11 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.framework.Advised;
-import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.PriorityOrdered;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -27,10 +27,11 @@ import org.springframework.util.function.SingletonSupplier;
  *
  * <p>It is a plain advisor for Spring's auto-proxy creator, like that of {@code @Transactional}, and needs no AspectJ.
  * An advisor exists before ordinary beans do, so it looks those up only when a method is first checked or called.
+ *
+ * @hidden
  */
-public final class FiberAsyncAspect implements PointcutAdvisor, MethodInterceptor, PriorityOrdered {
+public final class FiberAsyncAspect implements PointcutAdvisor, MethodInterceptor, PriorityOrdered, DisposableBean {
     private final Map<MethodClassKey, FiberMethod> methods = new ConcurrentHashMap<>();
-    private final Pointcut pointcut = new FiberMethods();
     private final ConfigurableListableBeanFactory beans;
     private final Supplier<Map<String, Integer>> priorities;
     private final Supplier<Collaborators> collaborators;
@@ -47,6 +48,11 @@ public final class FiberAsyncAspect implements PointcutAdvisor, MethodIntercepto
         this.collaborators = SingletonSupplier.of(() -> Collaborators.in(beans));
     }
 
+    /** Tells whether a class has methods that the annotation covers. */
+    public static boolean appliesTo(Class<?> beanClass) {
+        return !Declaration.allOf(beanClass).isEmpty();
+    }
+
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Object target = invocation.getThis();
@@ -60,8 +66,8 @@ public final class FiberAsyncAspect implements PointcutAdvisor, MethodIntercepto
         FiberMethod prepared = methods.get(key);
         if (prepared == null) {
             // Not computeIfAbsent: preparing may create beans, and they may call annotated methods.
-            prepared = prepare(Declaration.find(method, targetClass).orElseThrow());
-            methods.put(key, prepared);
+            FiberMethod fresh = prepare(Declaration.find(method, targetClass).orElseThrow());
+            prepared = requireNonNullElse(methods.putIfAbsent(key, fresh), fresh);
         }
         return prepared.call(invocation);
     }
@@ -79,7 +85,7 @@ public final class FiberAsyncAspect implements PointcutAdvisor, MethodIntercepto
 
     @Override
     public Pointcut getPointcut() {
-        return pointcut;
+        return FiberMethods.OF_SUBCLASSABLE;
     }
 
     @Override
@@ -93,14 +99,8 @@ public final class FiberAsyncAspect implements PointcutAdvisor, MethodIntercepto
         return HIGHEST_PRECEDENCE;
     }
 
-    private static final class FiberMethods extends StaticMethodMatcherPointcut {
-        FiberMethods() {
-            setClassFilter(type -> AnnotationUtils.isCandidateClass(type, FiberAsync.class));
-        }
-
-        @Override
-        public boolean matches(Method method, Class<?> targetClass) {
-            return Declaration.find(method, targetClass).isPresent();
-        }
+    @Override
+    public void destroy() {
+        methods.values().forEach(FiberMethod::close);
     }
 }

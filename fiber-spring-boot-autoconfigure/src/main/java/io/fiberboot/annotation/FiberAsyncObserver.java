@@ -30,7 +30,10 @@ public interface FiberAsyncObserver {
     /** Follows one call. */
     interface Watch {
 
-        /** Runs the body, once, and returns its result. Called on the fiber, inside the caller's propagated context. */
+        /**
+         * Runs the body, once, and returns its result. Called on the fiber, inside the caller's propagated context, and
+         * again for the rest of the body on each fiber that continues the call after advice has left the first.
+         */
         default @Nullable Object around(Body body) throws Throwable {
             return body.run();
         }

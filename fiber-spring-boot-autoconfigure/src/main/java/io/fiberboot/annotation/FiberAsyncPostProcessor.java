@@ -1,30 +1,25 @@
 package io.fiberboot.annotation;
 
-import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
- * Completes what the auto-proxy creator began: puts the advice of each proxy in its order, and stops start-up at a
- * mistake in a {@link FiberAsync} method. It has no order of its own, so it follows the processors that add advice.
+ * Completes what the auto-proxy creator began: puts the advice of each proxy in its order, guards each transaction
+ * manager, and stops start-up at a mistake in a {@link FiberAsync} method. It has no order of its own, so it follows the
+ * processors that add advice.
+ *
+ * @hidden
  */
 public final class FiberAsyncPostProcessor
         implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton {
-    static final boolean TRANSACTIONS_PRESENT = ClassUtils.isPresent(
-            "org.springframework.transaction.interceptor.TransactionInterceptor", FiberAsync.class.getClassLoader());
-
     private final ConfigurableListableBeanFactory beans;
     private final FiberAsyncAspect aspect;
     private final Set<Class<?>> seen = ConcurrentHashMap.newKeySet();
@@ -46,6 +41,9 @@ public final class FiberAsyncPostProcessor
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {
         arrangeAdvice(bean);
+        if (Transactions.PRESENT) {
+            CommitGuard.addTo(bean);
+        }
         Consumer<Class<?>> checker = schedulersExist ? this::check : seen::add;
         checker.accept(AopProxyUtils.ultimateTargetClass(bean));
         if (AopProxyUtils.getSingletonTarget(bean) instanceof Proxy inner) {
@@ -59,56 +57,39 @@ public final class FiberAsyncPostProcessor
     @Override
     public void afterSingletonsInstantiated() {
         aspect.lookUpBeans();
+        if (Transactions.PRESENT) {
+            Transactions.guardExistingManagers(beans);
+        }
         schedulersExist = true;
         seen.forEach(this::check);
         seen.clear();
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
-            if (!beans.containsSingleton(name)) {
-                Class<?> type = beans.getType(name, false);
-                if (type != null) {
-                    check(type);
-                }
-            }
+            checkDefinition(name);
         }
     }
 
     private void arrangeAdvice(Object bean) {
-        if (!(bean instanceof Advised proxy)) {
-            return;
+        if (bean instanceof Advised proxy) {
+            AdviceChain.arrange(proxy, aspect);
         }
-        int position = proxy.indexOf((Advisor) aspect);
-        if (position > 0) {
-            // Some processors, such as that of Spring 7's @Retryable, put their advice before all that they find.
-            proxy.removeAdvisor(position);
-            proxy.addAdvisor(0, aspect);
+    }
+
+    private void checkDefinition(String name) {
+        boolean created = beans.containsSingleton(name);
+        Class<?> type = beans.getType(name, false);
+        if (type != null && !created) {
+            check(type);
         }
-        if (position >= 0 && TRANSACTIONS_PRESENT) {
-            // The transaction may belong to a proxy within this one, as that of a Spring Data repository does.
-            for (Object layer = proxy;
-                    layer instanceof Advised advised;
-                    layer = AopProxyUtils.getSingletonTarget(layer)) {
-                CommitSeal.addTo(advised, aspect.getPointcut());
-            }
+        if (type != null && beans.containsBeanDefinition(name)) {
+            ContainerMethods.check(beans.getBeanDefinition(name), type);
         }
     }
 
     private void check(Class<?> beanClass) {
         Class<?> type = ClassUtils.getUserClass(beanClass);
-        if (checked.contains(type) || !AnnotationUtils.isCandidateClass(type, FiberAsync.class)) {
-            return;
-        }
-        for (Method method : methodsOf(type)) {
-            Declaration.find(method, type).ifPresent(aspect::prepare);
-        }
-        checked.add(type);
-    }
-
-    private static List<Method> methodsOf(Class<?> type) {
-        try {
-            return List.of(ReflectionUtils.getAllDeclaredMethods(type));
-        } catch (IllegalStateException _) {
-            // A signature names a class that is absent. Libraries have such beans, and they cannot be proxied anyway.
-            return List.of();
+        if (!checked.contains(type)) {
+            Declaration.allOf(type).forEach(aspect::prepare);
+            checked.add(type);
         }
     }
 }

@@ -8,38 +8,46 @@ import io.fiberboot.fiber.ThisFiber;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import org.aopalliance.intercept.MethodInvocation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 
 /** One call: the body of its fiber, and who is told how it ends. */
 final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
     private static final Log log = LogFactory.getLog(FiberAsync.class);
 
+    private final FiberMethod called;
     private final MethodInvocation invocation;
-    private final Method method;
-    private final AsyncUncaughtExceptionHandler exceptionHandler;
+    private final boolean unwatched;
     private List<Watch> watches = List.of();
+
+    /** Completes when the call ends, if the method may return a plain {@code Future}. */
+    private final @Nullable CompletableFuture<Boolean> ended;
 
     /** Set once the handler has been told, or must not be. */
     private volatile boolean accountedFor;
 
-    FiberCall(MethodInvocation invocation, Method method, AsyncUncaughtExceptionHandler exceptionHandler) {
+    /**
+     * Creates the call.
+     *
+     * @param unwatched whether no caller will see the future, so that a failure is for the handler
+     */
+    FiberCall(FiberMethod called, MethodInvocation invocation, boolean unwatched) {
+        this.called = called;
         this.invocation = invocation;
-        this.method = method;
-        this.exceptionHandler = exceptionHandler;
+        this.unwatched = unwatched;
+        this.ended = method().getReturnType() == Future.class ? new CompletableFuture<>() : null;
     }
 
-    /** Holds the fiber back until the caller's transaction, if any, commits. A rollback is no failure to report. */
-    FiberBuilder deferUntilCommit(FiberBuilder fiber) {
-        return CommitGate.ofCurrentTransaction(() -> accountedFor = true)
-                .map(fiber::deferUntil)
-                .orElse(fiber);
+    /** Returns the stage of the caller's commit, if it is in a transaction. A rollback is no failure to report. */
+    Optional<CompletionStage<?>> callersCommit() {
+        return CommitGate.ofCurrentTransaction(() -> accountedFor = true);
     }
 
     void show(FiberAsyncObserver.Call description, List<FiberAsyncObserver> observers) {
@@ -51,18 +59,15 @@ final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
                     watches.add(watch);
                 }
             } catch (RuntimeException e) {
-                log.error("An observer failed at a call of " + method, e);
+                log.error("An observer failed at a call of " + method(), e);
             }
         }
     }
 
-    /** Returns the fiber, or null for a {@code void} method. */
-    @Nullable
     Fiber<?> spawn(FiberBuilder builder) {
         try {
-            Fiber<?> fiber =
-                    (isVoid() || !watches.isEmpty() ? builder.whenEnded(this::ended) : builder).spawnChained(this);
-            return isVoid() ? null : fiber;
+            boolean followed = unwatched || ended != null || !watches.isEmpty();
+            return (followed ? builder.whenEnded(this::ended) : builder).spawnChained(this);
         } catch (RuntimeException | Error refusal) {
             endWatches(refusal);
             throw refusal;
@@ -72,18 +77,30 @@ final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
     @Override
     public @Nullable CompletionStage<Object> call() {
         try {
-            return toStage(watches.isEmpty() ? invocation.proceed() : watched().run());
+            return runPart(invocation::proceed);
         } catch (Throwable failure) {
             // Reported here, the handler sees the caller's context. After a cancellation, its reason is the news.
-            if (isVoid() && !ThisFiber.isCancelled()) {
+            if (unwatched && !ThisFiber.isCancelled()) {
                 report(failure);
             }
             throw FiberCall.<RuntimeException>rethrow(failure);
         }
     }
 
-    private Body watched() {
-        Body body = invocation::proceed;
+    /** Runs the advice and the method on the calling fiber, or what is left of them. It may throw anything. */
+    @Nullable
+    CompletionStage<Object> runPart(Body part) {
+        try {
+            Body body = watches.isEmpty() ? part : watched(part);
+            String transaction = called.wovenTransaction();
+            return toStage(transaction == null ? body.run() : CommitGuard.sealingAt(transaction, body));
+        } catch (Throwable failure) {
+            throw FiberCall.<RuntimeException>rethrow(failure);
+        }
+    }
+
+    private Body watched(Body part) {
+        Body body = part;
         for (Watch watch : watches.reversed()) {
             Body inner = body;
             body = () -> watch.around(inner);
@@ -92,14 +109,20 @@ final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
     }
 
     @SuppressWarnings("unchecked") // The stage is only read, and the caller knows its type.
-    private static @Nullable CompletionStage<Object> toStage(@Nullable Object returned) {
-        return returned instanceof Future<?> future && !(returned instanceof CompletionStage<?>)
-                ? PlainFutures.toStage(future)
+    private @Nullable CompletionStage<Object> toStage(@Nullable Object returned) {
+        if (returned == null || isVoid()) {
+            return null;
+        }
+        return ended != null && !(returned instanceof CompletionStage<?>)
+                ? PlainFutures.toStage((Future<?>) returned, ended)
                 : (CompletionStage<Object>) returned;
     }
 
     private void ended(@Nullable Throwable failure) {
-        if (failure != null && isVoid()) {
+        if (ended != null) {
+            ended.complete(true);
+        }
+        if (failure != null && unwatched) {
             report(failure);
         }
         endWatches(failure);
@@ -111,9 +134,10 @@ final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
         }
         accountedFor = true;
         try {
-            exceptionHandler.handleUncaughtException(failure, method, invocation.getArguments());
+            called.exceptionHandler().handleUncaughtException(failure, method(), invocation.getArguments());
         } catch (Throwable second) {
-            log.error("@FiberAsync call of " + method + " failed, and its exception handler threw " + second, failure);
+            log.error(
+                    "@FiberAsync call of " + method() + " failed, and its exception handler threw " + second, failure);
         }
     }
 
@@ -122,13 +146,17 @@ final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
             try {
                 watch.ended(failure);
             } catch (RuntimeException e) {
-                log.error("An observer failed at the end of a call of " + method, e);
+                log.error("An observer failed at the end of a call of " + method(), e);
             }
         }
     }
 
-    private boolean isVoid() {
-        return method.getReturnType() == void.class;
+    boolean isVoid() {
+        return called.isVoid();
+    }
+
+    private Method method() {
+        return called.method();
     }
 
     @SuppressWarnings("unchecked") // A method may throw any Throwable, and its future must fail with that very one.

@@ -2,14 +2,21 @@ package io.fiberboot.annotation;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
+import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.internal.support.Spelling;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.function.ToIntFunction;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.EmbeddedValueResolver;
 
 /** One annotated method, checked and with all that its calls have in common worked out. */
 final class FiberMethod {
@@ -20,13 +27,17 @@ final class FiberMethod {
     private final ToIntFunction<@Nullable Object[]> priority;
     private final @Nullable Duration timeout;
     private final boolean afterCommit;
+    private final boolean callerMayBeReactive;
+    private final @Nullable String wovenTransaction;
+    private final @Nullable ScheduledRuns scheduledRuns;
+    private final boolean isVoid;
 
     /** Throws a {@link FiberSetupException} if the declaration has a mistake. */
     FiberMethod(
             Declaration declaration,
             Collaborators collaborators,
             Map<String, Integer> priorities,
-            ConfigurableBeanFactory beans) {
+            ConfigurableListableBeanFactory beans) {
         declaration.checkSignature();
         FiberAsync annotation = declaration.annotation();
         this.declaration = declaration;
@@ -41,12 +52,25 @@ final class FiberMethod {
         this.priority =
                 PriorityExpression.of(declaration, resolve(annotation.priorityExpression(), beans), priorities, beans);
         this.timeout = parseTimeout(resolve(annotation.timeout(), beans));
-        this.afterCommit = annotation.afterCommit() && FiberAsyncPostProcessor.TRANSACTIONS_PRESENT;
+        this.afterCommit = annotation.afterCommit() && Transactions.PRESENT;
+        this.callerMayBeReactive = afterCommit && Transactions.mayBeReactive(declaration, beans);
+        this.wovenTransaction = Transactions.PRESENT ? Transactions.wovenInto(declaration, beans) : null;
+        this.scheduledRuns = ScheduledRuns.of(declaration, new EmbeddedValueResolver(beans));
+        this.isVoid = Declaration.isVoid(declaration.method());
     }
 
-    /** Offers the call to its scheduler. Returns its fiber, or null for a {@code void} method. */
+    /** Offers the call to its scheduler. Returns its fiber, or null if the caller has no use for that. */
     @Nullable
     Fiber<?> call(MethodInvocation invocation) {
+        if (scheduledRuns != null && ScheduledRuns.isTick(invocation)) {
+            scheduledRuns.tick(invocation.getThis(), () -> spawn(invocation, true));
+            return null;
+        }
+        Fiber<?> fiber = spawn(invocation, isVoid);
+        return isVoid ? null : fiber;
+    }
+
+    private Fiber<?> spawn(MethodInvocation invocation, boolean unwatched) {
         Route route = router.route();
         int chosen = priority.applyAsInt(invocation.getArguments());
         FiberBuilder fiber = route.fiber().name(fiberName).priority(chosen);
@@ -54,12 +78,17 @@ final class FiberMethod {
             fiber = fiber.timeout(timeout);
         }
         if (!collaborators.customizers().isEmpty()) {
-            fiber = fiber.properties(properties ->
-                    collaborators.customizers().forEach(customizer -> customizer.customize(properties, invocation)));
+            fiber = fiber.properties(properties -> customize(properties, invocation));
         }
-        FiberCall call = new FiberCall(invocation, declaration.method(), collaborators.exceptionHandler());
+        FiberCall call = new FiberCall(this, invocation, unwatched);
+        if (CallGuard.isIn(invocation)) {
+            Continuations continuations =
+                    new Continuations(call, route, properties -> customize(properties, invocation));
+            CallGuard.attach(invocation, continuations);
+            fiber = fiber.decorator(continuations::decorateFirst);
+        }
         if (afterCommit) {
-            fiber = call.deferUntilCommit(fiber);
+            fiber = deferUntilCommit(call, fiber);
         }
         if (!collaborators.observers().isEmpty()) {
             call.show(
@@ -72,6 +101,42 @@ final class FiberMethod {
                     collaborators.observers());
         }
         return call.spawn(fiber);
+    }
+
+    private void customize(FiberProperties properties, MethodInvocation invocation) {
+        collaborators.customizers().forEach(customizer -> customizer.customize(properties, invocation));
+    }
+
+    private FiberBuilder deferUntilCommit(FiberCall call, FiberBuilder fiber) {
+        Optional<CompletionStage<?>> commit = call.callersCommit();
+        if (commit.isEmpty() && callerMayBeReactive) {
+            Transactions.refuseReactiveCaller(declaration);
+        }
+        return commit.map(fiber::deferUntil).orElse(fiber);
+    }
+
+    void close() {
+        if (scheduledRuns != null) {
+            scheduledRuns.close();
+        }
+    }
+
+    Method method() {
+        return declaration.method();
+    }
+
+    boolean isVoid() {
+        return isVoid;
+    }
+
+    /** Returns the name of the transaction that AspectJ has woven into the method, if any. */
+    @Nullable
+    String wovenTransaction() {
+        return wovenTransaction;
+    }
+
+    AsyncUncaughtExceptionHandler exceptionHandler() {
+        return collaborators.exceptionHandler();
     }
 
     private String resolve(String attribute, ConfigurableBeanFactory beans) {

@@ -9,7 +9,8 @@ public interface FiberPropertiesCustomizer {
 
     /**
      * Called on the caller's thread, after the priority is set and before the fiber is first queued. An exception
-     * reaches the caller, and the call does not run.
+     * reaches the caller, and the call does not run. If advice moves the call to another thread, this is called again on
+     * the fiber that continues it, as that starts.
      *
      * @param properties of the class that the scheduler's algorithm creates; test it with {@code instanceof}
      * @param invocation the call, to be read and not to proceed

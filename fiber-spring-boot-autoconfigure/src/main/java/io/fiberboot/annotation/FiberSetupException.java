@@ -2,7 +2,11 @@ package io.fiberboot.annotation;
 
 import org.jspecify.annotations.Nullable;
 
-/** A mistake in a setting or an annotation, which stops start-up. */
+/**
+ * A mistake in a setting or an annotation, which stops start-up.
+ *
+ * @hidden
+ */
 public final class FiberSetupException extends IllegalStateException {
     private static final long serialVersionUID = 1L;
 

@@ -9,19 +9,18 @@ import java.util.concurrent.Future;
 final class PlainFutures {
     private PlainFutures() {}
 
-    /** An unfinished future is awaited on a virtual thread. Cancelling the stage cancels the future. */
-    static CompletionStage<Object> toStage(Future<?> future) {
+    /**
+     * An unfinished future is awaited on a virtual thread, until the call ends. It is never cancelled, as others may be
+     * waiting for it too.
+     */
+    static CompletionStage<Object> toStage(Future<?> future, CompletionStage<?> callEnded) {
         CompletableFuture<Object> stage = new CompletableFuture<>();
         if (future.isDone()) {
             relay(future, stage);
-            return stage;
+        } else {
+            Thread waiter = Thread.startVirtualThread(() -> relay(future, stage));
+            var _ = callEnded.thenRun(waiter::interrupt);
         }
-        Thread waiter = Thread.startVirtualThread(() -> relay(future, stage));
-        var _ = stage.whenComplete((_, _) -> {
-            if (stage.isCancelled() && !future.cancel(true)) {
-                waiter.interrupt();
-            }
-        });
         return stage;
     }
 

@@ -4,6 +4,7 @@ import io.fiberboot.annotation.CallerContext;
 import io.fiberboot.annotation.FiberAsyncAspect;
 import io.fiberboot.annotation.FiberAsyncPostProcessor;
 import io.fiberboot.annotation.FiberSchedulers;
+import io.fiberboot.annotation.InterfaceProxyCreator;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -37,6 +38,12 @@ public final class FiberAutoConfiguration {
     static FiberAsyncPostProcessor fiberAsyncPostProcessor(
             ConfigurableListableBeanFactory beans, FiberAsyncAspect aspect) {
         return new FiberAsyncPostProcessor(beans, aspect);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static InterfaceProxyCreator fiberInterfaceProxyCreator(FiberAsyncAspect aspect) {
+        return new InterfaceProxyCreator(aspect);
     }
 
     @Bean

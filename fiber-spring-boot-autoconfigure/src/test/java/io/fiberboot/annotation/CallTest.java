@@ -15,10 +15,12 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -63,6 +65,11 @@ class CallTest {
         @FiberAsync
         public Future<String> relay(Future<String> inner) {
             return inner;
+        }
+
+        @FiberAsync
+        public Fiber<String> returning(Supplier<Fiber<String>> child) {
+            return child.get();
         }
 
         @FiberAsync
@@ -154,14 +161,53 @@ class CallTest {
     }
 
     @Test
-    void cancellationReachesAChainedFuture() {
+    void cancellationLeavesAReturnedFutureThatOthersMayShare() {
         runner.run(context -> {
-            CompletableFuture<String> inner = new CompletableFuture<>();
-            Fiber<String> outer = (Fiber<String>) context.getBean(Service.class).relay(inner);
-            outer.terminated().get();
+            Service service = context.getBean(Service.class);
+            CompletableFuture<String> shared = new CompletableFuture<>();
+            Fiber<String> cancelled = (Fiber<String>) service.relay(shared);
+            Future<String> other = service.relay(shared);
+            cancelled.terminated().get();
 
-            assertThat(outer.cancel(true)).isTrue();
-            assertThat(inner.isCancelled()).isTrue();
+            assertThat(cancelled.cancel(true)).isTrue();
+            assertThat(shared.complete("late")).isTrue();
+            assertThat(other.get()).isEqualTo("late");
+        });
+    }
+
+    @Test
+    void cancellationReachesAReturnedCallThatTheBodyMade() {
+        runner.run(context -> {
+            Service service = context.getBean(Service.class);
+            CompletableFuture<Fiber<String>> child = new CompletableFuture<>();
+            Fiber<String> parent = service.returning(() -> {
+                child.complete((Fiber<String>) service.relay(new CompletableFuture<>()));
+                return child.join();
+            });
+            parent.terminated().get();
+
+            assertThat(parent.cancel(true)).isTrue();
+            assertThat(child.get().isCancelled()).isTrue();
+        });
+    }
+
+    @Test
+    void cancellationEndsTheWaitForAPlainFutureButNotThatFuture() {
+        CompletableFuture<Thread> waiter = new CompletableFuture<>();
+        FutureTask<String> shared = new FutureTask<>(() -> "late") {
+            @Override
+            public String get() throws InterruptedException, ExecutionException {
+                waiter.complete(Thread.currentThread());
+                return super.get();
+            }
+        };
+        runner.run(context -> {
+            Future<String> call = context.getBean(Service.class).relay(shared);
+            Thread waiting = waiter.get();
+
+            assertThat(call.cancel(true)).isTrue();
+            assertThat(waiting.join(PATIENCE)).isTrue();
+            assertThat(shared.isDone()).isFalse();
         });
     }
 

@@ -194,6 +194,7 @@ class CancellationTest {
             fiber.terminated().get();
             assertThatThrownBy(fiber.orTimeout(1, TimeUnit.MILLISECONDS)::get)
                     .hasCauseInstanceOf(TimeoutException.class);
+            assertThat(never.isDone()).as("the future may be shared").isFalse();
         });
     }
 

@@ -4,16 +4,18 @@ import static io.fiberboot.annotation.Contexts.fibers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import jakarta.annotation.PostConstruct;
+import jakarta.annotation.PreDestroy;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.config.BeanDefinitionCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.cache.annotation.Cacheable;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.scheduling.annotation.Async;
 
 @SuppressWarnings("unused") // The mistakes are found without a call.
@@ -116,18 +118,40 @@ class MistakeTest {
         public void run(long id) {}
     }
 
-    static class LoadedByItsCache {
+    record RecordWithoutInterface() {
         @FiberAsync
-        @Cacheable(value = "reports", sync = true)
-        public CompletableFuture<Long> run(long id) {
-            return CompletableFuture.completedFuture(id);
-        }
+        public void run(long id) {}
+    }
+
+    static final class FinalWithAnotherInterface implements Runnable {
+        @FiberAsync
+        public void run(long id) {}
+
+        @Override
+        public void run() {}
+    }
+
+    static sealed class SealedClass {
+        @FiberAsync
+        public void run(long id) {}
+    }
+
+    static final class Permitted extends SealedClass {}
+
+    static class PrivateConstructor {
+        private PrivateConstructor() {}
+
+        @FiberAsync
+        public void run(long id) {}
     }
 
     static Stream<Arguments> mistakes() {
         return Stream.of(
                 arguments(UnknownBean.class, "@ranking", "name of a bean"),
-                arguments(LoadedByItsCache.class, "off the fiber", "Remove sync"),
+                arguments(RecordWithoutInterface.class, "is a record", "in an interface"),
+                arguments(FinalWithAnotherInterface.class, "its class is final", "in an interface"),
+                arguments(SealedClass.class, "is sealed", "in an interface"),
+                arguments(PrivateConstructor.class, "only private constructors", "in an interface"),
                 arguments(PrivateMethod.class, "is private", "Make it public"),
                 arguments(InheritedPrivateMethod.class, "is private", "Make it public"),
                 arguments(StaticMethod.class, "is static", "instance method"),
@@ -151,8 +175,7 @@ class MistakeTest {
     @MethodSource("mistakes")
     void mistakeStopsStartUpNamingTheMethodAndTheCure(Class<?> type, String problem, String cure) {
         runner.withBean(type)
-                .run(context -> assertThat(context)
-                        .getFailure()
+                .run(context -> assertThat(NestedExceptionUtils.getMostSpecificCause(context.getStartupFailure()))
                         .isInstanceOfSatisfying(FiberSetupException.class, mistake -> {
                             assertThat(mistake.problem()).contains(type.getSimpleName() + ".run(long)", problem);
                             assertThat(mistake.cure()).contains(cure);
@@ -166,6 +189,54 @@ class MistakeTest {
             runner.withBean(UnknownScheduler.class, UnknownScheduler::new, customizer)
                     .run(context -> assertThat(context).getFailure().hasMessageContaining("bach"));
         }
+    }
+
+    static class Constructed {
+        @FiberAsync
+        @PostConstruct
+        public void warmUp() {}
+    }
+
+    static class Destroyed {
+        @FiberAsync
+        @PreDestroy
+        public void flush() {}
+    }
+
+    static class Initializing implements InitializingBean {
+        @Override
+        @FiberAsync
+        public void afterPropertiesSet() {}
+    }
+
+    static class Named {
+        @FiberAsync
+        public void warmUp() {}
+    }
+
+    @Test
+    void lifecycleMethodStopsStartUp() {
+        for (ApplicationContextRunner mistaken : List.of(
+                runner.withBean(Constructed.class),
+                runner.withBean(Destroyed.class),
+                runner.withBean(Initializing.class),
+                runner.withBean(Named.class, Named::new, definition -> definition.setInitMethodName("warmUp")))) {
+            mistaken.run(context -> assertThat(context)
+                    .getFailure()
+                    .hasMessageContainingAll("lifecycle method", "ApplicationReadyEvent"));
+        }
+    }
+
+    @FiberAsync
+    static class AnnotatedClassWithLifecycle {
+        @PostConstruct
+        public void prepare() {}
+    }
+
+    @Test
+    void lifecycleMethodOfAnAnnotatedClassIsNoMistake() {
+        runner.withBean(AnnotatedClassWithLifecycle.class)
+                .run(context -> assertThat(context).hasNotFailed());
     }
 
     @Test

@@ -1,0 +1,67 @@
+package io.fiberboot.annotation;
+
+import io.fiberboot.fiber.ThisFiber;
+import java.util.Set;
+import org.aopalliance.aop.Advice;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.PointcutAdvisor;
+import org.springframework.aop.aspectj.AbstractAspectJAdvice;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
+
+/**
+ * Stands behind the retrying advice of any bean, and ends its retries on a cancelled fiber. The attempt that failed has
+ * used up the interrupt, which is all that such a library stops for, so this sets it again.
+ */
+final class RetryStop implements MethodInterceptor {
+    private static final RetryStop INSTANCE = new RetryStop();
+    private static final Set<String> RETRYING = Set.of(
+            "org.springframework.resilience.retry.AbstractRetryInterceptor",
+            "org.springframework.retry.annotation.AnnotationAwareRetryOperationsInterceptor",
+            "org.springframework.retry.interceptor.RetryOperationsInterceptor",
+            "io.github.resilience4j.spring6.retry.configure.RetryAspect");
+
+    private RetryStop() {}
+
+    static void addTo(Advised proxy) {
+        if (proxy.isFrozen() || proxy.indexOf(INSTANCE) >= 0) {
+            return;
+        }
+        Advisor[] advisors = proxy.getAdvisors();
+        for (int index = advisors.length - 1; index >= 0; index--) {
+            if (advisors[index] instanceof PointcutAdvisor advisor && retries(advisor.getAdvice())) {
+                proxy.addAdvisor(index + 1, new DefaultPointcutAdvisor(advisor.getPointcut(), INSTANCE));
+            }
+        }
+    }
+
+    private static boolean retries(Advice advice) {
+        // By name first: the class of AspectJ advice cannot be linked without the weaver.
+        Class<?> type = advice.getClass().getName().equals("org.springframework.aop.aspectj.AspectJAroundAdvice")
+                ? ((AbstractAspectJAdvice) advice).getAspectJAdviceMethod().getDeclaringClass()
+                : advice.getClass();
+        while (type != null && !RETRYING.contains(type.getName())) {
+            type = type.getSuperclass();
+        }
+        return type != null;
+    }
+
+    static void interruptIfCancelled() {
+        if (ThisFiber.isCancelled()) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        try {
+            return invocation.proceed();
+        } catch (Throwable failure) {
+            interruptIfCancelled();
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package io.fiberboot.libraries;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import io.fiberboot.annotation.FiberAsync;
+import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.fiber.Fiber;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.fiberboot.libraries.Fixtures.fibers;
+
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.Message;
+import jakarta.jms.MessageListener;
+import org.apache.activemq.ActiveMQConnectionFactory;
+import org.springframework.jms.annotation.EnableJms;
+import org.springframework.jms.annotation.JmsListener;
+import org.springframework.jms.config.DefaultJmsListenerContainerFactory;
+import org.springframework.jms.core.JmsTemplate;
+
+class JmsTest {
+    private final ApplicationContextRunner runner = fibers().withUserConfiguration(Broker.class);
+
+    /** The broker lives in this JVM, opens no port, and stops with its last connection. */
+    @Configuration(proxyBeanMethods = false)
+    @EnableJms
+    static class Broker {
+        @Bean
+        ActiveMQConnectionFactory connections() {
+            ActiveMQConnectionFactory connections = new ActiveMQConnectionFactory("vm://orders?broker.persistent=false&broker.useJmx=false&broker.useShutdownHook=false");
+            connections.getRedeliveryPolicy().setInitialRedeliveryDelay(1);
+            return connections;
+        }
+
+        @Bean
+        DefaultJmsListenerContainerFactory jmsListenerContainerFactory(ConnectionFactory connections) {
+            DefaultJmsListenerContainerFactory factory = new DefaultJmsListenerContainerFactory();
+            factory.setConnectionFactory(connections);
+            factory.setSessionTransacted(true);
+            factory.setReceiveTimeout(50L);
+            factory.setErrorHandler(_ -> {});
+            return factory;
+        }
+    }
+
+    static class VoidListener {
+        @FiberAsync
+        @JmsListener(destination = "orders")
+        public void on(String order) {}
+    }
+
+    static class FutureListener {
+        @FiberAsync
+        @JmsListener(destination = "orders")
+        @JmsListener(destination = "returns")
+        public CompletableFuture<Void> on(String order) {
+            return CompletableFuture.completedFuture(null);
+        }
+    }
+
+    static class InterfaceListener implements MessageListener {
+        @Override
+        @FiberAsync
+        public void onMessage(Message message) {}
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {VoidListener.class, FutureListener.class, InterfaceListener.class})
+    void listenerThatWouldLoseMessagesStopsStartUp(Class<?> listener) {
+        runner.withBean(listener).run(context -> assertThat(context)
+                .getFailure()
+                .isInstanceOf(FiberSetupException.class)
+                .hasMessageContainingAll(listener.getSimpleName() + ".on", "acknowledge", "join()"));
+    }
+
+    static class Shipping {
+        private final BlockingQueue<String> attempts;
+        private boolean failedOnce;
+
+        Shipping(BlockingQueue<String> attempts) {
+            this.attempts = attempts;
+        }
+
+        @FiberAsync
+        public Fiber<Void> ship(String order) {
+            attempts.add(order + " on " + Thread.currentThread().getName());
+            if (!failedOnce) {
+                failedOnce = true;
+                throw new IllegalStateException("no van");
+            }
+            return Fiber.completed(null);
+        }
+    }
+
+    record JoiningListener(Shipping shipping) {
+        @JmsListener(destination = "orders")
+        public void on(String order) {
+            shipping.ship(order).join();
+        }
+    }
+
+    @Test
+    void listenerThatJoinsTheCallHasAFailedMessageRedelivered() {
+        BlockingQueue<String> attempts = new LinkedBlockingQueue<>();
+        runner.withBean(Shipping.class, attempts).withBean(JoiningListener.class).run(context -> {
+            ConnectionFactory connections = context.getBean(ConnectionFactory.class);
+            try (var _ = connections.createConnection()) {
+                new JmsTemplate(connections).convertAndSend("orders", "o1");
+
+                assertThat(List.of(attempts.take(), attempts.take())).containsOnly("o1 on Shipping.ship");
+            }
+        });
+    }
+}

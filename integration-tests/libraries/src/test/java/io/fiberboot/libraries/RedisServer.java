@@ -1,0 +1,38 @@
+package io.fiberboot.libraries;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import static io.fiberboot.libraries.Fixtures.PATIENCE;
+import static org.awaitility.Awaitility.await;
+
+/** A {@code redis-server} from the path, on loopback. It ends when its shell's input does, and so with this JVM. */
+final class RedisServer implements AutoCloseable {
+    static final String HOST = "127.0.0.1";
+
+    final int port;
+    private final Process shell;
+
+    RedisServer() throws IOException {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+            port = free.getLocalPort();
+        }
+        String script = "redis-server --bind %s --port %d --save '' & read line; kill $!".formatted(HOST, port);
+        shell = new ProcessBuilder("sh", "-c", script)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        await("redis-server, which must be installed").atMost(PATIENCE).ignoreExceptions().until(() -> {
+            try (Socket socket = new Socket(HOST, port)) {
+                return socket.isConnected();
+            }
+        });
+    }
+
+    @Override
+    public void close() throws IOException {
+        shell.getOutputStream().close();
+        shell.onExit().join();
+    }
+}
