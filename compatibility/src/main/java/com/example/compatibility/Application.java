@@ -36,6 +36,7 @@ public class Application {
         show("retried", retried(jobs));
         show("cancelled", cancelled(jobs));
         show("rows", jdbc.queryForObject("select count(*) from item", Integer.class));
+        show("record", context.getBean(Locator.class).locate().get());
         show("executor", jobs.asyncOnFibers().get());
         show("async", jobs.plainAsync().get());
         context.close();

@@ -25,14 +25,19 @@ final class ContainerMethods {
             "javax.annotation.PostConstruct",
             "javax.annotation.PreDestroy");
 
-    private static final String JMS_LISTENER = "org.springframework.jms.annotation.JmsListener";
     private static final String RABBIT_LISTENER = "org.springframework.amqp.rabbit.annotation.RabbitListener";
     private static final String KAFKA_ACKNOWLEDGMENT = "org.springframework.kafka.support.Acknowledgment";
 
-    /** Their containers wait with the acknowledgement for a {@code CompletableFuture}, and for no other future. */
-    private static final List<String> LISTENERS_THAT_FOLLOW_A_FUTURE = List.of(
-            RABBIT_LISTENER,
-            "org.springframework.amqp.rabbit.annotation.RabbitHandler",
+    /** Their container waits for a {@code CompletableFuture}, and for no other future, and heeds its failure. */
+    private static final List<String> LISTENERS_THAT_FOLLOW_A_FUTURE =
+            List.of(RABBIT_LISTENER, "org.springframework.amqp.rabbit.annotation.RabbitHandler");
+
+    /**
+     * Kafka's container waits for a future too, but acknowledges one that has failed: that of any batch, and under
+     * Spring Boot 3.5 that of a single record.
+     */
+    private static final List<String> OTHER_LISTENERS = List.of(
+            "org.springframework.jms.annotation.JmsListener",
             "org.springframework.kafka.annotation.KafkaListener",
             "org.springframework.kafka.annotation.KafkaHandler");
 
@@ -42,8 +47,7 @@ final class ContainerMethods {
             "org.springframework.amqp.core.MessageListener",
             "org.springframework.kafka.listener.GenericMessageListener");
 
-    private static final String LOSES_MESSAGES =
-            ", so its container would acknowledge each message before it is handled, and lose it if that fails";
+    private static final String LOSES_MESSAGES = ", so its container would acknowledge a message whose handling fails";
 
     private ContainerMethods() {}
 
@@ -96,30 +100,36 @@ final class ContainerMethods {
                     .get(RABBIT_LISTENER);
         }
         return (rabbit.isPresent() && rabbit.getString("ackMode").equalsIgnoreCase("MANUAL"))
-                || Arrays.stream(declaration.method().getParameterTypes())
-                        .anyMatch(type -> type.getName().equals(KAFKA_ACKNOWLEDGMENT));
+                || (!returnsCompletableFuture(declaration)
+                        && Arrays.stream(declaration.method().getParameterTypes())
+                                .anyMatch(type -> type.getName().equals(KAFKA_ACKNOWLEDGMENT)));
     }
 
     private static void checkListener(Declaration declaration, MergedAnnotations annotations) {
-        Method method = declaration.method();
-        if (annotations.isPresent(JMS_LISTENER)
-                || (method.getName().startsWith("onMessage")
-                        && interfacesOf(declaration.targetClass())
-                                .anyMatch(type -> LISTENER_INTERFACES.contains(type.getName())
-                                        && Arrays.stream(type.getMethods())
-                                                .anyMatch(own -> own.getName().equals(method.getName()))))) {
+        if (OTHER_LISTENERS.stream().anyMatch(annotations::isPresent) || implementsListener(declaration)) {
             throw declaration.mistake(
                     "is a message listener" + LOSES_MESSAGES,
                     "Move the work to a @FiberAsync method of another bean that returns a future, and have the "
                             + "listener join() that. The container's concurrency sets how many run at once.");
         }
         if (LISTENERS_THAT_FOLLOW_A_FUTURE.stream().anyMatch(annotations::isPresent)
-                && !CompletableFuture.class.isAssignableFrom(method.getReturnType())) {
+                && !returnsCompletableFuture(declaration)) {
             throw declaration.mistake(
                     "is a message listener that returns "
-                            + method.getReturnType().getSimpleName() + LOSES_MESSAGES,
-                    "Return CompletableFuture<Void> or Fiber<Void>: the container then waits for the outcome.");
+                            + declaration.method().getReturnType().getSimpleName() + LOSES_MESSAGES,
+                    "Return CompletableFuture<Void> or Fiber<Void>, for which the container waits. If the method "
+                            + "acknowledges by itself, say so with ackMode = \"MANUAL\" on @RabbitListener.");
         }
+    }
+
+    private static boolean returnsCompletableFuture(Declaration declaration) {
+        return CompletableFuture.class.isAssignableFrom(declaration.method().getReturnType());
+    }
+
+    private static boolean implementsListener(Declaration declaration) {
+        String name = declaration.method().getName();
+        return (name.equals("onMessage") || name.equals("onMessageBatch"))
+                && interfacesOf(declaration.targetClass()).map(Class::getName).anyMatch(LISTENER_INTERFACES::contains);
     }
 
     private static Stream<Class<?>> interfacesOf(Class<?> type) {

@@ -85,7 +85,7 @@ final class Continuations {
                     return spawn(route.fiber(), rest);
                 }
                 if (holder.fiberState() != FiberState.RUNNING) {
-                    Fiber<?> borrower = spawn(route.manager().fiber(), rest);
+                    Fiber<?> borrower = spawn(route.fiberInBorrowedPlace(), rest);
                     borrowers.add(borrower);
                     return borrower;
                 }

@@ -14,6 +14,10 @@ record Route(
         return (group == null ? manager.fiber() : group.fiber()).decorator(decorator);
     }
 
+    FiberBuilder fiberInBorrowedPlace() {
+        return group == null ? fiber() : fiber().admission(new BorrowedPlace(group.name()));
+    }
+
     @Nullable
     String groupName() {
         return group == null ? null : group.name();

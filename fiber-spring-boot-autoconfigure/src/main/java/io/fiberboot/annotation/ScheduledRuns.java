@@ -44,7 +44,7 @@ final class ScheduledRuns {
 
     private ScheduledRuns(Declaration declaration, Duration pause) {
         this.declaration = declaration;
-        this.pauseNanos = pause.toNanos();
+        this.pauseNanos = TimeUnit.NANOSECONDS.convert(pause); // It saturates: "never again" is written Long.MAX_VALUE.
     }
 
     /** Returns null if the method is not scheduled. */

@@ -136,6 +136,28 @@ class ScheduledTest {
                         .allMatch(nanos -> nanos >= Duration.ofMillis(40).toNanos()));
     }
 
+    static class Once {
+        private final Runs runs;
+
+        Once(Runs runs) {
+            this.runs = runs;
+        }
+
+        @FiberAsync
+        @Scheduled(fixedDelay = Long.MAX_VALUE)
+        public void run() {
+            runs.started.release();
+        }
+    }
+
+    @Test
+    void delayThatMeansNeverAgainIsAccepted() {
+        runner.withBean(Once.class, runs).run(context -> {
+            assertThat(context).hasNotFailed();
+            runs.started.acquire();
+        });
+    }
+
     static class Failing {
         @FiberAsync
         @Scheduled(fixedDelay = 1)

@@ -15,6 +15,7 @@ import com.rabbitmq.client.Channel;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.springframework.amqp.rabbit.annotation.RabbitHandler;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
+import org.springframework.amqp.rabbit.listener.adapter.HandlerAdapter;
 import org.springframework.kafka.annotation.KafkaHandler;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.listener.AcknowledgingMessageListener;
@@ -51,10 +52,18 @@ class RabbitAndKafkaTest {
         public void on(String order) {}
     }
 
-    static class StageKafka {
+    static class StageRabbit {
+        @FiberAsync
+        @RabbitListener(queues = "orders")
+        public CompletionStage<Void> on(String order) {
+            return Fiber.completed(null);
+        }
+    }
+
+    static class FutureKafka {
         @FiberAsync
         @KafkaListener(topics = "orders")
-        public CompletionStage<Void> on(String order) {
+        public Fiber<Void> on(String order, Acknowledgment acknowledgment) {
             return Fiber.completed(null);
         }
     }
@@ -65,19 +74,28 @@ class RabbitAndKafkaTest {
         public void onMessage(ConsumerRecord<String, String> order) {}
     }
 
-    @ParameterizedTest
-    @ValueSource(classes = {VoidRabbit.class, VoidRabbitHandler.class, VoidKafka.class, VoidKafkaHandler.class, StageKafka.class, KafkaInterface.class})
-    void listenerThatWouldLoseMessagesStopsStartUp(Class<?> listener) {
+    private static void assertRefused(Class<?> listener, String cure) {
         fibers().withBean(listener).run(context -> assertThat(context)
                 .getFailure()
                 .isInstanceOf(FiberSetupException.class)
-                .hasMessageContainingAll(listener.getSimpleName() + ".on", "acknowledge", listener == KafkaInterface.class ? "join()" : "Return CompletableFuture"));
+                .hasMessageContainingAll(listener.getSimpleName() + ".on", "would acknowledge", cure));
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {VoidRabbit.class, VoidRabbitHandler.class, StageRabbit.class})
+    void rabbitListenerIsToldToReturnAFuture(Class<?> listener) {
+        assertRefused(listener, "Return CompletableFuture");
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {VoidKafka.class, VoidKafkaHandler.class, FutureKafka.class, KafkaInterface.class})
+    void kafkaListenerIsToldToJoinACall(Class<?> listener) {
+        assertRefused(listener, "join()");
     }
 
     static class Safe {
         @FiberAsync
         @RabbitListener(queues = "orders")
-        @KafkaListener(topics = "orders")
         public Fiber<Void> followed(String order) {
             return Fiber.completed(null);
         }
@@ -103,17 +121,12 @@ class RabbitAndKafkaTest {
     }
 
     @Test
-    void bothLibrariesPostponeTheAcknowledgementForJustTheReturnTypesThatAreAccepted() throws NoSuchMethodException {
+    @SuppressWarnings("removal") // Spring Boot 3.5 has no other.
+    void rabbitPostponesTheAcknowledgementForAFiberButNotForAStage() throws NoSuchMethodException {
         InvocableHandlerMethod fiber = new InvocableHandlerMethod(new Safe(), "followed", String.class);
-        InvocableHandlerMethod stage = new InvocableHandlerMethod(new StageKafka(), "on", String.class);
+        InvocableHandlerMethod stage = new InvocableHandlerMethod(new StageRabbit(), "on", String.class);
 
-        assertThat(postponements(fiber)).containsOnly(true);
-        assertThat(postponements(stage)).containsOnly(false);
-    }
-
-    private static List<Boolean> postponements(InvocableHandlerMethod method) {
-        return List.of(
-                new org.springframework.amqp.rabbit.listener.adapter.HandlerAdapter(method).isAsyncReplies(),
-                new org.springframework.kafka.listener.adapter.HandlerAdapter(method).isAsyncReplies());
+        assertThat(new HandlerAdapter(fiber).isAsyncReplies()).isTrue();
+        assertThat(new HandlerAdapter(stage).isAsyncReplies()).isFalse();
     }
 }
