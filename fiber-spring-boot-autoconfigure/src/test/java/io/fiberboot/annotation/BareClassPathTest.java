@@ -1,26 +1,27 @@
 package io.fiberboot.annotation;
 
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
-import io.fiberboot.autoconfigure.FiberAutoConfiguration;
-import org.junit.jupiter.api.Test;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.cache.annotation.Cacheable;
-import org.springframework.cache.annotation.EnableCaching;
-import org.springframework.cache.CacheManager;
-import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fiberboot.autoconfigure.FiberAutoConfiguration;
 import io.fiberboot.testing.ForkedJvm;
 import java.io.File;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 
 class BareClassPathTest {
-    private static final Pattern OPTIONAL = Pattern.compile("spring-(tx|jdbc|security)|aspectjweaver|reactor-core|HikariCP");
+    private static final Pattern OPTIONAL =
+            Pattern.compile("spring-(tx|jdbc|security)|aspectjweaver|reactor-core|HikariCP");
 
     @Configuration(proxyBeanMethods = false)
     @EnableCaching
@@ -45,7 +46,8 @@ class BareClassPathTest {
                     .withConfiguration(AutoConfigurations.of(FiberAutoConfiguration.class))
                     .withUserConfiguration(Caching.class)
                     .withBean(Service.class)
-                    .run(context -> System.out.println("ran on " + context.getBean(Service.class).name().get()));
+                    .run(context -> System.out.println(
+                            "ran on " + context.getBean(Service.class).name().get()));
         }
     }
 
@@ -56,6 +58,7 @@ class BareClassPathTest {
                 .filter(entry -> !OPTIONAL.matcher(new File(entry).getName()).lookingAt())
                 .toList();
 
-        assertThat(ForkedJvm.run(Probe.class, "-cp", String.join(File.pathSeparator, classPath))).contains("ran on Service.name");
+        assertThat(ForkedJvm.run(Probe.class, "-cp", String.join(File.pathSeparator, classPath)))
+                .contains("ran on Service.name");
     }
 }

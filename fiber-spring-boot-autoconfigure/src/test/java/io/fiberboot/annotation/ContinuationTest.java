@@ -178,7 +178,10 @@ class ContinuationTest {
                                 .awaited(ContinuationTest::place)
                                 .get())
                         .isEqualTo("Service.awaited at 3 for r1");
-                assertThat(context.getBean(Service.class).awaited(() -> ThisFiber.current().orElseThrow().group()).get()).isEqualTo("single");
+                assertThat(context.getBean(Service.class)
+                                .awaited(() -> ThisFiber.current().orElseThrow().group())
+                                .get())
+                        .isEqualTo("single");
             }
         });
     }

@@ -1,33 +1,33 @@
 package io.fiberboot.libraries;
 
-import java.util.List;
+import static io.fiberboot.libraries.Fixtures.PATIENCE;
+import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
+import static io.fiberboot.libraries.Fixtures.fibers;
+import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.fiberboot.annotation.FiberAsync;
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberState;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.Callable;
-import io.fiberboot.annotation.FiberAsync;
-import io.fiberboot.fiber.Fiber;
-import io.fiberboot.fiber.FiberState;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
-import static io.fiberboot.libraries.Fixtures.PATIENCE;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-import static io.fiberboot.libraries.Fixtures.fibers;
-import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
-import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
-
-import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import org.springframework.cache.caffeine.CaffeineCacheManager;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 
 /** All who ask Caffeine for one key get the same future. */
 class CaffeineTest {
@@ -64,14 +64,16 @@ class CaffeineTest {
     }
 
     /** The first caller is the one that began the load. */
-    private void assertOthersOutliveTheFirstTwo(Prices prices, AsyncLoadingCache<String, String> cache) throws Exception {
+    private void assertOthersOutliveTheFirstTwo(Prices prices, AsyncLoadingCache<String, String> cache)
+            throws Exception {
         List<Fiber<String>> calls = new ArrayList<>();
         for (int caller = 0; caller < 100; caller++) {
             calls.add((Fiber<String>) prices.cached(cache));
             calls.getLast().terminated().get();
         }
         assertThat(calls.get(0).cancel(true)).isTrue();
-        assertThatThrownBy(calls.get(1).orTimeout(1, TimeUnit.MILLISECONDS)::get).hasCauseInstanceOf(TimeoutException.class);
+        assertThatThrownBy(calls.get(1).orTimeout(1, TimeUnit.MILLISECONDS)::get)
+                .hasCauseInstanceOf(TimeoutException.class);
 
         answer.complete("42");
         assertThat(calls.subList(2, 100)).extracting(Fiber::join).containsOnly("42");
@@ -79,7 +81,8 @@ class CaffeineTest {
 
     @Test
     void callerThatCancelsOrTimesOutLeavesTheLoadToTheOthers() {
-        runner.run(context -> assertOthersOutliveTheFirstTwo(context.getBean(Prices.class), Caffeine.newBuilder().buildAsync((_, _) -> answer)));
+        runner.run(context -> assertOthersOutliveTheFirstTwo(
+                context.getBean(Prices.class), Caffeine.newBuilder().buildAsync((_, _) -> answer)));
     }
 
     @Test

@@ -1,17 +1,19 @@
 package io.fiberboot.libraries;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fiberboot.autoconfigure.FiberAutoConfiguration;
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.ThisFiber;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
-import io.fiberboot.fiber.Fiber;
-import io.fiberboot.fiber.ThisFiber;
-import io.fiberboot.autoconfigure.FiberAutoConfiguration;
 import org.slf4j.MDC;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -22,7 +24,6 @@ import org.springframework.jdbc.datasource.embedded.EmbeddedDatabase;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseBuilder;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What the tests of this module share. */
 public final class Fixtures {
@@ -34,7 +35,8 @@ public final class Fixtures {
     public record Place(String fiber, int priority, String group, String request) {
         public static Place ofCaller() {
             return ThisFiber.current()
-                    .map(fiber -> new Place(fiber.name(), fiber.properties().getPriority(), fiber.group(), MDC.get("request")))
+                    .map(fiber -> new Place(
+                            fiber.name(), fiber.properties().getPriority(), fiber.group(), MDC.get("request")))
                     .orElseGet(() -> new Place("none, but " + Thread.currentThread(), 0, null, MDC.get("request")));
         }
     }
@@ -61,7 +63,9 @@ public final class Fixtures {
 
     /** Cancels a call once it has come so far, and waits for its body to end. */
     public static void cancelAndAwait(Future<?> call, CountDownLatch reached) throws InterruptedException {
-        assertThat(reached.await(30, TimeUnit.SECONDS)).as("the body was reached").isTrue();
+        assertThat(reached.await(30, TimeUnit.SECONDS))
+                .as("the body was reached")
+                .isTrue();
         assertThat(call.cancel(true)).isTrue();
         assertThat(((Fiber<?>) call).terminated()).succeedsWithin(PATIENCE);
     }

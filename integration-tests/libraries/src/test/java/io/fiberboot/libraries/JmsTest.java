@@ -1,25 +1,25 @@
 package io.fiberboot.libraries;
 
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import static io.fiberboot.libraries.Fixtures.fibers;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.fiber.Fiber;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.Message;
+import jakarta.jms.MessageListener;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.apache.activemq.ActiveMQConnectionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.fiberboot.libraries.Fixtures.fibers;
-
-import jakarta.jms.ConnectionFactory;
-import jakarta.jms.Message;
-import jakarta.jms.MessageListener;
-import org.apache.activemq.ActiveMQConnectionFactory;
 import org.springframework.jms.annotation.EnableJms;
 import org.springframework.jms.annotation.JmsListener;
 import org.springframework.jms.config.DefaultJmsListenerContainerFactory;
@@ -34,7 +34,8 @@ class JmsTest {
     static class Broker {
         @Bean
         ActiveMQConnectionFactory connections() {
-            ActiveMQConnectionFactory connections = new ActiveMQConnectionFactory("vm://orders?broker.persistent=false&broker.useJmx=false&broker.useShutdownHook=false");
+            ActiveMQConnectionFactory connections = new ActiveMQConnectionFactory(
+                    "vm://orders?broker.persistent=false&broker.useJmx=false&broker.useShutdownHook=false");
             connections.getRedeliveryPolicy().setInitialRedeliveryDelay(1);
             return connections;
         }
@@ -74,10 +75,11 @@ class JmsTest {
     @ParameterizedTest
     @ValueSource(classes = {VoidListener.class, FutureListener.class, InterfaceListener.class})
     void listenerThatWouldLoseMessagesStopsStartUp(Class<?> listener) {
-        runner.withBean(listener).run(context -> assertThat(context)
-                .getFailure()
-                .isInstanceOf(FiberSetupException.class)
-                .hasMessageContainingAll(listener.getSimpleName() + ".on", "acknowledge", "join()"));
+        runner.withBean(listener)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .isInstanceOf(FiberSetupException.class)
+                        .hasMessageContainingAll(listener.getSimpleName() + ".on", "acknowledge", "join()"));
     }
 
     static class Shipping {
@@ -109,13 +111,15 @@ class JmsTest {
     @Test
     void listenerThatJoinsTheCallHasAFailedMessageRedelivered() {
         BlockingQueue<String> attempts = new LinkedBlockingQueue<>();
-        runner.withBean(Shipping.class, attempts).withBean(JoiningListener.class).run(context -> {
-            ConnectionFactory connections = context.getBean(ConnectionFactory.class);
-            try (var _ = connections.createConnection()) {
-                new JmsTemplate(connections).convertAndSend("orders", "o1");
+        runner.withBean(Shipping.class, attempts)
+                .withBean(JoiningListener.class)
+                .run(context -> {
+                    ConnectionFactory connections = context.getBean(ConnectionFactory.class);
+                    try (var _ = connections.createConnection()) {
+                        new JmsTemplate(connections).convertAndSend("orders", "o1");
 
-                assertThat(List.of(attempts.take(), attempts.take())).containsOnly("o1 on Shipping.ship");
-            }
-        });
+                        assertThat(List.of(attempts.take(), attempts.take())).containsOnly("o1 on Shipping.ship");
+                    }
+                });
     }
 }

@@ -1,16 +1,16 @@
 package io.fiberboot.libraries;
 
+import static io.fiberboot.libraries.Fixtures.fibers;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.Arguments;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
-import static io.fiberboot.libraries.Fixtures.fibers;
-
+import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 
 class KotlinTest {
@@ -37,7 +37,9 @@ class KotlinTest {
 
     @Test
     void finalClassRunsBehindItsInterface() {
-        fibers().withBean(FinalWorker.class).run(context -> assertThat(context.getBean(Worker.class).work().get()).isEqualTo("FinalWorker.work"));
+        fibers().withBean(FinalWorker.class)
+                .run(context ->
+                        assertThat(context.getBean(Worker.class).work().get()).isEqualTo("FinalWorker.work"));
     }
 
     static Stream<Arguments> mistakes() {
@@ -50,6 +52,9 @@ class KotlinTest {
     @ParameterizedTest
     @MethodSource("mistakes")
     void mistakeIsNamedInKotlinsTerms(Class<?> type, String problem, String cure) {
-        fibers().withBean(type).run(context -> assertThat(context).getFailure().hasMessageContainingAll(type.getSimpleName() + ".run", problem, cure));
+        fibers().withBean(type)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll(type.getSimpleName() + ".run", problem, cure));
     }
 }

@@ -1,27 +1,27 @@
 package io.fiberboot.libraries;
 
+import static io.fiberboot.libraries.Fixtures.PATIENCE;
+import static io.fiberboot.libraries.Fixtures.fibers;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.fiberboot.annotation.FiberAsync;
+import io.fiberboot.fiber.ThisFiber;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import io.fiberboot.annotation.FiberAsync;
-import io.fiberboot.fiber.ThisFiber;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.support.TransactionTemplate;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
-import static io.fiberboot.libraries.Fixtures.PATIENCE;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import static io.fiberboot.libraries.Fixtures.fibers;
-
-import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.modulith.events.ApplicationModuleListener;
 import org.springframework.modulith.events.config.EventPublicationAutoConfiguration;
 import org.springframework.modulith.events.core.EventSerializer;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 class ModulithTest {
     private final BlockingQueue<String> handled = new LinkedBlockingQueue<>();
@@ -47,7 +47,8 @@ class ModulithTest {
 
         @ApplicationModuleListener
         public void on(Audited event) {
-            boolean elsewhere = ThisFiber.current().isEmpty() && Thread.currentThread().threadId() != event.publisher();
+            boolean elsewhere =
+                    ThisFiber.current().isEmpty() && Thread.currentThread().threadId() != event.publisher();
             handled.add("on a thread of @Async: " + elsewhere);
         }
     }
@@ -72,26 +73,32 @@ class ModulithTest {
                 .withPropertyValues("spring.modulith.events.jdbc.schema-initialization.enabled=true")
                 .withUserConfiguration(Fixtures.Transactions.class)
                 .withBean(Serializer.class)
-                .withBean(AsyncUncaughtExceptionHandler.class, () -> (failure, _, _) -> handled.add(failure.getMessage()))
+                .withBean(
+                        AsyncUncaughtExceptionHandler.class, () -> (failure, _, _) -> handled.add(failure.getMessage()))
                 .withBean(Inventory.class, handled);
     }
 
     private static void publish(ApplicationContext context, Object event) {
-        new TransactionTemplate(context.getBean(PlatformTransactionManager.class)).executeWithoutResult(_ -> context.publishEvent(event));
+        new TransactionTemplate(context.getBean(PlatformTransactionManager.class))
+                .executeWithoutResult(_ -> context.publishEvent(event));
     }
 
     private static List<String> incomplete(ApplicationContext context) {
-        return context.getBean(JdbcTemplate.class).queryForList("select serialized_event from event_publication where completion_date is null", String.class);
+        return context.getBean(JdbcTemplate.class)
+                .queryForList(
+                        "select serialized_event from event_publication where completion_date is null", String.class);
     }
 
     @Test
     void listenerRunsOnAFiberAndOnlyASuccessCompletesItsPublication() throws ClassNotFoundException {
         runner().run(context -> {
             publish(context, new Placed("bad"));
-            assertThat(List.of(handled.take(), handled.take())).containsExactly("Inventory.on in a transaction: true", "out of stock");
+            assertThat(List.of(handled.take(), handled.take()))
+                    .containsExactly("Inventory.on in a transaction: true", "out of stock");
             publish(context, new Placed("good"));
 
-            await().atMost(PATIENCE).untilAsserted(() -> assertThat(incomplete(context)).containsExactly("Placed[order=bad]"));
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(incomplete(context)).containsExactly("Placed[order=bad]"));
         });
     }
 

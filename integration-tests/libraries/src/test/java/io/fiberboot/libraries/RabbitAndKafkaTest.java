@@ -1,18 +1,17 @@
 package io.fiberboot.libraries;
 
-import java.util.List;
-import java.util.concurrent.CompletionStage;
+import static io.fiberboot.libraries.Fixtures.fibers;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.Channel;
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.fiber.Fiber;
+import java.util.concurrent.CompletionStage;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.fiberboot.libraries.Fixtures.fibers;
-
-import com.rabbitmq.client.Channel;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.springframework.amqp.rabbit.annotation.RabbitHandler;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.listener.adapter.HandlerAdapter;
@@ -75,10 +74,11 @@ class RabbitAndKafkaTest {
     }
 
     private static void assertRefused(Class<?> listener, String cure) {
-        fibers().withBean(listener).run(context -> assertThat(context)
-                .getFailure()
-                .isInstanceOf(FiberSetupException.class)
-                .hasMessageContainingAll(listener.getSimpleName() + ".on", "would acknowledge", cure));
+        fibers().withBean(listener)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .isInstanceOf(FiberSetupException.class)
+                        .hasMessageContainingAll(listener.getSimpleName() + ".on", "would acknowledge", cure));
     }
 
     @ParameterizedTest
@@ -117,7 +117,9 @@ class RabbitAndKafkaTest {
 
     @Test
     void listenerThatReturnsAFutureOrAcknowledgesByItselfIsAccepted() {
-        fibers().withBean(Safe.class).withBean(ManualKafkaInterface.class).run(context -> assertThat(context).hasNotFailed());
+        fibers().withBean(Safe.class)
+                .withBean(ManualKafkaInterface.class)
+                .run(context -> assertThat(context).hasNotFailed());
     }
 
     @Test

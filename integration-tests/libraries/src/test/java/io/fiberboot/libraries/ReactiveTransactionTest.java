@@ -1,24 +1,26 @@
 package io.fiberboot.libraries;
 
+import static io.fiberboot.libraries.Fixtures.fibers;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.fiber.Fiber;
+import io.r2dbc.h2.H2ConnectionFactory;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.support.TransactionTemplate;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.fiberboot.libraries.Fixtures.fibers;
-
-import io.r2dbc.h2.H2ConnectionFactory;
 import org.springframework.r2dbc.connection.R2dbcTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.reactive.TransactionalOperator;
+import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Mono;
 
 class ReactiveTransactionTest {
-    private final R2dbcTransactionManager reactive = new R2dbcTransactionManager(H2ConnectionFactory.inMemory("reactive"));
-    private final ApplicationContextRunner runner = fibers().withBean(R2dbcTransactionManager.class, () -> reactive).withBean(Mailer.class);
+    private final R2dbcTransactionManager reactive =
+            new R2dbcTransactionManager(H2ConnectionFactory.inMemory("reactive"));
+    private final ApplicationContextRunner runner =
+            fibers().withBean(R2dbcTransactionManager.class, () -> reactive).withBean(Mailer.class);
 
     static class Mailer {
         @FiberAsync(afterCommit = true)
@@ -43,7 +45,10 @@ class ReactiveTransactionTest {
             assertThatThrownBy(transaction::block).hasMessageContainingAll("Mailer.send()", "reactive code");
 
             TransactionTemplate blocking = new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
-            assertThat(Mono.fromCallable(() -> blocking.execute(_ -> mailer.send())).block().get()).isEqualTo("sent");
+            assertThat(Mono.fromCallable(() -> blocking.execute(_ -> mailer.send()))
+                            .block()
+                            .get())
+                    .isEqualTo("sent");
             assertThat(mailer.send().get()).isEqualTo("sent");
         });
     }

@@ -1,45 +1,47 @@
 package io.fiberboot.libraries;
 
-import java.util.List;
-import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
+import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
+import static io.fiberboot.libraries.Fixtures.fibers;
+import static io.fiberboot.libraries.Fixtures.insert;
+import static io.fiberboot.libraries.Fixtures.rows;
+import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.fiber.ThisFiber;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeAll;
+import io.fiberboot.libraries.Fixtures.Place;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.slf4j.MDC;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.transaction.annotation.Transactional;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.core.task.TaskDecorator;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.fiberboot.libraries.Fixtures.fibers;
-import static io.fiberboot.libraries.Fixtures.rows;
-import static io.fiberboot.libraries.Fixtures.insert;
-import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
-import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
-
-import io.fiberboot.libraries.Fixtures.Place;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.security.concurrent.DelegatingSecurityContextRunnable;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** After a miss, Spring proceeds on Lettuce's event loop. */
 class RedisCacheTest {
     private static final AtomicInteger keys = new AtomicInteger();
     private static RedisServer redis;
 
-    private final ApplicationContextRunner runner = fibers().withUserConfiguration(Fixtures.Transactions.class, Caching.class).withBean(Reports.class);
+    private final ApplicationContextRunner runner = fibers().withUserConfiguration(
+                    Fixtures.Transactions.class, Caching.class)
+            .withBean(Reports.class);
     private final CountDownLatch reached = new CountDownLatch(1);
 
     @BeforeAll
@@ -95,13 +97,15 @@ class RedisCacheTest {
         List<Place> places = new CopyOnWriteArrayList<>();
         runner.run(context -> {
             Runnable work = () -> {
-                assertThat(TransactionSynchronizationManager.isActualTransactionActive()).isTrue();
+                assertThat(TransactionSynchronizationManager.isActualTransactionActive())
+                        .isTrue();
                 places.add(Place.ofCaller());
             };
             try (var _ = MDC.putCloseable("request", "r1")) {
                 for (int round = 0; round < 200; round++) {
                     int key = keys.incrementAndGet();
-                    assertThat(context.getBean(Reports.class).report(key, work).get()).isEqualTo("report " + key);
+                    assertThat(context.getBean(Reports.class).report(key, work).get())
+                            .isEqualTo("report " + key);
                 }
             }
         });
@@ -150,8 +154,11 @@ class RedisCacheTest {
             Reports reports = context.getBean(Reports.class);
             int key = keys.incrementAndGet();
             try (var _ = MDC.putCloseable("request", "r1")) {
-                reports.synchronizedReport(key, () -> places.add(Place.ofCaller())).get();
-                assertThat(reports.synchronizedReport(key, () -> places.add(Place.ofCaller())).get()).isEqualTo("report " + key);
+                reports.synchronizedReport(key, () -> places.add(Place.ofCaller()))
+                        .get();
+                assertThat(reports.synchronizedReport(key, () -> places.add(Place.ofCaller()))
+                                .get())
+                        .isEqualTo("report " + key);
             }
         });
         assertThat(places).containsExactly(new Place("Reports.synchronizedReport", 7, "single", "r1"));

@@ -1,11 +1,12 @@
 package io.fiberboot.libraries;
 
+import static io.fiberboot.libraries.Fixtures.PATIENCE;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import static io.fiberboot.libraries.Fixtures.PATIENCE;
-import static org.awaitility.Awaitility.await;
 
 /** A {@code redis-server} from the path, on loopback. It ends when its shell's input does, and so with this JVM. */
 final class RedisServer implements AutoCloseable {
@@ -23,11 +24,14 @@ final class RedisServer implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .start();
-        await("redis-server, which must be installed").atMost(PATIENCE).ignoreExceptions().until(() -> {
-            try (Socket socket = new Socket(HOST, port)) {
-                return socket.isConnected();
-            }
-        });
+        await("redis-server, which must be installed")
+                .atMost(PATIENCE)
+                .ignoreExceptions()
+                .until(() -> {
+                    try (Socket socket = new Socket(HOST, port)) {
+                        return socket.isConnected();
+                    }
+                });
     }
 
     @Override

@@ -1,32 +1,16 @@
 package io.fiberboot.libraries;
 
-import java.util.List;
-import java.util.Map;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Future;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.fiberboot.annotation.FiberAsync;
-import io.fiberboot.fiber.Fiber;
-import org.junit.jupiter.api.Test;
-import org.slf4j.MDC;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.transaction.annotation.Transactional;
 import static io.fiberboot.libraries.Fixtures.PATIENCE;
+import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
+import static io.fiberboot.libraries.Fixtures.fibers;
+import static io.fiberboot.libraries.Fixtures.insert;
+import static io.fiberboot.libraries.Fixtures.rows;
+import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static io.fiberboot.libraries.Fixtures.fibers;
-import static io.fiberboot.libraries.Fixtures.rows;
-import static io.fiberboot.libraries.Fixtures.insert;
-import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
-import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
 
+import io.fiberboot.annotation.FiberAsync;
+import io.fiberboot.fiber.Fiber;
 import io.fiberboot.libraries.Fixtures.Place;
 import io.github.resilience4j.retry.RetryConfig;
 import io.github.resilience4j.retry.RetryRegistry;
@@ -36,17 +20,38 @@ import io.github.resilience4j.spring6.fallback.FallbackExecutor;
 import io.github.resilience4j.spring6.retry.configure.RetryAspect;
 import io.github.resilience4j.spring6.retry.configure.RetryConfigurationProperties;
 import io.github.resilience4j.spring6.spelresolver.SpelResolver;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.slf4j.MDC;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.transaction.annotation.Transactional;
 
 class Resilience4jTest extends RetryContract {
 
     @Configuration(proxyBeanMethods = false)
-    
     static class Library {
         @Bean
         RetryRegistry retries() {
             return RetryRegistry.of(Map.of(
-                    "quick", RetryConfig.custom().waitDuration(Duration.ofMillis(1)).build(),
-                    "slow", RetryConfig.custom().waitDuration(Duration.ofHours(1)).build()));
+                    "quick",
+                            RetryConfig.custom()
+                                    .waitDuration(Duration.ofMillis(1))
+                                    .build(),
+                    "slow",
+                            RetryConfig.custom()
+                                    .waitDuration(Duration.ofHours(1))
+                                    .build()));
         }
 
         @Bean
@@ -91,7 +96,9 @@ class Resilience4jTest extends RetryContract {
 
     @Override
     protected ApplicationContextRunner withLibrary(ApplicationContextRunner runner) {
-        return runner.withUserConfiguration(Library.class).withBean(Service.class).withBean(RetryingClient.class);
+        return runner.withUserConfiguration(Library.class)
+                .withBean(Service.class)
+                .withBean(RetryingClient.class);
     }
 
     /** For a stage, Resilience4j makes the later attempts on a pool of its own. */
@@ -108,22 +115,24 @@ class Resilience4jTest extends RetryContract {
         }
     }
 
-    private final ApplicationContextRunner stages =
-            fibers().withUserConfiguration(Fixtures.Transactions.class, Library.class).withBean(StageService.class);
+    private final ApplicationContextRunner stages = fibers().withUserConfiguration(
+                    Fixtures.Transactions.class, Library.class)
+            .withBean(StageService.class);
 
     @Test
     void everyAttemptAtAStageRunsOnAFiberOfTheCallInATransactionOfItsOwn() {
         List<Place> places = new CopyOnWriteArrayList<>();
         stages.run(context -> {
             try (var _ = MDC.putCloseable("request", "r1")) {
-                CompletableFuture<Object> call = context.getBean(StageService.class).run(() -> {
-                    insert(context);
-                    places.add(Place.ofCaller());
-                    if (places.size() < 3) {
-                        throw new IOException("not yet");
-                    }
-                    return "third";
-                });
+                CompletableFuture<Object> call = context.getBean(StageService.class)
+                        .run(() -> {
+                            insert(context);
+                            places.add(Place.ofCaller());
+                            if (places.size() < 3) {
+                                throw new IOException("not yet");
+                            }
+                            return "third";
+                        });
                 assertThat(call.get()).isEqualTo("third");
             }
             assertThat(rows(context)).isOne();

@@ -1,22 +1,23 @@
 package io.fiberboot.libraries;
 
-import java.io.IOException;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Future;
-import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicInteger;
+import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
+import static io.fiberboot.libraries.Fixtures.fibers;
+import static io.fiberboot.libraries.Fixtures.insert;
+import static io.fiberboot.libraries.Fixtures.rows;
+import static io.fiberboot.libraries.Fixtures.sleepForEver;
+import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.ThisFiber;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.fiberboot.libraries.Fixtures.fibers;
-import static io.fiberboot.libraries.Fixtures.rows;
-import static io.fiberboot.libraries.Fixtures.sleepForEver;
-import static io.fiberboot.libraries.Fixtures.insert;
-import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
-import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
 
 /** What holds for every library that retries on the calling thread. A slow back-off is longer than any test. */
 public abstract class RetryContract {
@@ -48,7 +49,8 @@ public abstract class RetryContract {
     protected abstract ApplicationContextRunner withLibrary(ApplicationContextRunner runner);
 
     private ApplicationContextRunner runner() {
-        return withLibrary(fibers().withUserConfiguration(Fixtures.Transactions.class).withBean(Caller.class));
+        return withLibrary(
+                fibers().withUserConfiguration(Fixtures.Transactions.class).withBean(Caller.class));
     }
 
     private Object blockedAttempt() throws InterruptedException {

@@ -1,16 +1,15 @@
 package io.fiberboot.libraries;
 
-import java.util.concurrent.Future;
-import java.util.concurrent.Callable;
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.fiber.Fiber;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.transaction.annotation.Transactional;
-
 import org.springframework.retry.annotation.Backoff;
 import org.springframework.retry.annotation.EnableRetry;
 import org.springframework.retry.annotation.Retryable;
+import org.springframework.transaction.annotation.Transactional;
 
 class SpringRetryTest extends RetryContract {
 
@@ -52,6 +51,8 @@ class SpringRetryTest extends RetryContract {
 
     @Override
     protected ApplicationContextRunner withLibrary(ApplicationContextRunner runner) {
-        return runner.withUserConfiguration(Library.class).withBean(Service.class).withBean(RetryingClient.class);
+        return runner.withUserConfiguration(Library.class)
+                .withBean(Service.class)
+                .withBean(RetryingClient.class);
     }
 }

@@ -5,8 +5,8 @@ import io.fiberboot.libraries.slices.Quotes;
 import io.fiberboot.libraries.slices.Shop;
 import io.fiberboot.libraries.slices.SliceContracts;
 import org.junit.jupiter.api.Nested;
-import org.springframework.boot.test.autoconfigure.web.servlet.WebMvcTest;
 import org.springframework.boot.test.autoconfigure.orm.jpa.DataJpaTest;
+import org.springframework.boot.test.autoconfigure.web.servlet.WebMvcTest;
 import org.springframework.test.context.ContextConfiguration;
 
 class SlicesTest {

@@ -1,16 +1,15 @@
 package io.fiberboot.libraries.boot4;
 
-import java.util.concurrent.Future;
-import java.util.concurrent.Callable;
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.libraries.RetryContract;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.transaction.annotation.Transactional;
-
-import io.fiberboot.libraries.RetryContract;
 import org.springframework.resilience.annotation.EnableResilientMethods;
 import org.springframework.resilience.annotation.Retryable;
+import org.springframework.transaction.annotation.Transactional;
 
 class FrameworkRetryTest extends RetryContract {
 
@@ -52,6 +51,8 @@ class FrameworkRetryTest extends RetryContract {
 
     @Override
     protected ApplicationContextRunner withLibrary(ApplicationContextRunner runner) {
-        return runner.withUserConfiguration(Library.class).withBean(Service.class).withBean(RetryingClient.class);
+        return runner.withUserConfiguration(Library.class)
+                .withBean(Service.class)
+                .withBean(RetryingClient.class);
     }
 }

@@ -1,17 +1,17 @@
 package io.fiberboot.libraries.slices;
 
-import java.util.List;
-import java.util.concurrent.CountDownLatch;
+import static io.fiberboot.libraries.Fixtures.PATIENCE;
+import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
+import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
-import org.springframework.context.ApplicationContext;
 import org.springframework.beans.factory.annotation.Autowired;
-import static io.fiberboot.libraries.Fixtures.PATIENCE;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
-import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
-
+import org.springframework.context.ApplicationContext;
 import org.springframework.test.web.servlet.MockMvc;
 import org.springframework.test.web.servlet.assertj.MockMvcTester;
 
@@ -49,7 +49,10 @@ public final class SliceContracts {
 
         @Test
         void repositoryMethodRunsOnAFiber() {
-            assertThat(products.findByName("none")).isInstanceOf(Fiber.class).succeedsWithin(PATIENCE).isEqualTo(List.of());
+            assertThat(products.findByName("none"))
+                    .isInstanceOf(Fiber.class)
+                    .succeedsWithin(PATIENCE)
+                    .isEqualTo(List.of());
         }
 
         @Test

@@ -1,27 +1,29 @@
 package io.fiberboot.libraries.woven;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
+import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
+import static io.fiberboot.libraries.Fixtures.fibers;
+import static io.fiberboot.libraries.Fixtures.insert;
+import static io.fiberboot.libraries.Fixtures.rows;
+import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.libraries.Fixtures;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.AdviceMode;
-import org.springframework.transaction.annotation.Transactional;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
-import io.fiberboot.libraries.Fixtures;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.fiberboot.libraries.Fixtures.fibers;
-import static io.fiberboot.libraries.Fixtures.rows;
-import static io.fiberboot.libraries.Fixtures.insert;
-import static io.fiberboot.libraries.Fixtures.swallowInterrupt;
-import static io.fiberboot.libraries.Fixtures.cancelAndAwait;
+import org.springframework.transaction.annotation.Transactional;
 
 /** The weaver's agent applies Spring's transaction aspect to this package. */
 class AspectJModeTest {
-    private final ApplicationContextRunner runner =
-            fibers().withUserConfiguration(Fixtures.Database.class, Weaving.class).withBean(Writer.class);
+    private final ApplicationContextRunner runner = fibers().withUserConfiguration(
+                    Fixtures.Database.class, Weaving.class)
+            .withBean(Writer.class);
     private final CountDownLatch reached = new CountDownLatch(1);
 
     @Configuration(proxyBeanMethods = false)
@@ -79,7 +81,9 @@ class AspectJModeTest {
     @Test
     void commitOfAnotherMethodLeavesTheCallCancellable() {
         runner.run(context -> {
-            cancelAndAwait(context.getBean(Writer.class).writeTwice(() -> insert(context), () -> swallowInterrupt(reached)), reached);
+            cancelAndAwait(
+                    context.getBean(Writer.class).writeTwice(() -> insert(context), () -> swallowInterrupt(reached)),
+                    reached);
             assertThat(rows(context)).isOne();
         });
     }
