@@ -5,7 +5,7 @@ import io.fiberboot.internal.concurrent.Admission;
 import org.jspecify.annotations.Nullable;
 
 /** Admits a fiber at once under a group's name, as another fiber of its call holds the place in that group. */
-record BorrowedPlace(@Override String name) implements Admission<FiberContext> {
+record BorrowedPlace(String name) implements Admission<FiberContext> {
 
     @Override
     public void reserve(FiberContext fiber, boolean required) {}

@@ -34,6 +34,7 @@ final class CallGuard implements MethodInterceptor {
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The advice gets the fiber as the method's result.
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         if (!(((ProxyMethodInvocation) invocation).getUserAttribute(CONTINUATIONS) instanceof Continuations call)) {
             return invocation.proceed();

@@ -66,13 +66,14 @@ final class Continuations {
 
     /** Proceeds on a new fiber, and returns that. For a {@code void} method it waits, so that the advice sees a failure. */
     @Nullable
-    Object resume(Body rest) throws Throwable {
+    Fiber<?> resume(Body rest) throws Throwable {
         Fiber<?> continuation = spawnInTurn(rest);
         if (!call.isVoid()) {
             return continuation;
         }
         try {
-            return continuation.join();
+            continuation.join();
+            return null;
         } catch (CompletionException e) {
             throw e.getCause() == null ? e : e.getCause();
         }

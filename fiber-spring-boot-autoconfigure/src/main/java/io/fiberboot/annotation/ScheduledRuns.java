@@ -7,7 +7,6 @@ import java.lang.StackWalker.StackFrame;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +36,7 @@ final class ScheduledRuns {
 
     /** By bean, as several may share the method. */
     @GuardedBy("this")
-    private final Map<@Nullable Object, Run> latest = new IdentityHashMap<>(1);
+    private final IdentityHashMap<@Nullable Object, Run> latest = new IdentityHashMap<>(1);
 
     /** Is due at once or after a pause, and then ends at a time by {@link System#nanoTime}. */
     private record Run(CompletableFuture<Boolean> due, CompletableFuture<Long> ended) {}
@@ -124,8 +123,8 @@ final class ScheduledRuns {
             throw refusal;
         }
         // A cancelled body may outlast its future, and a returned future may outlast the body.
-        var _ = fiber.handle((_, _) -> fiber)
-                .thenCompose(Fiber::terminated)
+        var _ = fiber.handle((_, _) -> true)
+                .thenCompose(_ -> fiber.terminated())
                 .thenRun(() -> run.ended().complete(System.nanoTime()));
     }
 

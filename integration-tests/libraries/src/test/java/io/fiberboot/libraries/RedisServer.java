@@ -10,13 +10,14 @@ import java.net.Socket;
 
 /** A {@code redis-server} from the path, on loopback. It ends when its shell's input does, and so with this JVM. */
 final class RedisServer implements AutoCloseable {
-    static final String HOST = "127.0.0.1";
+    private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+    static final String HOST = LOOPBACK.getHostAddress();
 
     final int port;
     private final Process shell;
 
     RedisServer() throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+        try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
             port = free.getLocalPort();
         }
         String script = "redis-server --bind %s --port %d --save '' & read line; kill $!".formatted(HOST, port);
@@ -28,7 +29,7 @@ final class RedisServer implements AutoCloseable {
                 .atMost(PATIENCE)
                 .ignoreExceptions()
                 .until(() -> {
-                    try (Socket socket = new Socket(HOST, port)) {
+                    try (Socket socket = new Socket(LOOPBACK, port)) {
                         return socket.isConnected();
                     }
                 });
