@@ -118,7 +118,7 @@ class RoutingTest {
     }
 
     @Test
-    void groupAdmitsByPriorityAndRefusesBeyondItsQueue() {
+    void groupAdmitsByPriorityAndRefusesBeyondItsQueueUnlessTheCallOutranksIt() {
         runner.run(context -> {
             Service service = context.getBean(Service.class);
             List<String> order = new CopyOnWriteArrayList<>();
@@ -128,11 +128,12 @@ class RoutingTest {
             service.export(2, () -> order.add("high"));
 
             assertThatExceptionOfType(RejectedExecutionException.class)
-                    .isThrownBy(() -> service.export(3, () -> {}))
+                    .isThrownBy(() -> service.export(1, () -> {}))
                     .withMessageContaining("exports");
+            service.export(3, () -> order.add("highest"));
             gate.complete(null);
             low.get();
-            assertThat(order).containsExactly("high", "low");
+            assertThat(order).containsExactly("highest", "high", "low");
         });
     }
 
