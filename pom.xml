@@ -28,6 +28,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
+    <!-- What tests print goes to target/surefire-reports and target/failsafe-reports. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <maven.compiler.release>25</maven.compiler.release>
     <spring-boot.version>3.5.16</spring-boot.version>
     <jspecify.version>1.0.1</jspecify.version>
@@ -35,8 +37,8 @@
     <lincheck.version>3.7</lincheck.version>
     <error-prone.version>2.53.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
-    <!-- Threads, fibers and queues are compared by identity throughout. -->
-    <error-prone.flags>-Xep:ReferenceEquality:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.*</error-prone.flags>
+    <!-- Threads, fibers and queues are compared by identity throughout. InvalidBlockTag does not know @hidden, and doclint checks the tags. -->
+    <error-prone.flags>-Xep:ReferenceEquality:OFF -Xep:InvalidBlockTag:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-.*</error-prone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true ${nullaway.module-flags}</nullaway.flags>
     <nullaway.module-flags/>
     <!-- A test mostly starts a fiber for its effect, and waits for that. -->
@@ -239,6 +241,7 @@
       <!-- Tests against other people's libraries and servers, each set on a class path of its own. -->
       <id>integration</id>
       <modules>
+        <module>integration-tests/application</module>
         <module>integration-tests/libraries</module>
         <module>integration-tests/database</module>
       </modules>

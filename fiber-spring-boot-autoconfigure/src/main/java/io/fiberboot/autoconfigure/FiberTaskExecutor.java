@@ -1,8 +1,10 @@
 package io.fiberboot.autoconfigure;
 
+import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.fiber.ThisFiber;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletableFuture.AsynchronousCompletionTask;
@@ -16,24 +18,31 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.TaskRejectedException;
 
-/** A scheduler as one of Spring's executors. The futures that it returns are the fibers themselves. */
+/**
+ * A scheduler as one of Spring's executors. A task takes the priority of the fiber that submits it. The futures
+ * that it returns are the fibers themselves.
+ */
 final class FiberTaskExecutor implements AsyncTaskExecutor {
     private static final Log log = LogFactory.getLog(FiberTaskExecutor.class);
 
     private final FiberManager manager;
     private final UnaryOperator<Runnable> decorator;
+    private final LongLivedTasks longLived;
 
-    FiberTaskExecutor(FiberManager manager, UnaryOperator<Runnable> decorator) {
+    FiberTaskExecutor(FiberManager manager, UnaryOperator<Runnable> decorator, LongLivedTasks longLived) {
         this.manager = manager;
         this.decorator = decorator;
+        this.longLived = longLived;
     }
 
     @Override
     public void execute(Runnable task) {
         Unwatched unwatched = new Unwatched(task, decorator.apply(task));
-        var _ = spawn(fiber -> fiber.decorator(UnaryOperator.identity())
-                .whenEnded(unwatched::ended)
-                .spawn(unwatched));
+        var _ = spawn(
+                task,
+                fiber -> fiber.decorator(UnaryOperator.identity())
+                        .whenEnded(unwatched::ended)
+                        .spawn(unwatched));
     }
 
     @Override
@@ -49,17 +58,22 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
     @Override
     @SuppressWarnings("NullAway") // Spring declares this Void as never null.
     public CompletableFuture<Void> submitCompletable(Runnable task) {
-        return spawn(fiber -> fiber.decorator(decorator).spawn(task));
+        return spawn(task, fiber -> fiber.decorator(decorator).spawn(task));
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
-        return spawn(fiber -> fiber.decorator(decorator).spawn(task));
+        return spawn(task, fiber -> fiber.decorator(decorator).spawn(task));
     }
 
-    private <F> F spawn(Function<FiberBuilder, F> start) {
+    private <T extends @Nullable Object> Fiber<T> spawn(Object task, Function<FiberBuilder, Fiber<T>> start) {
+        FiberBuilder builder = manager.fiber();
+        ThisFiber.current()
+                .ifPresent(caller -> builder.priority(caller.properties().getPriority()));
         try {
-            return start.apply(manager.fiber());
+            Fiber<T> fiber = start.apply(builder);
+            longLived.addIfLongLived(task, fiber);
+            return fiber;
         } catch (FiberRejectedException e) {
             throw new TaskRejectedException(String.valueOf(e.getMessage()), e);
         }
