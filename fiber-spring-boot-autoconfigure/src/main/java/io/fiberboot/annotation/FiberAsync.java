@@ -13,7 +13,7 @@ import org.springframework.core.annotation.AliasFor;
  *
  * <p>The method returns {@code void}, {@code Future}, {@code CompletionStage}, {@code CompletableFuture} or
  * {@link io.fiberboot.fiber.Fiber}, and the caller always receives a {@code Fiber}. All other advice, a transaction
- * included, runs on the fiber. If {@code cancel} returns true, that transaction does not commit.
+ * included, runs on the fiber. If {@code cancel} returns true, no transaction commits there from then on.
  *
  * <p>On a type, the annotation covers each method that has none of its own. A call through {@code this} does not pass
  * the proxy, and so runs on the caller. Text attributes may hold {@code ${...}} placeholders.
@@ -22,6 +22,9 @@ import org.springframework.core.annotation.AliasFor;
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.TYPE})
 public @interface FiberAsync {
+
+    /** Stands for a {@link #priority} that is not given. It is not the lowest number, which is a priority like any other. */
+    int INHERITED = Integer.MIN_VALUE + 7;
 
     /** Alias for {@link #scheduler}. */
     @AliasFor("scheduler")
@@ -37,8 +40,8 @@ public @interface FiberAsync {
      */
     String group() default "";
 
-    /** The priority. Higher runs first. */
-    int priority() default 0;
+    /** The priority. Higher runs first. By default it is that of the calling fiber, and 0 on any other thread. */
+    int priority() default INHERITED;
 
     /**
      * SpEL over the arguments ({@code #name}, {@code #p0}) that gives a number, or a name from
