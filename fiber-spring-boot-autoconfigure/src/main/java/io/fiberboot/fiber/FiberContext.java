@@ -45,6 +45,20 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
         return context != null ? context : CarrierLoop.activeContext();
     }
 
+    /**
+     * Like {@link #active}, but returns null for a thread that has never had a context. One made here would stay in a
+     * thread local, and keep this class loader for as long as a container's thread lives.
+     *
+     * @hidden
+     */
+    public static @Nullable FiberContext activeIfAny() {
+        VirtualThreadContext context = VirtualThreadContext.current();
+        if (context != null) {
+            return context;
+        }
+        return ThreadContext.exists() || CarrierLoop.currentHost() != null ? CarrierLoop.activeContext() : null;
+    }
+
     /** Returns a number that no other context in this JVM has. Later contexts have higher ones. */
     public final long id() {
         return id;

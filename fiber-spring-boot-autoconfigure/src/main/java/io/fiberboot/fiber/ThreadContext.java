@@ -5,7 +5,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** The main context of a thread that is neither a fiber nor a carrier. It waits by parking. */
 final class ThreadContext extends FiberContext {
-    private static final ThreadLocal<ThreadContext> CURRENT = ThreadLocal.withInitial(ThreadContext::new);
+    private static final ThreadLocal<ThreadContext> CURRENT = new ThreadLocal<>();
 
     private final Thread thread = Thread.currentThread();
 
@@ -14,7 +14,14 @@ final class ThreadContext extends FiberContext {
     }
 
     static ThreadContext current() {
+        if (!exists()) {
+            CURRENT.set(new ThreadContext());
+        }
         return CURRENT.get();
+    }
+
+    static boolean exists() {
+        return CURRENT.get() != null;
     }
 
     @Override
