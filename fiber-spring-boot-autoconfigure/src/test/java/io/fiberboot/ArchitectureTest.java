@@ -19,6 +19,7 @@ class ArchitectureTest {
             "io.fiberboot.scheduler",
             "io.fiberboot.internal.support",
             "io.fiberboot.annotation",
+            "io.fiberboot.jdbc",
             "io.fiberboot.observe",
             "io.fiberboot.autoconfigure");
 

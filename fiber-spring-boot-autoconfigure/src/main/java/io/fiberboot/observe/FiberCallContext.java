@@ -4,6 +4,7 @@ import io.fiberboot.annotation.FiberAsyncObserver.Call;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.micrometer.observation.Observation;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ public final class FiberCallContext extends Observation.Context {
     private final Call call;
     private volatile @Nullable Fiber<?> fiber;
     private volatile Outcome outcome = Outcome.UNKNOWN;
+    private volatile @Nullable Duration connectionWait;
 
     FiberCallContext(Call call) {
         this.call = call;
@@ -45,6 +47,16 @@ public final class FiberCallContext extends Observation.Context {
     /** Returns how the call ended. */
     public Outcome outcome() {
         return outcome;
+    }
+
+    /** Returns how much of its run time the method has waited for database connections, if it has asked for any. */
+    public Optional<Duration> connectionWait() {
+        return Optional.ofNullable(connectionWait);
+    }
+
+    /** Only the call's own fiber calls this. */
+    void waitedForConnection(long nanos) {
+        connectionWait = connectionWait().orElse(Duration.ZERO).plusNanos(nanos);
     }
 
     void startedOn(Fiber<?> fiber) {

@@ -1,0 +1,98 @@
+package io.fiberboot.jdbc;
+
+import io.fiberboot.fiber.ContextType;
+import io.fiberboot.fiber.FiberContext;
+import java.sql.Connection;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+
+/** One caller's request for a connection, and then its hold on it. The gate's lock guards the plain fields. */
+final class Claim {
+    /** What decides which connections a claim may take. Among equal priorities the earlier kind goes first. */
+    enum Kind {
+        /** Its caller holds a connection already, or a holder waits for it. */
+        NESTED,
+        /** A priority above zero, or a thread at zero, whose wait is limited. */
+        FOREGROUND,
+        /** A fiber at zero. */
+        DEFAULT,
+        /** A priority below zero. */
+        BACKGROUND
+    }
+
+    enum State {
+        NEW,
+        WAITING,
+        GRANTED,
+        REFUSED,
+        ENDED
+    }
+
+    final Thread thread;
+    final @Nullable FiberContext context;
+    final boolean isFiber;
+    final long askedAt;
+
+    /** Opens when a claim that had to wait is granted or refused. */
+    final CountDownLatch decided = new CountDownLatch(1);
+
+    volatile State state = State.NEW;
+
+    /** The pool's connection, once the pool has handed it out. */
+    volatile @Nullable Connection connection;
+
+    /** Set by the holder while a statement runs. */
+    volatile boolean executing;
+
+    /** Set by the holder at each statement and row, and cleared by the gate when it has noted the time. */
+    volatile boolean used;
+
+    Kind kind = Kind.FOREGROUND;
+    int priority;
+    long ticket;
+    long usedAt;
+
+    /** The position among the granted claims. */
+    int index;
+
+    /** Whether the holder has the gate's donor of priority. */
+    boolean inherits;
+
+    /** Whether this no longer counts as the one connection that background work always gets. */
+    boolean stuck;
+
+    ConnectionGate.@Nullable Refusal refusal;
+
+    Claim(Thread thread, @Nullable FiberContext context, long now) {
+        this.thread = thread;
+        this.context = context;
+        this.isFiber = context != null && context.is(ContextType.WORKER);
+        this.askedAt = now;
+    }
+
+    /** Reads the caller's priority, and derives the kind from it. */
+    void classify(boolean nested) {
+        priority = presentPriority(nested);
+        if (nested) {
+            kind = Kind.NESTED;
+        } else if (priority < 0) {
+            kind = Kind.BACKGROUND;
+        } else {
+            kind = priority == 0 && isFiber ? Kind.DEFAULT : Kind.FOREGROUND;
+        }
+    }
+
+    int presentPriority(boolean nested) {
+        if (context == null) {
+            return 0;
+        }
+        // What a holder inherits comes from the waiters. If it counted here, it would outlast the waiter that lent it.
+        return nested ? context.properties().getPriority() : context.properties().getEffectivePriority();
+    }
+
+    void markUsed() {
+        if (!used) {
+            used = true;
+        }
+    }
+}

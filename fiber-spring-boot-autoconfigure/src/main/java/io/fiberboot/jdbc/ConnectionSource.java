@@ -1,0 +1,79 @@
+package io.fiberboot.jdbc;
+
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.internal.concurrent.Log;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+
+/** Stands in front of any data source, and hands out connections whose statements a cancellation stops. */
+class ConnectionSource implements MethodInterceptor {
+    final String name;
+    private final List<ConnectionListener> listeners;
+
+    ConnectionSource(String name, List<ConnectionListener> listeners) {
+        this.name = name;
+        this.listeners = listeners;
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        if (!invocation.getMethod().getName().equals("getConnection")
+                || invocation.getMethod().getReturnType() != Connection.class) {
+            return invocation.proceed();
+        }
+        Claim claim = new Claim(Thread.currentThread(), FiberContext.activeIfAny(), System.nanoTime());
+        int priority = claim.presentPriority(false);
+        Connection connection = null;
+        try {
+            connection = borrow(claim, invocation);
+            // A routing data source returns what a pool behind it has wrapped already.
+            return connection == null || JdbcProxy.behind(connection) != null
+                    ? connection
+                    : JdbcProxy.of(new BorrowedConnection(this, claim, connection));
+        } finally {
+            if (!listeners.isEmpty() && JdbcProxy.behind(connection) == null) {
+                report(priority, System.nanoTime() - claim.askedAt);
+            }
+        }
+    }
+
+    /** Gets a connection from the data source. */
+    @Nullable
+    Connection borrow(Claim claim, MethodInvocation invocation) throws Throwable {
+        return ask(claim, invocation::proceed);
+    }
+
+    /** Follows the return of a connection. */
+    void release(Claim claim) {}
+
+    /** Gives back a connection that nobody should use again. JDBC has no way to say so. */
+    void discard(Connection pooled) throws SQLException {
+        pooled.close();
+    }
+
+    /** Copies to the proxy what others read from its fields. */
+    void showThrough(Object proxy) {}
+
+    /** Tells a new listener what there is to read. */
+    void introduceTo(ConnectionListener listener) {}
+
+    static @Nullable Connection ask(Claim claim, BorrowedConnection.Call getConnection) throws Throwable {
+        if (!claim.isFiber) {
+            return (Connection) getConnection.call();
+        }
+        return (Connection) new PoolCall().<@Nullable Object, Throwable>run(() -> {
+            Stoppable.refuseIfCancelled();
+            return getConnection.call();
+        });
+    }
+
+    private void report(int priority, long nanos) {
+        for (ConnectionListener listener : listeners) {
+            Log.guard("A connection listener", () -> listener.waited(name, priority, nanos));
+        }
+    }
+}

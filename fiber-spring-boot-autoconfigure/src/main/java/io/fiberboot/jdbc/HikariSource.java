@@ -1,0 +1,212 @@
+package io.fiberboot.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.metrics.MetricsTrackerFactory;
+import com.zaxxer.hikari.pool.HikariPool;
+import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.jdbc.Claim.State;
+import io.fiberboot.jdbc.ConnectionGate.Refusal;
+import java.lang.reflect.Field;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.List;
+import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.util.ReflectionUtils;
+
+/** Stands in front of a HikariCP pool, which serves in order of arrival, and puts a {@link ConnectionGate} before it. */
+final class HikariSource extends ConnectionSource {
+    private final HikariDataSource pool;
+    private final ConnectionGate gate;
+    private final ConnectionQueue queue;
+    private final HikariMeters meters;
+    private volatile boolean poolMirrored;
+
+    private HikariSource(String name, HikariDataSource pool, List<ConnectionListener> listeners) {
+        super(name, listeners);
+        this.pool = pool;
+        gate = new ConnectionGate(pool::getMaximumPoolSize, System.nanoTime());
+        queue = new ConnectionQueue(gate, this::timeoutNanos);
+        meters = new HikariMeters(gate::waiting);
+        MetricsTrackerFactory trackers = pool.getMetricsTrackerFactory();
+        if (trackers != null && pool.getHikariPoolMXBean() == null) {
+            pool.setMetricsTrackerFactory(meters.around(trackers));
+        }
+    }
+
+    /** Returns a source of this class for a HikariCP pool, and a plain one for any other data source. */
+    static ConnectionSource of(String name, DataSource dataSource, List<ConnectionListener> listeners) {
+        return dataSource instanceof HikariDataSource pool
+                ? new HikariSource(name, pool, listeners)
+                : new ConnectionSource(name, listeners);
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        String method = invocation.getMethod().getName();
+        if (method.equals("evictConnection")) {
+            BorrowedConnection borrowed = JdbcProxy.behind(invocation.getArguments()[0]);
+            if (borrowed != null) {
+                pool.evictConnection(borrowed.pooled);
+                release(borrowed.claim);
+                return null;
+            }
+        } else if (method.equals("setMetricsTrackerFactory")
+                && invocation.getArguments()[0] instanceof MetricsTrackerFactory trackers) {
+            pool.setMetricsTrackerFactory(meters.around(trackers));
+            return null;
+        }
+        try {
+            return super.invoke(invocation);
+        } finally {
+            if (!poolMirrored) {
+                showThrough(((ProxyMethodInvocation) invocation).getProxy());
+            }
+        }
+    }
+
+    /** Spring Boot reads the pool for its {@code jdbc.connections} meters from a private field, of the proxy. */
+    @Override
+    void showThrough(Object proxy) {
+        Object started = pool.getHikariPoolMXBean();
+        Field field = ReflectionUtils.findField(HikariDataSource.class, "pool");
+        if (started != null && field != null && proxy instanceof HikariDataSource && field.trySetAccessible()) {
+            ReflectionUtils.setField(field, proxy, started);
+        }
+        poolMirrored = started != null;
+    }
+
+    @Override
+    @Nullable
+    Connection borrow(Claim claim, MethodInvocation invocation) throws Throwable {
+        StackHeadroom.require();
+        Stoppable.refuseIfCancelled();
+        Connection connection = null;
+        try {
+            gate.request(claim, claim.askedAt);
+            boolean waited = claim.state != State.GRANTED;
+            if (waited) {
+                awaitGrant(claim);
+            }
+            connection = takeFromPool(claim, waited, (ProxyMethodInvocation) invocation);
+            long now = System.nanoTime();
+            if (connection != null) {
+                gate.served(claim, connection, now);
+                meters.acquired(now - claim.askedAt);
+            }
+            return connection;
+        } catch (SQLTransientConnectionException timedOut) {
+            meters.timedOut(System.nanoTime() - claim.askedAt);
+            throw timedOut;
+        } finally {
+            if (connection == null) {
+                release(claim);
+            }
+        }
+    }
+
+    private void awaitGrant(Claim claim) throws SQLException {
+        try {
+            if (claim.state == State.WAITING) {
+                queue.await(claim);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SQLException(poolName() + " - Interrupted during connection acquisition", e);
+        }
+        if (claim.state == State.REFUSED) {
+            throw timeout(claim, requireNonNull(claim.refusal));
+        }
+    }
+
+    private @Nullable Connection takeFromPool(Claim claim, boolean waited, ProxyMethodInvocation invocation)
+            throws Throwable {
+        for (boolean late = waited; ; late = true) {
+            long servedBefore = gate.servedAt();
+            HikariPool running = late && invocation.getArguments().length == 0 ? runningPool() : null;
+            try {
+                return running == null
+                        ? ask(claim, () -> invocation.invocableClone().proceed())
+                        : ask(claim, () -> running.getConnection(millisLeft(claim)));
+            } catch (SQLTransientConnectionException timedOut) {
+                // The pool has fewer connections than it may, as when the server allows no more, but it serves.
+                if (!claim.isFiber || gate.servedAt() == servedBefore) {
+                    gate.failed(timedOut);
+                    throw timedOut;
+                }
+            }
+        }
+    }
+
+    /** Returns what takes a timeout, unless a subclass may have something of its own to do in getConnection. */
+    private @Nullable HikariPool runningPool() {
+        return pool.getClass() == HikariDataSource.class
+                        && !pool.isClosed()
+                        && pool.getHikariPoolMXBean() instanceof HikariPool running
+                ? running
+                : null;
+    }
+
+    /** A thread's timeout covers both waits. A fiber's runs from when the pool last served anybody. */
+    private long millisLeft(Claim claim) {
+        if (claim.isFiber && !gate.hasOutage()) {
+            return pool.getConnectionTimeout();
+        }
+        long servedAt = gate.servedAt();
+        long since = claim.isFiber && servedAt - claim.askedAt > 0 ? servedAt : claim.askedAt;
+        return Math.max(1, pool.getConnectionTimeout() - NANOSECONDS.toMillis(System.nanoTime() - since));
+    }
+
+    /** Returns what the pool itself would have thrown, and adds the cause. */
+    private SQLException timeout(Claim claim, Refusal refusal) {
+        SQLException outage = refusal.outage();
+        String message = "%s - Connection is not available, request timed out after %dms (max=%d, waiting=%d).%s"
+                .formatted(
+                        poolName(),
+                        NANOSECONDS.toMillis(System.nanoTime() - claim.askedAt),
+                        pool.getMaximumPoolSize(),
+                        gate.waiting(),
+                        refusal.holders());
+        return outage == null
+                ? new SQLTransientConnectionException(message)
+                : new SQLTransientConnectionException(
+                        message, outage.getSQLState(), outage.getErrorCode(), outage.getCause());
+    }
+
+    @Override
+    void release(Claim claim) {
+        gate.release(claim, System.nanoTime());
+    }
+
+    @Override
+    void discard(Connection pooled) {
+        // After a close, the pool could give the connection to somebody else before it was evicted.
+        pool.evictConnection(pooled);
+        try {
+            pooled.close();
+        } catch (SQLException | RuntimeException alreadyEvicted) {
+            // The pool has let go of the connection, and closes it on a thread of its own.
+        }
+    }
+
+    @Override
+    void introduceTo(ConnectionListener listener) {
+        listener.ordered(name, () -> gate.reserve(System.nanoTime()), gate::waiting);
+    }
+
+    private long timeoutNanos() {
+        return MILLISECONDS.toNanos(pool.getConnectionTimeout());
+    }
+
+    private String poolName() {
+        String own = pool.getPoolName();
+        return own == null ? name : own;
+    }
+}

@@ -1,0 +1,28 @@
+package io.fiberboot.jdbc;
+
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A data source's {@code getConnection}. Only an interrupt ends its wait for a free connection, but it also opens and
+ * validates connections. So the interrupt is sent while the thread is parked on a lock or a queue, and not during I/O.
+ */
+final class PoolCall extends Stoppable {
+    private final Thread caller = Thread.currentThread();
+
+    @Override
+    void ask(boolean again) {
+        if (LockSupport.getBlocker(caller) != null) {
+            caller.interrupt();
+        }
+    }
+
+    @Override
+    void force() {
+        caller.interrupt();
+    }
+
+    @Override
+    void afterStop(boolean callSucceeded) {
+        Thread.interrupted(); // The cancellation's own interrupt follows.
+    }
+}

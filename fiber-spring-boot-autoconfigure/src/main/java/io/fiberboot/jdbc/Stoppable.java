@@ -1,0 +1,99 @@
+package io.fiberboot.jdbc;
+
+import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.fiber.ThisFiber.Computation;
+import io.fiberboot.internal.concurrent.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call that a cancellation must end by other means than an interrupt, which closes the socket or the file that a
+ * virtual thread is using. It is asked to stop, repeatedly, and forced if that has not helped in time. The call does not
+ * return while a request is under way, so none can hit what its thread or its connection does next.
+ */
+abstract class Stoppable {
+    /** How long asking may take. */
+    static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private static final long FIRST_PAUSE_MILLIS = 50;
+    private static final long LONGEST_PAUSE_MILLIS = 1_000;
+    private static final VarHandle STATE = Handles.find(MethodHandles.lookup(), "state", Object.class);
+    private static final Object ENDED = new Object();
+
+    /** Null while the call runs undisturbed, then a {@link Stopping} or {@link #ENDED}. */
+    @SuppressWarnings("UnusedVariable") // Used through STATE.
+    private volatile @Nullable Object state;
+
+    private record Stopping(CountDownLatch callEnded, Semaphore over) {}
+
+    /** Asks the call to stop, on another thread. A request can come too early to count, so more follow. */
+    abstract void ask(boolean again);
+
+    /** Ends the call at any price, on another thread. */
+    abstract void force();
+
+    /** Runs on the caller's thread if there has been an attempt to stop the call, and after the last one. */
+    abstract void afterStop(boolean callSucceeded);
+
+    /** Keeps a cancelled fiber from starting something new. */
+    static void refuseIfCancelled() {
+        if (ThisFiber.isCancelled()) {
+            throw new CancellationException("This fiber has been cancelled, so it may no longer use the database."
+                    + " Put clean-up that must still run in ThisFiber.shielded.");
+        }
+    }
+
+    final <T extends @Nullable Object, E extends Throwable> T run(Computation<T, E> call) throws E {
+        return ThisFiber.<T, E>stoppable(this::stop, () -> {
+            boolean succeeded = false;
+            try {
+                T result = call.call();
+                succeeded = true;
+                return result;
+            } finally {
+                if (STATE.getAndSet(this, ENDED) instanceof Stopping stopping) {
+                    stopping.callEnded.countDown();
+                    stopping.over.acquireUninterruptibly();
+                    afterStop(succeeded);
+                }
+            }
+        });
+    }
+
+    private void stop() {
+        Stopping stopping = new Stopping(new CountDownLatch(1), new Semaphore(0));
+        if (!STATE.compareAndSet(this, null, stopping)) {
+            return;
+        }
+        try {
+            // A request needs the network too, and may hang as the call does.
+            Thread asker = Thread.ofVirtual().name("fiber-jdbc-cancel").start(() -> askUntil(stopping.callEnded));
+            if (!asker.join(PATIENCE)) {
+                asker.interrupt();
+                force();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            stopping.over.release();
+        }
+    }
+
+    private void askUntil(CountDownLatch callEnded) {
+        try {
+            long pause = 0;
+            while (!callEnded.await(pause, TimeUnit.MILLISECONDS)) {
+                ask(pause > 0);
+                pause = Math.clamp(2 * pause, FIRST_PAUSE_MILLIS, LONGEST_PAUSE_MILLIS);
+            }
+        } catch (InterruptedException outOfPatience) {
+            // The call is being forced.
+        }
+    }
+}

@@ -1,0 +1,18 @@
+/**
+ * Connections in priority order, and statements that stop when their fiber is cancelled. An application calls nothing
+ * here.
+ *
+ * <ul>
+ *   <li>Getting in: {@code DataSourcePostProcessor} puts a {@code ConnectionSource} in front of each data source bean.
+ *       For HikariCP that is a {@code HikariSource}, which keeps the pool's meters true with {@code HikariMeters}.
+ *   <li>The order: {@code ConnectionGate} decides about each {@code Claim}, with a {@code WaitingLine} for each kind
+ *       and a {@code Reserve}, and never blocks. {@code ConnectionQueue} does the waiting. {@code Holders} finds out
+ *       what those who have a connection are waiting for.
+ *   <li>Cancellation: {@code BorrowedConnection} has the rules, which {@code JdbcProxy} and {@code GuardedStreams}
+ *       apply to each call. A {@code Stoppable} call is a {@code DriverCall} or a {@code PoolCall}.
+ * </ul>
+ */
+@NullMarked
+package io.fiberboot.jdbc;
+
+import org.jspecify.annotations.NullMarked;
