@@ -24,7 +24,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import javax.sql.DataSource;
+import io.fiberboot.jdbc.DataSourcePostProcessor;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -33,6 +36,7 @@ class ConnectionPoolTest {
     private static final int CONNECTIONS = 4;
 
     private final HikariDataSource pool = new HikariDataSource();
+    private DataSource dataSource = pool;
     private volatile boolean outage;
     private Database database;
     private Scheduler scheduler;
@@ -69,9 +73,13 @@ class ConnectionPoolTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 2})
-    void everyFutureCompletesAndEveryPermitReturnsWhenTheServerIsKilled(int threads) throws Exception {
+    @CsvSource({"1, false", "2, false", "1, true", "2, true"})
+    void everyFutureCompletesAndEveryPermitReturnsWhenTheServerIsKilled(int threads, boolean gated) throws Exception {
         start(BuiltIn.SHARED_WORK, threads);
+        if (gated) {
+            dataSource = (DataSource) new DataSourcePostProcessor(new DefaultListableBeanFactory())
+                    .postProcessAfterInitialization(pool, "pool");
+        }
         pool.setConnectionTimeout(250);
         ScheduleGroup group = scheduler.createScheduleGroup("writers", GroupLimits.of(4 * CONNECTIONS));
         CountDownLatch busy = new CountDownLatch(100);
@@ -128,7 +136,7 @@ class ConnectionPoolTest {
     }
 
     private int insert(int id) throws SQLException {
-        try (Connection connection = pool.getConnection();
+        try (Connection connection = dataSource.getConnection();
                 PreparedStatement insert = connection.prepareStatement("insert into fiber_proof values (?)")) {
             connection.setAutoCommit(false);
             insert.setInt(1, id);

@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import org.h2.tools.Server;
 
 /** A database server on the loopback interface that a test may kill. What was committed survives. */
-sealed interface Database extends AutoCloseable {
+public sealed interface Database extends AutoCloseable {
     /**
      * Returns the PostgreSQL server that the environment names, or else starts H2 in a folder. {@code FIBER_POSTGRES_URL}
      * is a JDBC URL with the user in it, and {@code FIBER_POSTGRES_CONTROL} a program that takes {@code kill} or
@@ -26,6 +26,11 @@ sealed interface Database extends AutoCloseable {
                 .as("FIBER_POSTGRES_CONTROL, which must be set along with FIBER_POSTGRES_URL")
                 .isNotBlank();
         return new Postgres(url, control, folder.resolve("control.log"));
+    }
+
+    /** Starts H2 in a folder, whatever the environment says. */
+    static Database h2(Path folder) throws SQLException {
+        return new H2(folder);
     }
 
     String url();

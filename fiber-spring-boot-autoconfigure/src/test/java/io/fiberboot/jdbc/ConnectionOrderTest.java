@@ -1,0 +1,372 @@
+package io.fiberboot.jdbc;
+
+import static io.fiberboot.jdbc.Application.NEVER;
+import static io.fiberboot.testing.Managers.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.proof.Database;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Who gets a connection of a real pool on the {@link Database}, and who does not wait for ever. */
+class ConnectionOrderTest {
+    private static final Duration SHORT = Duration.ofMillis(500);
+
+    private final CountDownLatch finish = new CountDownLatch(1);
+    private final List<String> served = new CopyOnWriteArrayList<>();
+    private Database database;
+    private Application app;
+
+    @BeforeEach
+    void openDatabase(@TempDir Path folder) throws Exception {
+        database = Database.open(folder);
+    }
+
+    @AfterEach
+    void close() {
+        finish.countDown();
+        app.close();
+        database.close();
+    }
+
+    @Test
+    void acceptedExportsOutlastThePoolsTimeout() {
+        start(5, Duration.ofSeconds(1));
+
+        joinAll(spawn(400, -10, id -> () -> {
+            try (Connection connection = app.pool.getConnection()) {
+                Thread.sleep(40);
+                return connection.createStatement().executeUpdate("insert into fiber_item (id) values (" + id + ")");
+            }
+        }));
+
+        assertThat(app.rows()).isEqualTo(400);
+    }
+
+    @Test
+    void waitersGoByPriorityAndAPromotedOneMoves() throws Exception {
+        start(1, NEVER);
+        Connection held = app.pool.getConnection();
+        List<Future<?>> all = new ArrayList<>();
+        all.add(enqueue("export", -10));
+        Fiber<?> promoted = enqueue("promoted", -10);
+        all.add(promoted);
+        all.add(enqueue("default", 0));
+        all.add(onThread(() -> note("thread")));
+        app.awaitWaiting(4);
+        all.add(onThread(() -> {
+            FiberContext.active().properties().setPriority(7);
+            return note("urgent thread");
+        }));
+        app.awaitWaiting(5);
+        all.add(enqueue("quote", 10));
+
+        promoted.promote(5);
+        held.close();
+
+        for (Future<?> one : all) {
+            one.get();
+        }
+        assertThat(served).containsExactly("quote", "urgent thread", "promoted", "thread", "default", "export");
+    }
+
+    @Test
+    void backgroundLeavesAConnectionToFibersAndThreads() {
+        start(4, NEVER);
+        List<Fiber<Boolean>> exports = spawn(20, -10, _ -> this::holdUntilFinish);
+        app.awaitWaiting(17);
+
+        assertThat(app.at(10, () -> app.insert(1)).join()).isOne();
+        assertThat(app.insert(2)).isOne();
+
+        finish.countDown();
+        joinAll(exports);
+    }
+
+    @Test
+    void reserveGrowsWithUseAndThenGivesWay() throws Exception {
+        start(6, NEVER);
+        try (Connection _ = app.pool.getConnection()) {
+            eventually().until(() -> app.gauge("fiber.jdbc.reserve") == 3);
+            spawn(10, -10, _ -> this::holdUntilFinish);
+            app.awaitWaiting(7);
+        }
+        app.awaitWaiting(5);
+        assertThat(app.gauge("fiber.jdbc.reserve")).isOne();
+    }
+
+    @Test
+    void holderInheritsFromTheHighestWaiterForAsLongAsThatWaits() {
+        start(1, NEVER);
+        Fiber<Boolean> holder = app.at(-10, this::holdUntilFinish);
+        eventually().until(() -> app.active() == 1);
+
+        enqueue("low", 3);
+        Fiber<?> high = enqueue("high", 9);
+        eventually().until(() -> holder.properties().getEffectivePriority() == 9);
+        high.cancel(true);
+        high.terminated().join();
+        assertThat(holder.properties().getEffectivePriority()).isEqualTo(3);
+
+        finish.countDown();
+        holder.join();
+        assertThat(holder.properties().getEffectivePriority()).isEqualTo(-10);
+    }
+
+    @Test
+    void threadKeepsThePoolsTimeoutAndItsException() throws Exception {
+        start(1, SHORT);
+        app.at(0, this::holdUntilFinish);
+        eventually().until(() -> app.active() == 1);
+
+        assertThatThrownBy(app.pool::getConnection)
+                .isExactlyInstanceOf(SQLTransientConnectionException.class)
+                .hasMessageStartingWith(app.pool.getPoolName() + " - Connection is not available, request timed out");
+        assertThat(app.gauge("fiber.jdbc.waiting")).isZero();
+    }
+
+    @Test
+    void interruptedThreadLeavesAsItWouldThePool() {
+        start(1, NEVER);
+        app.at(0, this::holdUntilFinish);
+        eventually().until(() -> app.active() == 1);
+
+        Thread.currentThread().interrupt();
+        assertThatThrownBy(app.pool::getConnection).hasCauseInstanceOf(InterruptedException.class);
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(app.gauge("fiber.jdbc.waiting")).isZero();
+    }
+
+    @Test
+    void withoutFibersCallersWaitInThePoolItself() throws Exception {
+        start(1, NEVER);
+        Future<Boolean> waiter;
+        try (Connection _ = app.pool.getConnection()) {
+            waiter = onThread(() -> {
+                note("thread");
+                return FiberContext.activeIfAny() == null;
+            });
+            eventually().until(() -> app.pool.getHikariPoolMXBean().getThreadsAwaitingConnection() == 1);
+        }
+        assertThat(waiter.get()).as("no context was left on the thread").isTrue();
+    }
+
+    @Test
+    void resizedPoolLetsMoreInAndThenFewer() {
+        start(3, NEVER);
+        CountDownLatch firstWave = new CountDownLatch(1);
+        spawn(5, -10, _ -> () -> holdUntil(firstWave));
+        app.awaitWaiting(3);
+
+        app.pool.getHikariConfigMXBean().setMaximumPoolSize(6);
+        eventually().until(() -> app.active() == 5);
+
+        app.pool.setMaximumPoolSize(2);
+        spawn(4, -10, _ -> this::holdUntilFinish);
+        firstWave.countDown();
+        app.awaitWaiting(3);
+        eventually().until(() -> app.active() == 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-10, 0})
+    void requiresNewSurvivesAFlood(int priority) {
+        start(4, NEVER);
+
+        joinAll(spawn(200, priority, id -> () -> insertTwice(id)));
+
+        assertThat(app.rows()).isEqualTo(400);
+    }
+
+    @Test
+    void requiresNewSurvivesAFloodOfEveryPriorityOnceItHasBeenSeen() {
+        start(4, NEVER);
+        app.at(0, () -> insertTwice(1000)).join();
+
+        joinAll(IntStream.range(0, 150)
+                .mapToObj(id -> app.at(10 * (id % 3 - 1), () -> insertTwice(id)))
+                .toList());
+
+        assertThat(app.rows()).isEqualTo(302);
+    }
+
+    @Test
+    void childOfAHolderPassesTheFlood() {
+        start(3, NEVER);
+
+        joinAll(spawn(
+                40,
+                -10,
+                id -> () -> app.transaction.execute(
+                        _ -> app.at(-10, () -> app.insert(id)).join())));
+
+        assertThat(app.rows()).isEqualTo(40);
+    }
+
+    @Test
+    void childThatAHolderAwaitsUnseenGetsTheReserveInTheEnd() {
+        start(2, SHORT);
+
+        app.at(-10, () -> app.transaction.execute(_ -> CompletableFuture.allOf(
+                                app.at(-10, () -> app.insert(1)), app.at(-10, () -> app.insert(2)))
+                        .join()))
+                .join();
+
+        assertThat(app.rows()).isEqualTo(2);
+    }
+
+    @Test
+    void poolOfOneServesBackgroundWorkAndNamesRequiresNew() {
+        start(1, Duration.ofSeconds(1));
+        joinAll(spawn(50, -10, id -> () -> app.insert(id)));
+
+        assertThatThrownBy(app.at(0, () -> insertTwice(100))::join)
+                .rootCause()
+                .isInstanceOf(SQLTransientConnectionException.class)
+                .hasMessageContaining("REQUIRES_NEW");
+
+        assertThat(app.at(-10, () -> app.insert(50)).join()).isOne();
+        assertThat(app.rows()).isEqualTo(51);
+    }
+
+    @Test
+    void leakedConnectionsShrinkThePoolUntilTheErrorNamesTheLeak() {
+        start(2, SHORT);
+        app.at(-10, app.pool::getConnection).join();
+
+        joinAll(spawn(20, -10, id -> () -> app.insert(id)));
+        app.at(-10, app.pool::getConnection).join();
+
+        assertThatThrownBy(app.at(-10, () -> app.insert(20))::join)
+                .rootCause()
+                .isInstanceOf(SQLTransientConnectionException.class)
+                .hasMessageContaining("has ended without closing it: 2 (Calls.at, Calls.at)");
+    }
+
+    @Test
+    void connectionMayBeClosedTwiceByAnotherThreadOrThroughItsResults() throws Exception {
+        start(1, NEVER);
+        Connection first = app.at(0, app.pool::getConnection).join();
+        Fiber<Connection> second = app.at(0, app.pool::getConnection);
+        app.awaitWaiting(1);
+        Fiber<?> third = enqueue("third", 0);
+
+        first.close();
+        first.close();
+        ResultSet rows = second.join().createStatement().executeQuery("select 1");
+        assertThat(app.gauge("fiber.jdbc.waiting")).isOne();
+        assertThat(rows.getStatement().getConnection()).isSameAs(second.join());
+        rows.getStatement().getConnection().close();
+
+        third.join();
+    }
+
+    @Test
+    void evictedConnectionFreesItsPlaceWithoutAClose() throws Exception {
+        start(1, NEVER);
+        Connection connection = app.pool.getConnection();
+        Connection physical = connection.unwrap(Connection.class);
+        Fiber<?> waiter = enqueue("waiter", 0);
+
+        app.pool.evictConnection(connection);
+
+        waiter.join();
+        eventually().until(physical::isClosed);
+    }
+
+    @Test
+    void waitersFailWithTheDriversErrorWhileTheDatabaseIsDown() throws Exception {
+        start(2, SHORT);
+        database.kill();
+        try {
+            app.pool.getHikariPoolMXBean().softEvictConnections();
+
+            List<Fiber<Boolean>> exports = spawn(300, -10, _ -> () -> note("export"));
+
+            assertThat(exports)
+                    .allSatisfy(export ->
+                            assertThatThrownBy(export::join).hasCauseInstanceOf(SQLTransientConnectionException.class));
+            assertThat(exports.getLast().exceptionNow()).hasCauseInstanceOf(SQLException.class);
+        } finally {
+            database.restart();
+        }
+        eventually().ignoreExceptions().until(() -> app.insert(10) == 1);
+        joinAll(spawn(10, -10, id -> () -> app.insert(id)));
+    }
+
+    private void start(int connections, Duration timeout) {
+        app = new Application(database.url(), connections, timeout);
+        // The pool's start counts as use.
+        eventually().until(() -> app.gauge("fiber.jdbc.reserve") <= 1);
+    }
+
+    private <T> List<Fiber<T>> spawn(int count, int priority, IntFunction<Callable<T>> body) {
+        return IntStream.range(0, count)
+                .mapToObj(id -> app.at(priority, body.apply(id)))
+                .toList();
+    }
+
+    private static void joinAll(List<? extends Fiber<?>> fibers) {
+        // Unlike join, this can be ended by the test's timeout.
+        assertThat(CompletableFuture.allOf(fibers.toArray(CompletableFuture<?>[]::new)))
+                .succeedsWithin(Duration.ofSeconds(60));
+    }
+
+    private Fiber<?> enqueue(String name, int priority) {
+        int before = app.gauge("fiber.jdbc.waiting");
+        Fiber<?> fiber = app.at(priority, () -> note(name));
+        app.awaitWaiting(before + 1);
+        return fiber;
+    }
+
+    private static <T> Future<T> onThread(Callable<T> body) {
+        FutureTask<T> task = new FutureTask<>(body);
+        Thread.ofPlatform().daemon().start(task);
+        return task;
+    }
+
+    private boolean note(String name) throws SQLException {
+        try (Connection _ = app.pool.getConnection()) {
+            return served.add(name);
+        }
+    }
+
+    private boolean holdUntilFinish() throws Exception {
+        return holdUntil(finish);
+    }
+
+    private boolean holdUntil(CountDownLatch latch) throws Exception {
+        try (Connection _ = app.pool.getConnection()) {
+            latch.await();
+            return true;
+        }
+    }
+
+    private int insertTwice(int id) {
+        return app.transaction.execute(_ -> app.insert(id) + app.newTransaction.execute(_ -> app.insert(-1 - id)));
+    }
+}
