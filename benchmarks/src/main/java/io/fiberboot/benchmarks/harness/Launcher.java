@@ -2,6 +2,7 @@ package io.fiberboot.benchmarks.harness;
 
 import io.fiberboot.benchmarks.trial.Cpu;
 import io.fiberboot.benchmarks.trial.Metric;
+import io.fiberboot.benchmarks.trial.NeedsVariable;
 import io.fiberboot.benchmarks.trial.Trial;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -36,8 +37,11 @@ final class Launcher {
         this.log = log;
     }
 
-    /** Builds a peer program when it is first needed, and returns false if its toolchain is missing. */
+    /** Builds a peer program when it is first needed, and returns false if a toolchain or server is missing. */
     boolean prepare(Probe probe) throws IOException, InterruptedException {
+        if (probe instanceof Probe.Program program && program.main().isAnnotationPresent(NeedsVariable.class)) {
+            return System.getenv(program.main().getAnnotation(NeedsVariable.class).value()) != null;
+        }
         if (!(probe instanceof Probe.Native peer)) {
             return true;
         }
