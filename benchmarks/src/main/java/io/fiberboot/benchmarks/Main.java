@@ -22,14 +22,12 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        List<Table> all = Stream.of(MicroTables.all(), LatencyTables.all(), SchedulerTables.all(), SpringTables.all())
-                .flatMap(List::stream)
-                .toList();
-        List<Row> rows = all.stream().flatMap(table -> table.rows().stream()).toList();
         Options options;
+        List<Table> all;
         try {
             options = Options.parse(arguments);
-            options.names().forEach(name -> requireKnown(name, rows));
+            all = tables(options);
+            options.names().forEach(name -> requireKnown(name, rows(all)));
         } catch (OptionException | IllegalArgumentException mistake) {
             System.err.println(mistake.getMessage() + ". See benchmarks/run --help.");
             System.exit(2);
@@ -37,10 +35,25 @@ public final class Main {
         }
         if (options.help()) {
             System.out.println(Options.USAGE);
-            rows.stream().map(Row::name).distinct().forEach(System.out::println);
+            rows(all).stream().map(Row::name).distinct().forEach(System.out::println);
         } else {
             System.exit(run(all, options).hasFailures() ? 1 : 0);
         }
+    }
+
+    private static List<Table> tables(Options options) {
+        return Stream.of(
+                        MicroTables.all(),
+                        LatencyTables.all(),
+                        SchedulerTables.all(),
+                        SpringTables.all(),
+                        options.quick() ? DatabaseTables.few() : DatabaseTables.all())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static List<Row> rows(List<Table> tables) {
+        return tables.stream().flatMap(table -> table.rows().stream()).toList();
     }
 
     private static void requireKnown(String name, List<Row> rows) {

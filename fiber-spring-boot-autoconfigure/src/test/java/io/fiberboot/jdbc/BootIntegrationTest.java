@@ -35,7 +35,12 @@ import org.springframework.jdbc.core.JdbcTemplate;
 class BootIntegrationTest {
     @EnableAutoConfiguration
     @Import({Calls.class, EndedCalls.class})
-    static class Service {}
+    static class Service {
+        /** Boot gives all its meters only to a pool that has started by the time it binds them. */
+        Service(JdbcTemplate jdbc) {
+            jdbc.execute("select 1");
+        }
+    }
 
     static class EndedCalls implements ObservationHandler<FiberCallContext> {
         final List<FiberCallContext> all = new CopyOnWriteArrayList<>();
@@ -68,7 +73,6 @@ class BootIntegrationTest {
                         Application.REPORTS,
                         "spring.datasource.hikari.maximum-pool-size=1")
                 .run();
-        context.getBean(JdbcTemplate.class).execute("select 1"); // The pool has no meters until it starts.
     }
 
     @AfterAll

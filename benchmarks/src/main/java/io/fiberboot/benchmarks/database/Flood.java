@@ -1,0 +1,66 @@
+package io.fiberboot.benchmarks.database;
+
+import io.fiberboot.benchmarks.trial.Metric;
+import io.fiberboot.benchmarks.trial.NeedsVariable;
+import io.fiberboot.benchmarks.trial.Trial;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.DoubleAdder;
+import org.HdrHistogram.ConcurrentHistogram;
+import org.HdrHistogram.Histogram;
+
+/** The latency of urgent look-ups, and the throughput of the bulk calls that flood their pool. */
+@NeedsVariable(Service.URL)
+public final class Flood {
+    private record Window(long from, long to) {}
+
+    private final DoubleAdder bulkCalls = new DoubleAdder();
+    private volatile Window window = new Window(0, 0);
+
+    private Flood() {}
+
+    /**
+     * Takes a {@link Protection}, the {@link Callers}, the urgent calls a second and a bulk call's hold in milliseconds.
+     * Either number may be 0 for no such load.
+     */
+    public static void main(String[] arguments) {
+        Trial.runAndExit(() -> new Flood()
+                .measure(
+                        new Service(Protection.valueOf(arguments[0])),
+                        Callers.valueOf(arguments[1]),
+                        Integer.parseInt(arguments[2]),
+                        Integer.parseInt(arguments[3])));
+    }
+
+    private void measure(Service service, Callers callers, int rate, int hold) throws InterruptedException {
+        Trial.Work query = () -> Service.lookUp(service.urgentPool);
+        // At the least 100 calls, with the default window.
+        Duration time = Trial.window().multipliedBy(rate == 0 ? 1 : rate < 100 ? 5 : 2);
+        Histogram latencies = new ConcurrentHistogram(TimeUnit.MINUTES.toNanos(1), 3);
+        service.rehearse(Trial.warmUp());
+        if (hold > 0) {
+            service.flood(hold, this::count);
+        }
+        service.callAtRandom(callers, rate, Trial.warmUp(), query, _ -> {});
+
+        long start = System.nanoTime();
+        window = new Window(start, start + time.toNanos());
+        service.callAtRandom(callers, rate, time, query, latencies::recordValue);
+        Thread.sleep(hold + 20L); // For the calls that the window's end has cut.
+
+        if (rate > 0) {
+            Metric.P50.report(latencies.getValueAtPercentile(50) / 1e6);
+            Metric.P99.report(latencies.getValueAtPercentile(99) / 1e6);
+        }
+        Metric.THROUGHPUT.report(bulkCalls.sum() * 1e9 / (double) time.toNanos());
+    }
+
+    /** Counts the part of a call that lies in the window, as long calls finish in waves. */
+    private void count(long from, long to) {
+        Window present = window;
+        long inside = Math.min(to, present.to) - Math.max(from, present.from);
+        if (inside > 0) {
+            bulkCalls.add((double) inside / (double) (to - from));
+        }
+    }
+}

@@ -1,0 +1,1 @@
+create table item (id int primary key, amount int not null);
