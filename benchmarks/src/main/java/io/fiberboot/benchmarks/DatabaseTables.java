@@ -61,8 +61,8 @@ final class DatabaseTables {
         String note = """
                 %d `@FiberAsync` calls at priority -10 each hold one of %d HikariCP connections for a `pg_sleep`, again and
                 again. Urgent look-ups arrive at random, by turns on a fiber at priority 10 and on a plain thread, and are
-                timed from when they were due. The idle service has no bulk calls. It and the other peers have
-                `fiber.jdbc.enabled=false`; two pools give bulk calls %d connections and urgent ones the rest.
+                timed from when they were due. The idle service has no bulk calls. It and the other peers run
+                without our database support; two pools give bulk calls %d connections and urgent ones the rest.
                 """.formatted(Service.BULK_CALLS, Service.CONNECTIONS, Service.BULK_CONNECTIONS);
         return new Table("Urgent queries in a flooded pool: p99", note, rows);
     }

@@ -21,7 +21,6 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.LongConsumer;
 import javax.sql.DataSource;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 
@@ -39,7 +38,6 @@ public final class Service {
 
     private static final int REQUEST_THREADS = 16;
 
-    @ImportAutoConfiguration({FiberAutoConfiguration.class, FiberJdbcAutoConfiguration.class})
     static class Calls {
         @FiberAsync(priority = 10)
         public void urgent(Runnable body) {
@@ -84,12 +82,14 @@ public final class Service {
                 .addFirst(new MapPropertySource(
                         "trial",
                         Map.of(
-                                "fiber.jdbc.enabled", protection == Protection.GATE,
                                 "fiber.schedulers.default.threads", Trial.threads(),
                                 "fiber.schedulers.default.groups.exports.max-concurrency", BULK_CONNECTIONS)));
         context.registerBean(HikariDataSource.class, () -> bare);
         context.registerBean(MeterRegistry.class, () -> meters);
-        context.register(Calls.class);
+        context.register(Calls.class, FiberAutoConfiguration.class);
+        if (protection == Protection.GATE) {
+            context.register(FiberJdbcAutoConfiguration.class);
+        }
         context.refresh();
         urgentPool = context.getBean(DataSource.class);
         bulkPool = split ? fullPool(BULK_CONNECTIONS) : urgentPool;
