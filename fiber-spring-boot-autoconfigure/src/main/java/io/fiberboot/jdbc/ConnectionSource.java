@@ -2,6 +2,7 @@ package io.fiberboot.jdbc;
 
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.concurrent.Log;
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -21,10 +22,19 @@ class ConnectionSource implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-        if (!invocation.getMethod().getName().equals("getConnection")
-                || invocation.getMethod().getReturnType() != Connection.class) {
-            return invocation.proceed();
-        }
+        Method method = invocation.getMethod();
+        return method.getReturnType() == Connection.class && method.getName().equals("getConnection")
+                ? getConnection(invocation)
+                : other(invocation);
+    }
+
+    /** Handles any method of the data source but {@code getConnection}. */
+    @Nullable
+    Object other(MethodInvocation invocation) throws Throwable {
+        return invocation.proceed();
+    }
+
+    private @Nullable Connection getConnection(MethodInvocation invocation) throws Throwable {
         Claim claim = new Claim(Thread.currentThread(), FiberContext.activeIfAny(), System.nanoTime());
         int priority = claim.presentPriority(false);
         Connection connection = null;
@@ -73,7 +83,11 @@ class ConnectionSource implements MethodInterceptor {
 
     private void report(int priority, long nanos) {
         for (ConnectionListener listener : listeners) {
-            Log.guard("A connection listener", () -> listener.waited(name, priority, nanos));
+            try {
+                listener.waited(name, priority, nanos);
+            } catch (RuntimeException failure) {
+                Log.failed("A connection listener", failure); // Thrown on, it would leak the connection.
+            }
         }
     }
 }

@@ -107,6 +107,7 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
         ProxyFactory factory = new ProxyFactory(target);
         factory.setProxyTargetClass(subclass);
         factory.addAdvice(source);
+        factory.setFrozen(true); // Spring then looks the advice up once, and not at each call.
         DataSource proxy = (DataSource) factory.getProxy(beans.getBeanClassLoader());
         source.showThrough(proxy);
         // A prototype is never destroyed, and would stay in the list for ever.

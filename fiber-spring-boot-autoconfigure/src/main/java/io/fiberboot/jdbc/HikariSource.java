@@ -49,7 +49,8 @@ final class HikariSource extends ConnectionSource {
     }
 
     @Override
-    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+    @Nullable
+    Object other(MethodInvocation invocation) throws Throwable {
         String method = invocation.getMethod().getName();
         if (method.equals("evictConnection")) {
             BorrowedConnection borrowed = JdbcProxy.behind(invocation.getArguments()[0]);
@@ -63,13 +64,7 @@ final class HikariSource extends ConnectionSource {
             pool.setMetricsTrackerFactory(meters.around(trackers));
             return null;
         }
-        try {
-            return super.invoke(invocation);
-        } finally {
-            if (!poolMirrored) {
-                showThrough(((ProxyMethodInvocation) invocation).getProxy());
-            }
-        }
+        return invocation.proceed();
     }
 
     /** Spring Boot reads the pool for its {@code jdbc.connections} meters from a private field, of the proxy. */
@@ -86,6 +81,9 @@ final class HikariSource extends ConnectionSource {
     @Override
     @Nullable
     Connection borrow(Claim claim, MethodInvocation invocation) throws Throwable {
+        if (invocation.getArguments().length > 0) {
+            return super.borrow(claim, invocation); // The pool has no connections for another user.
+        }
         StackHeadroom.require();
         Stoppable.refuseIfCancelled();
         Connection connection = null;
@@ -95,7 +93,10 @@ final class HikariSource extends ConnectionSource {
             if (waited) {
                 awaitGrant(claim);
             }
-            connection = takeFromPool(claim, waited, (ProxyMethodInvocation) invocation);
+            connection = takeFromPool(claim, waited);
+            if (!poolMirrored) {
+                showThrough(((ProxyMethodInvocation) invocation).getProxy());
+            }
             long now = System.nanoTime();
             if (connection != null) {
                 gate.served(claim, connection, now);
@@ -126,14 +127,13 @@ final class HikariSource extends ConnectionSource {
         }
     }
 
-    private @Nullable Connection takeFromPool(Claim claim, boolean waited, ProxyMethodInvocation invocation)
-            throws Throwable {
+    private @Nullable Connection takeFromPool(Claim claim, boolean waited) throws Throwable {
         for (boolean late = waited; ; late = true) {
             long servedBefore = gate.servedAt();
-            HikariPool running = late && invocation.getArguments().length == 0 ? runningPool() : null;
+            HikariPool running = late ? runningPool() : null;
             try {
                 return running == null
-                        ? ask(claim, () -> invocation.invocableClone().proceed())
+                        ? ask(claim, pool::getConnection)
                         : ask(claim, () -> running.getConnection(millisLeft(claim)));
             } catch (SQLTransientConnectionException timedOut) {
                 // The pool has fewer connections than it may, as when the server allows no more, but it serves.

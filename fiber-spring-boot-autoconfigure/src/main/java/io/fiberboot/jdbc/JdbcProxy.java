@@ -1,11 +1,12 @@
 package io.fiberboot.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.InputStream;
 import java.io.Reader;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.sql.Blob;
 import java.sql.Clob;
@@ -13,31 +14,14 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.Statement;
-import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ClassUtils;
 
 /**
- * Stands for a connection, or for a statement or result that came from one, and sends each call to the rule for it in
+ * Stands for a connection, or for a statement or result that came from one, and sends each call to its {@link Rule} in
  * {@link BorrowedConnection}. JDBC proxy libraries call a listener before and after a method, and so cannot run the
  * method inside {@code ThisFiber.stoppable}.
  */
 final class JdbcProxy implements InvocationHandler {
-    /** All that a class implements, so that a cast to a vendor's interface still works. */
-    private static final ClassValue<Class<?>[]> INTERFACES = new ClassValue<>() {
-        @Override
-        protected Class<?>[] computeValue(Class<?> type) {
-            List<Class<?>> all = ClassUtils.getAllInterfacesForClassAsSet(type).stream()
-                    .flatMap(JdbcProxy::implementable)
-                    .distinct()
-                    .toList();
-            return all.stream()
-                    .filter(one -> all.stream().noneMatch(other -> other != one && one.isAssignableFrom(other)))
-                    .toArray(Class<?>[]::new);
-        }
-    };
-
     private final BorrowedConnection borrowed;
     private final Object target;
 
@@ -54,8 +38,7 @@ final class JdbcProxy implements InvocationHandler {
         this.target = target;
         this.parent = parent;
         this.statement = target instanceof Statement own ? own : parent == null ? null : parent.statement;
-        Class<?> type = target.getClass();
-        this.proxy = Proxy.newProxyInstance(type.getClassLoader(), INTERFACES.get(type), this);
+        this.proxy = Proxies.like(target, this);
     }
 
     static Connection of(BorrowedConnection borrowed) {
@@ -69,78 +52,49 @@ final class JdbcProxy implements InvocationHandler {
                 : null;
     }
 
-    private static Stream<Class<?>> implementable(Class<?> type) {
-        boolean open = Modifier.isPublic(type.getModifiers())
-                && !type.isSealed()
-                && type.getModule().isExported(type.getPackageName());
-        return open
-                ? Stream.of(type)
-                : Stream.of(type.getInterfaces()).flatMap(JdbcProxy::implementable);
-    }
-
     @Override
     public @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] arguments)
             throws Throwable {
-        BorrowedConnection.Call call = () -> {
-            try {
-                return method.invoke(target, arguments);
-            } catch (InvocationTargetException thrown) {
-                throw thrown.getTargetException();
-            }
-        };
-        Object first = arguments == null ? null : arguments[0];
-        if (parent == null && endsSomething(method.getName(), first, call)) {
-            return null;
+        Rule rule = Rule.of(method.getName(), arguments, parent == null);
+        // Most calls need no rule on a plain thread, and none should pay for one.
+        if (rule == Rule.DIRECT || (rule == Rule.GUARD && !BorrowedConnection.isOnFiber())) {
+            Object result = call(method, arguments);
+            return rule == Rule.DIRECT ? result : wrap(method.getReturnType(), result);
         }
-        return switch (method.getName()) {
-            case "equals" -> self == first;
-            case "hashCode" -> System.identityHashCode(self);
-            // These only touch memory, and are called for each column.
-            case "getInt",
-                    "getLong",
-                    "getDouble",
-                    "getBoolean",
-                    "getBigDecimal",
-                    "getTimestamp",
-                    "wasNull",
-                    "setInt",
-                    "setLong",
-                    "setDouble",
-                    "setBoolean",
-                    "setBigDecimal",
-                    "setTimestamp",
-                    "setString",
-                    "setNull" -> call.call();
-            // Whoever unwraps wants the driver's own object.
-            case "unwrap" -> borrowed.guard(call);
-            case "execute",
-                    "executeQuery",
-                    "executeUpdate",
-                    "executeLargeUpdate",
-                    "executeBatch",
-                    "executeLargeBatch",
-                    "insertRow",
-                    "updateRow",
-                    "deleteRow" -> wrap(method.getReturnType(), borrowed.execute(statement, call));
-            case "next", "getMoreResults" -> borrowed.fetch(statement, call);
-            default -> wrap(method.getReturnType(), borrowed.guard(call));
-        };
+        BorrowedConnection.Call call = () -> call(method, arguments);
+        switch (rule) {
+            case EQUALS -> {
+                return self == requireNonNull(arguments)[0];
+            }
+            case HASH_CODE -> {
+                return System.identityHashCode(self);
+            }
+            case EXECUTE -> {
+                return wrap(method.getReturnType(), borrowed.execute(statement, call));
+            }
+            case FETCH -> {
+                return borrowed.fetch(statement, call);
+            }
+            case UNWRAP -> {
+                return borrowed.guard(call);
+            }
+            case DIRECT, GUARD -> {
+                return wrap(method.getReturnType(), borrowed.guard(call));
+            }
+            case COMMIT -> borrowed.commit(call);
+            case ROLL_BACK -> borrowed.rollBack(call);
+            case AUTO_COMMIT_ON -> borrowed.switchOnAutoCommit(call);
+            case CLOSE -> borrowed.close();
+        }
+        return null;
     }
 
-    /** Makes a call that ends a transaction or the connection, and returns false for any other. */
-    private boolean endsSomething(String name, @Nullable Object first, BorrowedConnection.Call call) throws Throwable {
-        if (name.equals("close") && first == null) {
-            borrowed.close();
-        } else if (name.equals("commit")) {
-            borrowed.commit(call);
-        } else if (name.equals("rollback") && first == null) {
-            borrowed.rollBack(call);
-        } else if (name.equals("setAutoCommit") && Boolean.TRUE.equals(first)) {
-            borrowed.switchOnAutoCommit(call);
-        } else {
-            return false;
+    private @Nullable Object call(Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+        try {
+            return method.invoke(target, arguments);
+        } catch (InvocationTargetException thrown) {
+            throw thrown.getTargetException();
         }
-        return true;
     }
 
     private @Nullable Object wrap(Class<?> declared, @Nullable Object result) {

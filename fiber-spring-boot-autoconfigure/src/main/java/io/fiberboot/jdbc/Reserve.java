@@ -14,12 +14,21 @@ final class Reserve {
     /** With this multiple, one connection is enough for as long as it is in use for a quarter of the time. */
     private static final double MARGIN = 1.5;
 
+    /** The average is brought up to date no more often than this, as most holds are far shorter. */
+    private static final long STEP_NANOS = 1_000_000;
+
     private int held;
     private double load;
     private long updatedAt;
 
+    /** The sum of the holds between the last update and {@link #countedUntil}, in nanoseconds. */
+    private double heldTime;
+
+    private long countedUntil;
+
     Reserve(long now) {
         updatedAt = now;
+        countedUntil = now;
     }
 
     /** Records that a connection has been taken, with 1, or returned, with -1. */
@@ -37,8 +46,15 @@ final class Reserve {
 
     private void advanceTo(long now) {
         // Callers read the clock before they take the lock, so times may come out of order.
-        if (now - updatedAt > 0) {
-            load = held + (load - held) * Math.exp((double) (updatedAt - now) / MEMORY_NANOS);
+        if (now - countedUntil > 0) {
+            heldTime += held * (double) (now - countedUntil);
+            countedUntil = now;
+        }
+        if (now - updatedAt >= STEP_NANOS) {
+            double elapsed = (double) (now - updatedAt);
+            double mean = heldTime / elapsed;
+            load = mean + (load - mean) * Math.exp(-elapsed / MEMORY_NANOS);
+            heldTime = 0;
             updatedAt = now;
         }
     }

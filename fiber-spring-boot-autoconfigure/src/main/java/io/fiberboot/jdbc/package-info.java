@@ -9,7 +9,8 @@
  *       and a {@code Reserve}, and never blocks. {@code ConnectionQueue} does the waiting. {@code Holders} finds out
  *       what those who have a connection are waiting for.
  *   <li>Cancellation: {@code BorrowedConnection} has the rules, which {@code JdbcProxy} and {@code GuardedStreams}
- *       apply to each call. A {@code Stoppable} call is a {@code DriverCall} or a {@code PoolCall}.
+ *       apply to each call; {@code Rule} says which, and {@code Proxies} makes the objects.
+ *       A {@code Stoppable} call is a {@code DriverCall} or a {@code PoolCall}.
  * </ul>
  */
 @NullMarked
