@@ -45,6 +45,7 @@ public final class Main {
         return Stream.of(
                         MicroTables.all(),
                         LatencyTables.all(),
+                        OvertakingTables.all(),
                         SchedulerTables.all(),
                         SpringTables.all(),
                         options.quick() ? DatabaseTables.few() : DatabaseTables.all())

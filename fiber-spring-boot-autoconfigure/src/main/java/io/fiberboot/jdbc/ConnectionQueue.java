@@ -33,7 +33,7 @@ final class ConnectionQueue {
     /** Returns when the gate has granted or refused a claim that it has made wait. */
     void await(Claim claim) throws InterruptedException {
         if (!reviewing.get() && reviewing.compareAndSet(false, true)) {
-            startReviews();
+            FallbackPool.runCallback(ConnectionQueue.class.getClassLoader(), this::reviewWhileAnyWaits);
         }
         FiberContext context = claim.context;
         if (context == null || context.waitIsLinked()) {
@@ -57,15 +57,6 @@ final class ConnectionQueue {
         } else if (!claim.decided.await(
                 claim.askedAt + timeoutNanos.getAsLong() - System.nanoTime(), TimeUnit.NANOSECONDS)) {
             gate.expire(claim, System.nanoTime());
-        }
-    }
-
-    private void startReviews() {
-        try {
-            FallbackPool.run(ConnectionQueue.class.getClassLoader(), this::reviewWhileAnyWaits);
-        } catch (Error noThread) {
-            reviewing.set(false);
-            throw noThread;
         }
     }
 

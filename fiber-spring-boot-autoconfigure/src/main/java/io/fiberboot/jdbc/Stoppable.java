@@ -3,6 +3,7 @@ package io.fiberboot.jdbc;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.fiber.ThisFiber.Computation;
 import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.platform.FallbackPool;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -71,17 +72,27 @@ abstract class Stoppable {
         if (!STATE.compareAndSet(this, null, stopping)) {
             return;
         }
+        // A request needs the network too, and may hang as the call does. So another thread keeps the time.
+        Thread asker = Thread.currentThread();
+        CountDownLatch asked = new CountDownLatch(1);
+        FallbackPool.runCallback(asker.getContextClassLoader(), () -> forceIfLate(asker, asked, stopping.over));
         try {
-            // A request needs the network too, and may hang as the call does.
-            Thread asker = Thread.ofVirtual().name("fiber-jdbc-cancel").start(() -> askUntil(stopping.callEnded));
-            if (!asker.join(PATIENCE)) {
+            askUntil(stopping.callEnded);
+        } finally {
+            asked.countDown();
+        }
+    }
+
+    private void forceIfLate(Thread asker, CountDownLatch asked, Semaphore over) {
+        try {
+            if (!asked.await(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
                 asker.interrupt();
                 force();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            stopping.over.release();
+            over.release();
         }
     }
 
