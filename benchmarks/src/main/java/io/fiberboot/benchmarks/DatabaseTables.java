@@ -35,7 +35,7 @@ final class DatabaseTables {
 
     /** A row of each table, as every trial starts an application and fills a pool. */
     static List<Table> few() {
-        List<String> names = List.of("database/flood/500/50ms", "database/jump/up", "database/overhead/fibers");
+        List<String> names = List.of("database/flood/500/50ms", "database/jump/up", "database/overhead/fibers/plain");
         return all().stream().map(table -> table.select(names)).toList();
     }
 
@@ -111,13 +111,16 @@ final class DatabaseTables {
     private static Table overhead() {
         List<Row> rows = new ArrayList<>();
         for (Callers callers : List.of(Callers.FIBERS, Callers.THREADS)) {
-            String name = "database/overhead/" + Names.of(callers);
-            Probe probe = Probe.program(Overhead.class, THREADS, callers);
-            rows.add(new Row(name, "On " + Names.of(callers) + ", the pool alone", Metric.NANOS, probe, List.of()));
-            rows.add(new Row(name, "On " + Names.of(callers) + ", what we add", Metric.SHARE, probe, List.of(), atMost(3)));
+            for (boolean meters : List.of(false, true)) {
+                String name = "database/overhead/" + Names.of(callers) + (meters ? "/meters" : "/plain");
+                String work = "On " + Names.of(callers) + (meters ? " with our meters" : "");
+                Probe probe = Probe.program(Overhead.class, THREADS, callers, meters);
+                rows.add(new Row(name, work + ": the pool alone", Metric.NANOS, probe, List.of()));
+                rows.add(new Row(name, work + ": what we add", Metric.SHARE, probe, List.of(), atMost(3)));
+            }
         }
         String note = """
-                `getConnection`, a look-up and `close`, with meters on. One caller takes turns between the bean and the pool
+                `getConnection`, a look-up and `close`. One caller takes turns between the bean and the pool
                 behind it, %d calls at a time. The figures are medians over those pairs.
                 """.formatted(Overhead.BLOCK);
         return new Table("An uncontended query", note, rows);

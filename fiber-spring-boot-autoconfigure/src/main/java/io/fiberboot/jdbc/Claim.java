@@ -1,5 +1,7 @@
 package io.fiberboot.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fiberboot.fiber.ContextType;
 import io.fiberboot.fiber.FiberContext;
 import java.sql.Connection;
@@ -33,9 +35,6 @@ final class Claim {
     final boolean isFiber;
     final long askedAt;
 
-    /** Opens when a claim that had to wait is granted or refused. */
-    final CountDownLatch decided = new CountDownLatch(1);
-
     volatile State state = State.NEW;
 
     /** The pool's connection, once the pool has handed it out. */
@@ -46,6 +45,9 @@ final class Claim {
 
     /** Set by the holder at each statement and row, and cleared by the gate when it has noted the time. */
     volatile boolean used;
+
+    /** How long the caller has waited for its connection, if that has been measured. Only the caller uses it. */
+    long waited = -1;
 
     Kind kind = Kind.FOREGROUND;
     int priority;
@@ -62,6 +64,9 @@ final class Claim {
     boolean stuck;
 
     ConnectionGate.@Nullable Refusal refusal;
+
+    /** Made only for a claim that waits. */
+    private @Nullable CountDownLatch decided;
 
     Claim(Thread thread, @Nullable FiberContext context, long now) {
         this.thread = thread;
@@ -88,6 +93,17 @@ final class Claim {
         }
         // What a holder inherits comes from the waiters. If it counted here, it would outlast the waiter that lent it.
         return nested ? context.properties().getPriority() : context.properties().getEffectivePriority();
+    }
+
+    void beginWait() {
+        if (decided == null) {
+            decided = new CountDownLatch(1);
+        }
+    }
+
+    /** Returns what opens when a claim that has had to wait is granted or refused. */
+    CountDownLatch decided() {
+        return requireNonNull(decided);
     }
 
     void markUsed() {

@@ -126,7 +126,6 @@ final class ConnectionGate {
 
     /** Records that the pool has handed a connection to a granted claim. */
     void served(Claim claim, Connection connection, long now) {
-        claim.used = true;
         claim.connection = connection;
         servedAt = now;
         if (outage != null) {
@@ -143,13 +142,16 @@ final class ConnectionGate {
     void release(Claim claim, long now) {
         lock.lock();
         try {
-            if (claim.state == State.WAITING) {
+            boolean wasWaiting = claim.state == State.WAITING;
+            if (wasWaiting) {
                 dequeue(claim);
             } else if (claim.state == State.GRANTED) {
                 takeBack(claim, now);
             }
             claim.state = State.ENDED;
-            dispatch(now);
+            if (waiting > 0 || wasWaiting) {
+                dispatch(now);
+            }
         } finally {
             unlock();
         }
@@ -402,6 +404,7 @@ final class ConnectionGate {
     @GuardedBy("lock")
     @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock, and volatile only for readers.
     private void enqueue(Claim claim) {
+        claim.beginWait();
         claim.ticket = tickets++;
         claim.state = State.WAITING;
         line(claim.kind).add(claim);
@@ -419,7 +422,7 @@ final class ConnectionGate {
     private void admit(Claim claim, long now) {
         dequeue(claim);
         grant(claim, now);
-        afterUnlock.add(claim.decided::countDown);
+        afterUnlock.add(claim.decided()::countDown);
     }
 
     @GuardedBy("lock")
@@ -427,7 +430,7 @@ final class ConnectionGate {
         dequeue(claim);
         claim.refusal = refusal;
         claim.state = State.REFUSED;
-        afterUnlock.add(claim.decided::countDown);
+        afterUnlock.add(claim.decided()::countDown);
     }
 
     @GuardedBy("lock")
@@ -460,7 +463,7 @@ final class ConnectionGate {
         }
         if (claim.connection != null) {
             servedAt = now;
-            probationPassed |= claim.kind == Kind.DEFAULT;
+            probationPassed |= claim.kind == Kind.DEFAULT && !line(Kind.DEFAULT).isEmpty();
         }
         if (claim.inherits) {
             FiberProperties properties = requireNonNull(claim.context).properties();

@@ -53,8 +53,8 @@ final class ConnectionQueue {
     /** A fiber that a latch wakes gets the lock boost, as it should: it holds what others wait for. */
     private void awaitDecision(Claim claim) throws InterruptedException {
         if (claim.isFiber) {
-            claim.decided.await();
-        } else if (!claim.decided.await(
+            claim.decided().await();
+        } else if (!claim.decided().await(
                 claim.askedAt + timeoutNanos.getAsLong() - System.nanoTime(), TimeUnit.NANOSECONDS)) {
             gate.expire(claim, System.nanoTime());
         }

@@ -46,7 +46,7 @@ class ConnectionSource implements MethodInterceptor {
                     : JdbcProxy.of(new BorrowedConnection(this, claim, connection));
         } finally {
             if (!listeners.isEmpty() && JdbcProxy.behind(connection) == null) {
-                report(priority, System.nanoTime() - claim.askedAt);
+                report(priority, claim.waited >= 0 ? claim.waited : System.nanoTime() - claim.askedAt);
             }
         }
     }

@@ -100,7 +100,8 @@ final class HikariSource extends ConnectionSource {
             long now = System.nanoTime();
             if (connection != null) {
                 gate.served(claim, connection, now);
-                meters.acquired(now - claim.askedAt);
+                claim.waited = now - claim.askedAt;
+                meters.acquired(claim.waited);
             }
             return connection;
         } catch (SQLTransientConnectionException timedOut) {

@@ -131,7 +131,7 @@ class ConnectionGateModelCheck extends ModelCheck {
         gate.request(claim, 0);
         if (claim.state == State.WAITING) {
             try {
-                claim.decided.await();
+                claim.decided().await();
             } catch (InterruptedException e) {
                 throw new AssertionError(e);
             }
@@ -140,7 +140,7 @@ class ConnectionGateModelCheck extends ModelCheck {
     }
 
     private static boolean isWokenWith(Claim claim, State state) {
-        return claim.state == state && claim.decided.getCount() == 0;
+        return claim.state == state && claim.decided().getCount() == 0;
     }
 
     private static void checkEmpty(ConnectionGate gate) {

@@ -26,7 +26,7 @@ public final class Flood {
     public static void main(String[] arguments) {
         Trial.runAndExit(() -> new Flood()
                 .measure(
-                        new Service(Protection.valueOf(arguments[0])),
+                        new Service(Protection.valueOf(arguments[0]), true),
                         Callers.valueOf(arguments[1]),
                         Integer.parseInt(arguments[2]),
                         Integer.parseInt(arguments[3])));

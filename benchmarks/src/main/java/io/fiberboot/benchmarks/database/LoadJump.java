@@ -23,7 +23,7 @@ public final class LoadJump {
     public static void main(String[] arguments) {
         Trial.runAndExit(() -> {
             boolean rise = Boolean.parseBoolean(arguments[0]);
-            Service service = new Service(Protection.GATE);
+            Service service = new Service(Protection.GATE, true);
             service.flood(50, (_, _) -> {});
             int before = settled(reserveAt(service, rise ? LOW_RATE : 10 * LOW_RATE, Trial.window()));
             List<Integer> samples =

@@ -23,10 +23,10 @@ public final class Overhead {
 
     private Overhead() {}
 
-    /** Takes the {@link Callers}. */
+    /** Takes the {@link Callers}, and whether there is a meter registry. */
     public static void main(String[] arguments) {
         Trial.runAndExit(() -> {
-            Service service = new Service(Protection.GATE);
+            Service service = new Service(Protection.GATE, Boolean.parseBoolean(arguments[1]));
             service.rehearse(Trial.warmUp());
             Runnable trial = Trial.orDie(() -> {
                 pairs(service, Trial.warmUp().multipliedBy(3));

@@ -73,7 +73,7 @@ public final class Service {
             (ThreadPoolExecutor) Executors.newFixedThreadPool(REQUEST_THREADS);
     private final SplittableRandom arrivals = new SplittableRandom(1);
 
-    Service(Protection protection) throws SQLException, InterruptedException {
+    Service(Protection protection, boolean withMeters) throws SQLException, InterruptedException {
         boolean split = protection == Protection.TWO_POOLS;
         bare = fullPool(split ? CONNECTIONS - BULK_CONNECTIONS : CONNECTIONS);
         AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
@@ -85,7 +85,9 @@ public final class Service {
                                 "fiber.schedulers.default.threads", Trial.threads(),
                                 "fiber.schedulers.default.groups.exports.max-concurrency", BULK_CONNECTIONS)));
         context.registerBean(HikariDataSource.class, () -> bare);
-        context.registerBean(MeterRegistry.class, () -> meters);
+        if (withMeters) {
+            context.registerBean(MeterRegistry.class, () -> meters);
+        }
         context.register(Calls.class, FiberAutoConfiguration.class);
         if (protection == Protection.GATE) {
             context.register(FiberJdbcAutoConfiguration.class);
