@@ -30,7 +30,7 @@ final class DatabaseTables {
     private DatabaseTables() {}
 
     static List<Table> all() {
-        return List.of(latency(), throughput(), jump(), overhead());
+        return List.of(latency(), medians(), throughput(), jump(), overhead());
     }
 
     /** A row of each table, as every trial starts an application and fills a pool. */
@@ -65,6 +65,13 @@ final class DatabaseTables {
                 without our database support; two pools give bulk calls %d connections and urgent ones the rest.
                 """.formatted(Service.BULK_CALLS, Service.CONNECTIONS, Service.BULK_CONNECTIONS);
         return new Table("Urgent queries in a flooded pool: p99", note, rows);
+    }
+
+    private static Table medians() {
+        List<Row> rows = latency().rows().stream()
+                .map(row -> new Row(row.name(), row.work(), Metric.P50, row.ours(), row.peers()))
+                .toList();
+        return new Table("The same trials: p50", "A pause of the machine moves these far less.", rows);
     }
 
     private static Table throughput() {
