@@ -16,6 +16,7 @@ import org.springframework.aop.scope.ScopedObject;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.DestructionAwareBeanPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.cglib.proxy.Factory;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.SmartDataSource;
@@ -96,7 +97,7 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
             wrapper.setTargetDataSource(wrap(wrapper.getTargetDataSource(), name, true));
             return target;
         }
-        boolean subclass = canBeSubclassed(target.getClass());
+        boolean subclass = canBeSubclassed(ClassUtils.getUserClass(target));
         if (!subclass && !interfacesSuffice) {
             log.warn("Cancelling a fiber will not stop its statements on the data source '" + name + "', because "
                     + target.getClass().getName() + " cannot be subclassed. Declare the bean as a DataSource.");
@@ -119,7 +120,10 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
     }
 
     private static boolean isWrapped(DataSource dataSource) {
-        return dataSource instanceof Advised advised
+        // DataSourceBuilder.derivedFrom makes a bare instance of a proxy's class, which is a pool like any other.
+        boolean bare = dataSource instanceof Factory instance && instance.getCallback(0) == null;
+        return !bare
+                && dataSource instanceof Advised advised
                 && Stream.of(advised.getAdvisors()).anyMatch(advisor -> advisor.getAdvice() instanceof ConnectionSource);
     }
 
@@ -128,10 +132,10 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
         return !Modifier.isFinal(type.getModifiers())
                 && !type.isSealed()
                 && Stream.of(type.getDeclaredConstructors()).anyMatch(one -> !Modifier.isPrivate(one.getModifiers()))
-                && Stream.of(type.getMethods()).noneMatch(DataSourcePostProcessor::isFinalAndUsesFields);
+                && Stream.of(type.getMethods()).noneMatch(DataSourcePostProcessor::isOwnFinalMethod);
     }
 
-    private static boolean isFinalAndUsesFields(Method method) {
+    private static boolean isOwnFinalMethod(Method method) {
         return Modifier.isFinal(method.getModifiers())
                 && !Modifier.isStatic(method.getModifiers())
                 && method.getDeclaringClass() != Object.class;

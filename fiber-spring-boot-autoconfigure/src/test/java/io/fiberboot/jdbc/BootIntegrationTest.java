@@ -12,6 +12,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationHandler;
+import java.lang.management.ManagementFactory;
+import javax.management.ObjectName;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -70,6 +72,9 @@ class BootIntegrationTest {
                         "server.address=127.0.0.1",
                         "server.port=0",
                         "management.endpoint.health.show-details=always",
+                        "management.endpoint.configprops.show-values=always",
+                        "management.endpoints.web.exposure.include=health,configprops",
+                        "spring.jmx.enabled=true",
                         Application.REPORTS,
                         "spring.datasource.hikari.maximum-pool-size=1")
                 .run();
@@ -82,13 +87,20 @@ class BootIntegrationTest {
 
     @Test
     void healthSeesTheDatabase() throws Exception {
-        URI health = URI.create(
-                "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + "/actuator/health/db");
-        try (HttpClient client = HttpClient.newHttpClient()) {
-            assertThat(client.send(HttpRequest.newBuilder(health).build(), BodyHandlers.ofString())
-                            .body())
-                    .contains("\"UP\"", "\"H2\"");
-        }
+        assertThat(actuator("health/db")).contains("\"UP\"", "\"H2\"");
+    }
+
+    @Test
+    void poolsSettingsShowInTheActuator() throws Exception {
+        assertThat(actuator("configprops/spring.datasource.hikari")).contains("\"maximumPoolSize\":1");
+    }
+
+    @Test
+    void poolIsExportedToJmx() throws Exception {
+        ObjectName name = new ObjectName("com.zaxxer.hikari:name=dataSource,type=HikariDataSource");
+
+        assertThat(ManagementFactory.getPlatformMBeanServer().getAttribute(name, "MaximumPoolSize"))
+                .isEqualTo(1);
     }
 
     @Test
@@ -142,6 +154,15 @@ class BootIntegrationTest {
         assertThat(low.totalTime(TimeUnit.NANOSECONDS)).isEqualTo((double) wait.toNanos());
         assertThat(observationOf(withoutDatabase).getHighCardinalityKeyValue("fiber.connection.wait.ms"))
                 .isNull();
+    }
+
+    private static String actuator(String path) throws Exception {
+        URI uri = URI.create(
+                "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + "/actuator/" + path);
+        try (HttpClient client = HttpClient.newHttpClient()) {
+            return client.send(HttpRequest.newBuilder(uri).build(), BodyHandlers.ofString())
+                    .body();
+        }
     }
 
     private FiberCallContext observationOf(Fiber<?> fiber) {

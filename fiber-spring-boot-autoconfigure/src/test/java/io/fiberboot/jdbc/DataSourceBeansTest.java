@@ -28,6 +28,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.config.CustomScopeConfigurer;
+import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -103,6 +104,20 @@ class DataSourceBeansTest {
             JdbcDataSource h2 = new JdbcDataSource();
             h2.setURL(url("plain"));
             return h2;
+        }
+    }
+
+    static class Derived {
+        @Bean
+        HikariDataSource first() {
+            HikariDataSource pool = pool("first");
+            pool.setDriverClassName("org.h2.Driver");
+            return pool;
+        }
+
+        @Bean
+        DataSource second(HikariDataSource first) {
+            return DataSourceBuilder.derivedFrom(first).url(url("second")).build();
         }
     }
 
@@ -240,6 +255,17 @@ class DataSourceBeansTest {
 
             DataSource single = context.getBean(SingleConnectionDataSource.class);
             assertThat(database(single)).isEqualTo(database(single));
+        });
+    }
+
+    @Test
+    void poolCanBeDerivedFromTheProxyOfAnother() {
+        runner.withUserConfiguration(Derived.class).run(context -> {
+            HikariDataSource second = context.getBean("second", HikariDataSource.class);
+
+            assertThat(database(second)).startsWith("SECOND");
+            assertThat(waiting(context, "second")).isZero();
+            assertThat(refusesACancelledFiber(context, second)).isTrue();
         });
     }
 
