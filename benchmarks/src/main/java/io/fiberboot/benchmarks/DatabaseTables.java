@@ -82,7 +82,12 @@ final class DatabaseTables {
                 peers.addFirst(new Entry(UNPROTECTED, flood(Protection.NONE, Callers.BOTH, 0, hold)));
                 Probe ours = flood(Protection.GATE, Callers.BOTH, rate, hold);
                 rows.add(new Row(
-                        name(rate, hold), work(rate, hold), Metric.THROUGHPUT, ours, peers, atLeast(0.85, UNPROTECTED)));
+                        name(rate, hold),
+                        work(rate, hold),
+                        Metric.THROUGHPUT,
+                        ours,
+                        peers,
+                        atLeast(0.85, UNPROTECTED)));
             }
         }
         return new Table(

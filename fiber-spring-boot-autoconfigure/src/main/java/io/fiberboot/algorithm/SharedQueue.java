@@ -16,7 +16,7 @@ final class SharedQueue {
     private static final long EMPTY = Ranking.NONE;
 
     private volatile boolean backlogNext;
-private final SpinLock lock = new SpinLock();
+    private final SpinLock lock = new SpinLock();
 
     @GuardedBy("lock")
     private final TimeSharingQueue queue = new TimeSharingQueue();
@@ -105,9 +105,11 @@ private final SpinLock lock = new SpinLock();
         }
     }
 
-    boolean isBacklogNext() { return backlogNext; }
+    boolean isBacklogNext() {
+        return backlogNext;
+    }
 
-boolean isEmpty() {
+    boolean isEmpty() {
         return highestPriority == EMPTY;
     }
 
@@ -121,8 +123,11 @@ boolean isEmpty() {
         // Written only when it changes, so that siblings that watch it keep their copy of the cache line.
         long highest = queue.highestPriority();
         if (highestPriority != highest) {
-            highestPriority = highest; }
-if (backlogNext != queue.isBacklogNext()) { backlogNext = !backlogNext; }
+            highestPriority = highest;
+        }
+        if (backlogNext != queue.isBacklogNext()) {
+            backlogNext = !backlogNext;
+        }
         lock.unlock();
     }
 }

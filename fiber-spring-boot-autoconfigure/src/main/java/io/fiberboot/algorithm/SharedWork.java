@@ -68,9 +68,12 @@ public class SharedWork extends AlgorithmWithProperties<FiberProperties> impleme
     }
 
     @Override
-public boolean isBacklogNext() { return shared.isBacklogNext(); }
+    public boolean isBacklogNext() {
+        return shared.isBacklogNext();
+    }
 
-@Override public long highestReadyRank() {
+    @Override
+    public long highestReadyRank() {
         return Math.max(shared.highestPriority(), pinned.highestPriority());
     }
 

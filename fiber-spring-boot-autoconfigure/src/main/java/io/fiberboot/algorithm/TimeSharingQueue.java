@@ -69,14 +69,16 @@ final class TimeSharingQueue {
     }
 
     /** Tells whether the highest priority has several fibers, none of which is under way. */
-boolean isBacklogNext() {
-Lane fresh = unstarted.highest();
-if (fresh == null || fresh.size() < 2) { return false; }
-Lane begun = Lane.higher(boosted.highest(), underWay.highest());
-return begun == null || begun.priority < fresh.priority;
-}
+    boolean isBacklogNext() {
+        Lane fresh = unstarted.highest();
+        if (fresh == null || fresh.size() < 2) {
+            return false;
+        }
+        Lane begun = Lane.higher(boosted.highest(), underWay.highest());
+        return begun == null || begun.priority < fresh.priority;
+    }
 
-/** Removes the fiber that should run next, and says what its turn is charged to. */
+    /** Removes the fiber that should run next, and says what its turn is charged to. */
     @Nullable
     FiberContext poll(@Nullable TimeSharingQueue companion, TimeShares shares) {
         Lane boost = highestBoosted(companion, shares);

@@ -133,9 +133,12 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
     }
 
     @Override
-public boolean isBacklogNext() { return own.isBacklogNext(); }
+    public boolean isBacklogNext() {
+        return own.isBacklogNext();
+    }
 
-@Override public long highestReadyRank() {
+    @Override
+    public long highestReadyRank() {
         return Math.max(highestOwnPriority(), queues[watched].highestPriority());
     }
 

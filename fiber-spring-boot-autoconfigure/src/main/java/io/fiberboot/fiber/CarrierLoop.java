@@ -193,8 +193,10 @@ final class CarrierLoop {
     boolean runTurns() {
         while (!carriers.isAbandoned()) {
             carrier.collect();
-boolean hadHeld = held != null;
-if (!hadHeld && carriers.overtakings != null && pacer.pauseBeforePick(requireNonNull(carrier.ranking))) { carrier.collect(); }
+            boolean hadHeld = held != null;
+            if (!hadHeld && carriers.overtakings != null && pacer.pauseBeforePick(requireNonNull(carrier.ranking))) {
+                carrier.collect();
+            }
             Schedulable next = choose();
             if (next == null && !hadHeld && carrier.isOvertaking()) {
                 if (carrier.giveBack()) {
@@ -207,7 +209,7 @@ if (!hadHeld && carriers.overtakings != null && pacer.pauseBeforePick(requireNon
                     return true;
                 }
                 pacer.idled();
-next = carrier.awaitWork();
+                next = carrier.awaitWork();
             }
             if (next instanceof VirtualThreadContext fiber) {
                 if (!runTurn(fiber)) {

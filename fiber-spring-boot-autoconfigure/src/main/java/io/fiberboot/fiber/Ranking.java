@@ -23,12 +23,14 @@ public interface Ranking {
     long highestReadyRank();
 
     /**
- * Tells whether the next pick would start one of several new fibers, only because none that is under way is ready. The
- * carrier may then wait some microseconds for one.
- */
-default boolean isBacklogNext() { return false; }
+     * Tells whether the next pick would start one of several new fibers, only because none that is under way is ready. The
+     * carrier may then wait some microseconds for one.
+     */
+    default boolean isBacklogNext() {
+        return false;
+    }
 
-/** See {@link Algorithm#pickNext}. */
+    /** See {@link Algorithm#pickNext}. */
     @Nullable
     FiberContext pickNext();
 

@@ -92,7 +92,9 @@ final class Claim {
             return 0;
         }
         // What a holder inherits comes from the waiters. If it counted here, it would outlast the waiter that lent it.
-        return nested ? context.properties().getPriority() : context.properties().getEffectivePriority();
+        return nested
+                ? context.properties().getPriority()
+                : context.properties().getEffectivePriority();
     }
 
     void beginWait() {

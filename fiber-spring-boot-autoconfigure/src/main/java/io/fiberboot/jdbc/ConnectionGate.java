@@ -350,8 +350,9 @@ final class ConnectionGate {
         if (line(Kind.BACKGROUND).isEmpty() || now - backgroundGrantedAt < timeout) {
             return;
         }
-        List<Claim> background =
-                granted.stream().filter(holder -> holder.kind == Kind.BACKGROUND).toList();
+        List<Claim> background = granted.stream()
+                .filter(holder -> holder.kind == Kind.BACKGROUND)
+                .toList();
         if (background.stream().anyMatch(holder -> !holder.executing && now - holder.usedAt >= timeout)) {
             background.forEach(holder -> holder.stuck = true);
             stuck = background.size();

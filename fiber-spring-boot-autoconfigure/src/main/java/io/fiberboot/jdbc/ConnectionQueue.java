@@ -54,8 +54,8 @@ final class ConnectionQueue {
     private void awaitDecision(Claim claim) throws InterruptedException {
         if (claim.isFiber) {
             claim.decided().await();
-        } else if (!claim.decided().await(
-                claim.askedAt + timeoutNanos.getAsLong() - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+        } else if (!claim.decided()
+                .await(claim.askedAt + timeoutNanos.getAsLong() - System.nanoTime(), TimeUnit.NANOSECONDS)) {
             gate.expire(claim, System.nanoTime());
         }
     }

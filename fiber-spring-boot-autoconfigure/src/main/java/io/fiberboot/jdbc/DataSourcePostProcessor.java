@@ -112,7 +112,8 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
         DataSource proxy = (DataSource) factory.getProxy(beans.getBeanClassLoader());
         source.showThrough(proxy);
         // A prototype is never destroyed, and would stay in the list for ever.
-        if (!beans.containsBeanDefinition(name) || !beans.getBeanDefinition(name).isPrototype()) {
+        if (!beans.containsBeanDefinition(name)
+                || !beans.getBeanDefinition(name).isPrototype()) {
             wrapped.add(new Wrapped(target, proxy, source));
             listeners.forEach(source::introduceTo);
         }
@@ -124,7 +125,8 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
         boolean bare = dataSource instanceof Factory instance && instance.getCallback(0) == null;
         return !bare
                 && dataSource instanceof Advised advised
-                && Stream.of(advised.getAdvisors()).anyMatch(advisor -> advisor.getAdvice() instanceof ConnectionSource);
+                && Stream.of(advised.getAdvisors())
+                        .anyMatch(advisor -> advisor.getAdvice() instanceof ConnectionSource);
     }
 
     /** A final method would run on the proxy's own fields, which are empty. */

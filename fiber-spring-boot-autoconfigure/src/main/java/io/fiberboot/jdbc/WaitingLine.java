@@ -8,9 +8,8 @@ import java.util.TreeSet;
 
 /** The waiting claims of one kind, both by priority and by arrival. It is not thread-safe. */
 final class WaitingLine {
-    private static final Comparator<Claim> HIGHEST_FIRST = Comparator.<Claim>comparingInt(claim -> claim.priority)
-            .reversed()
-            .thenComparingLong(claim -> claim.ticket);
+    private static final Comparator<Claim> HIGHEST_FIRST =
+            Comparator.<Claim>comparingInt(claim -> claim.priority).reversed().thenComparingLong(claim -> claim.ticket);
 
     private final NavigableSet<Claim> byPriority = new TreeSet<>(HIGHEST_FIRST);
     private final SequencedSet<Claim> byArrival = new LinkedHashSet<>();

@@ -47,7 +47,8 @@ public class FiberCallConvention implements ObservationConvention<FiberCallConte
     public KeyValues getHighCardinalityKeyValues(FiberCallContext context) {
         KeyValues priority =
                 KeyValues.of("fiber.priority", Integer.toString(context.call().priority()));
-        KeyValues all = context.fiber().map(fiber -> priority.and(describe(fiber))).orElse(priority);
+        KeyValues all =
+                context.fiber().map(fiber -> priority.and(describe(fiber))).orElse(priority);
         return context.connectionWait()
                 .map(wait -> all.and("fiber.connection.wait.ms", text(wait)))
                 .orElse(all);

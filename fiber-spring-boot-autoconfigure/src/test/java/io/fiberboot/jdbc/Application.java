@@ -63,8 +63,7 @@ final class Application implements AutoCloseable {
         direct = new JdbcTemplate(new DriverManagerDataSource(url));
         direct.execute("drop table if exists fiber_item");
         direct.execute("create table fiber_item (id int primary key, amount int default 0)");
-        TestPropertyValues.of(REPORTS)
-                .applyTo(context);
+        TestPropertyValues.of(REPORTS).applyTo(context);
         context.registerBean("pool", HikariDataSource.class, () -> {
             HikariDataSource created = new HikariDataSource();
             created.setJdbcUrl(url);

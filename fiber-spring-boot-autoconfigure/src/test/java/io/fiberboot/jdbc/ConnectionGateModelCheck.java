@@ -42,7 +42,10 @@ class ConnectionGateModelCheck extends ModelCheck {
             Claim cancelled = requested(gate, claim(model, 1, 5));
             Claim next = requested(gate, claim(model, 2, 0));
 
-            return inParallel(() -> gate.release(holder, 0), () -> gate.release(holder, 0), () -> gate.release(cancelled, 0))
+            return inParallel(
+                            () -> gate.release(holder, 0),
+                            () -> gate.release(holder, 0),
+                            () -> gate.release(cancelled, 0))
                     .then(() -> {
                         check(isWokenWith(next, State.GRANTED), "the next waiter gets the connection");
                         check(gate.holders().size() == 1 && gate.waiting() == 0, "a second close frees nothing");

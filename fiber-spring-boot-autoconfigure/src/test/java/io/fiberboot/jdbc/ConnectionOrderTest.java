@@ -231,9 +231,11 @@ class ConnectionOrderTest {
     void childThatAHolderAwaitsUnseenGetsTheReserveInTheEnd() {
         start(2, SHORT);
 
-        app.at(-10, () -> app.transaction.execute(_ -> CompletableFuture.allOf(
-                                app.at(-10, () -> app.insert(1)), app.at(-10, () -> app.insert(2)))
-                        .join()))
+        app.at(
+                        -10,
+                        () -> app.transaction.execute(_ -> CompletableFuture.allOf(
+                                        app.at(-10, () -> app.insert(1)), app.at(-10, () -> app.insert(2)))
+                                .join()))
                 .join();
 
         assertThat(app.rows()).isEqualTo(2);

@@ -186,7 +186,8 @@ class DataSourceBeansTest {
                 .run(context -> {
                     Calls calls = context.getBean(Calls.class);
                     Fiber<?> blocked;
-                    try (Connection _ = context.getBean("east", DataSource.class).getConnection()) {
+                    try (Connection _ =
+                            context.getBean("east", DataSource.class).getConnection()) {
                         blocked = calls.at(0, () -> database(context.getBean("again", DataSource.class)));
                         eventually().until(() -> waiting(context, "east") == 1);
 
@@ -276,7 +277,9 @@ class DataSourceBeansTest {
                 assertThat(database(pool)).startsWith("SCOPED");
             }
 
-            assertThat(context.getBean(MeterRegistry.class).get("fiber.jdbc.reserve").gauges())
+            assertThat(context.getBean(MeterRegistry.class)
+                            .get("fiber.jdbc.reserve")
+                            .gauges())
                     .extracting(gauge -> gauge.getId().getTag("datasource"))
                     .containsExactly("scopedTarget.pool");
         });

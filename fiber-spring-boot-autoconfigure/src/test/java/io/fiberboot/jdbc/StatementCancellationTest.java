@@ -101,10 +101,12 @@ class StatementCancellationTest {
         start(where, 1);
         app.insert(1);
         int session = session();
-        Fiber<?> fiber = app.at(0, () -> app.transaction.execute(_ -> {
-            app.jdbc.update("update fiber_item set amount = 5");
-            return runSlowQuery();
-        }));
+        Fiber<?> fiber = app.at(
+                0,
+                () -> app.transaction.execute(_ -> {
+                    app.jdbc.update("update fiber_item set amount = 5");
+                    return runSlowQuery();
+                }));
         eventually().until(() -> slowQueries() == 1);
 
         assertThat(fiber.cancel(true)).isTrue();
@@ -142,11 +144,13 @@ class StatementCancellationTest {
         int session = session();
         app.jdbc.setFetchSize(1);
         CountDownLatch firstRow = new CountDownLatch(1);
-        Fiber<?> fiber = app.at(0, () -> app.transaction.execute(_ -> app.jdbc.query(
-                "select pg_sleep(600 * x) from generate_series(0, 1) x", (_, _) -> {
-                    firstRow.countDown();
-                    return true;
-                })));
+        Fiber<?> fiber = app.at(
+                0,
+                () -> app.transaction.execute(
+                        _ -> app.jdbc.query("select pg_sleep(600 * x) from generate_series(0, 1) x", (_, _) -> {
+                            firstRow.countDown();
+                            return true;
+                        })));
         firstRow.await();
         eventually().until(() -> sleepersInPostgres() == 1);
 

@@ -26,8 +26,8 @@ public final class LoadJump {
             Service service = new Service(Protection.GATE, true);
             service.flood(50, (_, _) -> {});
             int before = settled(reserveAt(service, rise ? LOW_RATE : 10 * LOW_RATE, Trial.window()));
-            List<Integer> samples =
-                    reserveAt(service, rise ? 10 * LOW_RATE : LOW_RATE, Trial.window().multipliedBy(2));
+            List<Integer> samples = reserveAt(
+                    service, rise ? 10 * LOW_RATE : LOW_RATE, Trial.window().multipliedBy(2));
             int after = settled(samples);
             System.out.println("The reserve went from " + before + " to " + after + ": " + samples);
             Metric.MILLIS.report((double) (samples.indexOf(after) * SAMPLE.toMillis()));
@@ -38,7 +38,11 @@ public final class LoadJump {
         Gauge reserve = service.meters.get("fiber.jdbc.reserve").gauge();
         CompletableFuture<Void> load = CompletableFuture.runAsync(
                 Trial.orDie(() -> service.callAtRandom(
-                        Callers.BOTH, rate, time, () -> Service.sleepInServer(service.urgentPool, QUERY_MILLIS), _ -> {})),
+                        Callers.BOTH,
+                        rate,
+                        time,
+                        () -> Service.sleepInServer(service.urgentPool, QUERY_MILLIS),
+                        _ -> {})),
                 task -> Thread.ofPlatform().start(task));
         List<Integer> samples = new ArrayList<>();
         for (long due = System.nanoTime(); !load.isDone(); due += SAMPLE.toNanos()) {

@@ -82,8 +82,10 @@ public final class Service {
                 .addFirst(new MapPropertySource(
                         "trial",
                         Map.of(
-                                "fiber.schedulers.default.threads", Trial.threads(),
-                                "fiber.schedulers.default.groups.exports.max-concurrency", BULK_CONNECTIONS)));
+                                "fiber.schedulers.default.threads",
+                                Trial.threads(),
+                                "fiber.schedulers.default.groups.exports.max-concurrency",
+                                BULK_CONNECTIONS)));
         context.registerBean(HikariDataSource.class, () -> bare);
         if (withMeters) {
             context.registerBean(MeterRegistry.class, () -> meters);
@@ -101,7 +103,8 @@ public final class Service {
         try (Connection connection = bare.getConnection();
                 Statement statement = connection.createStatement()) {
             statement.execute("create table if not exists fiber_price (id int primary key, cents int)");
-            statement.execute("insert into fiber_price select x, x from generate_series(1, 100) x on conflict do nothing");
+            statement.execute(
+                    "insert into fiber_price select x, x from generate_series(1, 100) x on conflict do nothing");
         }
     }
 

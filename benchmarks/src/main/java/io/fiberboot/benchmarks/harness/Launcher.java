@@ -40,7 +40,9 @@ final class Launcher {
     /** Builds a peer program when it is first needed, and returns false if a toolchain or server is missing. */
     boolean prepare(Probe probe) throws IOException, InterruptedException {
         if (probe instanceof Probe.Program program && program.main().isAnnotationPresent(NeedsVariable.class)) {
-            return System.getenv(program.main().getAnnotation(NeedsVariable.class).value()) != null;
+            return System.getenv(
+                            program.main().getAnnotation(NeedsVariable.class).value())
+                    != null;
         }
         if (!(probe instanceof Probe.Native peer)) {
             return true;

@@ -99,7 +99,8 @@ class OtherPoolsTest {
             settings.setPropertyValue("maxWait", -1);
         }
         return new ApplicationContextRunner()
-                .withConfiguration(AutoConfigurations.of(FiberAutoConfiguration.class, FiberJdbcAutoConfiguration.class))
+                .withConfiguration(
+                        AutoConfigurations.of(FiberAutoConfiguration.class, FiberJdbcAutoConfiguration.class))
                 .withUserConfiguration(Jobs.class)
                 .withBean("pool", type, () -> pool, definition -> definition.setDestroyMethodName("close"));
     }
