@@ -2,8 +2,8 @@ fiber:
   schedulers:
     default:
       groups:
-        # Fewer than the pool has connections, so that a quote always finds one.
-        exports: {max-concurrency: 17, queue-capacity: 5000, max-wait: 2m}
+        # As if the receiver of the uploads took only so many at once. The connection pool needs no group.
+        exports: {max-concurrency: 32, queue-capacity: 5000, max-wait: 2m}
     shipping:
       algorithm: earliestDeadline
       threads: 1

@@ -52,8 +52,9 @@ final class SharedQueue {
         lock.lock();
         try {
             (movable ? queue : pinned).add(fiber);
+            publish();
         } finally {
-            unlock();
+            lock.unlock();
         }
     }
 
@@ -66,9 +67,11 @@ final class SharedQueue {
         }
         lock.lock();
         try {
-            return queue.poll(alone ? null : pinned, shares);
+            FiberContext next = queue.poll(alone ? null : pinned, shares);
+            publish();
+            return next;
         } finally {
-            unlock();
+            lock.unlock();
         }
     }
 
@@ -81,27 +84,33 @@ final class SharedQueue {
         }
         lock.lock();
         try {
-            return queue.pollAbove(priority, alone ? null : pinned);
+            FiberContext next = queue.pollAbove(priority, alone ? null : pinned);
+            publish();
+            return next;
         } finally {
-            unlock();
+            lock.unlock();
         }
     }
 
     boolean reposition(FiberContext fiber, TimeSharingQueue pinned) {
         lock.lock();
         try {
-            return (fiber.is(ContextType.PINNED) ? pinned : queue).reposition(fiber);
+            boolean found = (fiber.is(ContextType.PINNED) ? pinned : queue).reposition(fiber);
+            publish();
+            return found;
         } finally {
-            unlock();
+            lock.unlock();
         }
     }
 
     boolean remove(FiberContext fiber, TimeSharingQueue pinned) {
         lock.lock();
         try {
-            return (fiber.is(ContextType.PINNED) ? pinned : queue).remove(fiber);
+            boolean found = (fiber.is(ContextType.PINNED) ? pinned : queue).remove(fiber);
+            publish();
+            return found;
         } finally {
-            unlock();
+            lock.unlock();
         }
     }
 
@@ -119,7 +128,7 @@ final class SharedQueue {
     }
 
     @GuardedBy("lock")
-    private void unlock() {
+    private void publish() {
         // Written only when it changes, so that siblings that watch it keep their copy of the cache line.
         long highest = queue.highestPriority();
         if (highestPriority != highest) {
@@ -128,6 +137,5 @@ final class SharedQueue {
         if (backlogNext != queue.isBacklogNext()) {
             backlogNext = !backlogNext;
         }
-        lock.unlock();
     }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
  * <p>One pick in 16 would do for that, but with long jobs it starts them faster than they end, until all are under way.
  * So the fibers that were let in this way get one pick in 16 between them, their later turns included. Short calls then
  * keep getting in past fibers that live for ever, while a long job that gets in holds the next one back. In case it never
- * ends, one such job is forgiven every half second.
+ * ends, one such job stops being counted every half second.
  */
 final class StartFloor {
     private static final int OTHERS = 15;

@@ -97,7 +97,7 @@ final class TimeSharingQueue {
             if (companion != null) {
                 companion.hadShare(lower.priority);
             }
-            return takeAt(lower.priority, companion);
+            return isBoosted(lower) ? take(lower) : takeAt(lower.priority, companion);
         }
         Turn inOrder = lower == null ? Turn.UNCONTESTED : Turn.PASSING;
         if (boost != null && (boost.priority == highest.priority || mayPassHigher)) {
@@ -149,11 +149,18 @@ final class TimeSharingQueue {
     }
 
     private @Nullable Lane oldestBelow(int priority) {
-        return Lane.older(underWay.oldestBelow(priority), unstarted.oldestBelow(priority));
+        return Lane.older(
+                boosted.oldestBelow(priority),
+                Lane.older(underWay.oldestBelow(priority), unstarted.oldestBelow(priority)));
+    }
+
+    private static boolean isBoosted(Lane lane) {
+        return lane.owner == ((TimeSharingQueue) lane.owner.queue).boosted;
     }
 
     /** Without this, one priority's old backlog would get every share, and those between it and the highest none. */
     private void hadShare(int priority) {
+        boosted.hadShare(priority, sequenceOwner.nextTicket++);
         underWay.hadShare(priority, sequenceOwner.nextTicket++);
         unstarted.hadShare(priority, sequenceOwner.nextTicket++);
     }

@@ -85,7 +85,10 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
             return null;
         }
         // This carrier's own fibers get their minimum share while a sibling has an endless supply of better ones.
-        boolean secondLook = outranked && !shares.isShareDue();
+        if (outranked && shares.isShareDue()) {
+            return null;
+        }
+        boolean secondLook = outranked;
         stealsInARow = secondLook ? (stealsInARow + 1) % (MOST_STEALS_IN_A_ROW + 1) : 0;
         if (stealsInARow == 0) {
             do {

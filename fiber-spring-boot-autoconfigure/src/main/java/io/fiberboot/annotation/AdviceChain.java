@@ -36,6 +36,9 @@ final class AdviceChain {
             if (position >= 0 && Transactions.PRESENT) {
                 CommitSeal.addTo(advised, FiberMethods.ALL);
             }
+            if (Transactions.PRESENT) {
+                QuietRollback.addTo(advised);
+            }
             RetryStop.addTo(advised);
         }
     }
@@ -45,8 +48,7 @@ final class AdviceChain {
         for (int index = advisors.length - 1; index > 0; index--) {
             Advisor advisor = advisors[index];
             if (advisor instanceof AsyncAnnotationAdvisor async) {
-                // A composed annotation, such as Spring Modulith's listener, may bring an @Async that nobody can
-                // remove.
+                // An annotation such as Modulith's listener brings an @Async that nobody can remove.
                 proxy.removeAdvisor(index);
                 proxy.addAdvisor(index, new ExceptFiberMethods(async));
             } else if (needsGuard(advisor) && !isGuarded(advisors, index)) {

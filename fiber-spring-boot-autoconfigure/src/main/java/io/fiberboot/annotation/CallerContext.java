@@ -28,6 +28,8 @@ import org.springframework.util.function.SingletonSupplier;
  * {@link TaskDecorator} beans run inside that context.
  *
  * <p>It is no {@code TaskDecorator} itself, because Spring Boot would then apply it to its own executors.
+ *
+ * @hidden
  */
 public final class CallerContext implements UnaryOperator<Runnable>, BeanFactoryAware, SmartInitializingSingleton {
     /** Also the key of Spring Security's own accessor. */

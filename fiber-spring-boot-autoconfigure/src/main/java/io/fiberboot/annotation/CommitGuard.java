@@ -11,6 +11,8 @@ import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
@@ -71,6 +73,22 @@ final class CommitGuard implements TransactionExecutionListener {
             }
         } else if (ThisFiber.beginCommit()) {
             ENDINGS.get().put(transaction, Ending.END_COMMIT);
+            if (TransactionSynchronizationManager.isSynchronizationActive()) {
+                TransactionSynchronizationManager.registerSynchronization(new EndAtCommit(transaction));
+            }
+        }
+    }
+
+    /** A listener hears of the commit only after the application's own callbacks, which a cancellation must reach. */
+    private record EndAtCommit(TransactionExecution transaction) implements TransactionSynchronization {
+        @Override
+        public int getOrder() {
+            return HIGHEST_PRECEDENCE;
+        }
+
+        @Override
+        public void afterCommit() {
+            end(transaction, false);
         }
     }
 

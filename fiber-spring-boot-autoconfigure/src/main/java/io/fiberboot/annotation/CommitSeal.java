@@ -43,7 +43,7 @@ final class CommitSeal implements MethodInterceptor {
 
     /** Tells whether the advice is a seal, or is always followed by one. */
     static boolean isSealOrTransaction(Advice advice) {
-        return advice == INSTANCE || advice instanceof TransactionInterceptor;
+        return advice == INSTANCE || advice instanceof QuietRollback || advice instanceof TransactionInterceptor;
     }
 
     @Override

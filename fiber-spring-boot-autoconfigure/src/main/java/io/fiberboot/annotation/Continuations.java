@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * loop. Each such part of the call gets a fiber that continues the first.
  *
  * <p>The caller's context can be captured only on the caller, so every part runs in the one task that was decorated
- * there. Decorators may keep state in that task, so a part starts once the one before has left it. But that one may be
- * waiting for the thread that proceeds. It then lends its place in the group, and keeps it until the borrower has ended.
+ * there. Decorators may keep state in that task, so a part starts once the one before has left it. If the earlier part
+ * waits for the later one instead, the later one borrows its place in the group, and the earlier ends after it.
  */
 final class Continuations {
     private static final ScopedValue<Part> PART = ScopedValue.newInstance();
@@ -136,7 +136,7 @@ final class Continuations {
         return true;
     }
 
-    /** Gives up the hold if there is none. */
+    /** Returns the next borrower to wait for, or gives up the hold if none is left. */
     private synchronized @Nullable Fiber<?> nextBorrower() {
         if (borrowers.isEmpty()) {
             holder = null;

@@ -79,7 +79,7 @@ final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
         try {
             return runPart(invocation::proceed);
         } catch (Throwable failure) {
-            // Reported here, the handler sees the caller's context. After a cancellation, its reason is the news.
+            // Reported here, the handler sees the caller's context. A cancellation is reported by ended.
             if (unwatched && !ThisFiber.isCancelled()) {
                 report(failure);
             }

@@ -85,7 +85,7 @@ final class FiberMethod {
             Continuations continuations =
                     new Continuations(call, route, properties -> customize(properties, invocation));
             CallGuard.attach(invocation, continuations);
-            fiber = fiber.decorator(continuations::decorateFirst);
+            fiber = fiber.continuable().decorator(continuations::decorateFirst);
         }
         if (afterCommit) {
             fiber = deferUntilCommit(call, fiber);

@@ -9,7 +9,7 @@
  *   <li>{@code CallGuard} stands behind other advice. It stops a cancelled call, and has {@code Continuations} bring
  *       one back from a foreign thread. {@code RetryStop} ends the retries of any bean on a cancelled fiber.
  *   <li>{@code CommitSeal} decides between a cancellation and the method's own commit, and {@code CommitGuard} any
- *       other. {@code CommitGate} holds a call until its caller has committed.
+ *       other, with {@code QuietRollback}. {@code CommitGate} holds a call until its caller has committed.
  * </ul>
  */
 @NullMarked

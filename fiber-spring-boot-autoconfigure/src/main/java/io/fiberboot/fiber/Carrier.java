@@ -47,16 +47,16 @@ final class Carrier {
     long migrations;
 
     /** While turns that this carrier has overtaken go on, it runs only fibers above the highest of their ranks. */
-    private long floor = Ranking.NONE;
+    private long overtakenRank = Ranking.NONE;
 
     /** The loop of the latest of those turns, which links to the others. */
     private @Nullable CarrierLoop overtaken;
 
-    /** Whether a fiber has run beside that turn yet. The one that asked may have found another carrier first. */
+    /** Whether a fiber has run beside that turn yet. Only then does it count as an overtaking. */
     private boolean hasOvertaken;
 
-    /** The rank that the present turn had when it began. A reader on another thread may get that of an earlier one. */
-    long rankAtPick;
+    /** The highest rank that the present turn has had. A race with a promoter can only cost or waste one overtaking. */
+    long highestRankOfTurn;
 
     /** When the present turn began, once any fiber has outranked a turn. */
     private volatile long turnBegan = System.nanoTime();
@@ -139,17 +139,17 @@ final class Carrier {
         if (rank == Ranking.NONE) {
             holder.handedOff();
         } else {
-            holder.rankAtPick = rankAtPick;
+            holder.highestRankOfTurn = highestRankOfTurn;
             holder.earlierOvertaken = overtaken;
             overtaken = holder;
-            floor = Math.max(floor, rank);
+            overtakenRank = Math.max(overtakenRank, rank);
             hasOvertaken = false;
         }
         return true;
     }
 
     /** Follows the ranks of the overtaken turns, and forgets those that have ended or are blocked. */
-    private void updateFloor() {
+    private void updateOvertakenRank() {
         long highest = Ranking.NONE;
         CarrierLoop later = null;
         for (CarrierLoop turn = overtaken; turn != null; turn = turn.earlierOvertaken) {
@@ -168,11 +168,11 @@ final class Carrier {
                 later.earlierOvertaken = turn.earlierOvertaken;
             }
         }
-        floor = highest;
+        overtakenRank = highest;
     }
 
     boolean isOvertaking() {
-        return floor != Ranking.NONE;
+        return overtakenRank != Ranking.NONE;
     }
 
     /**
@@ -182,7 +182,7 @@ final class Carrier {
     boolean giveBack() {
         mayHaveSurplus = true;
         shareSurplus();
-        challengeForWaiting(requireNonNull(carriers.overtakings), floor);
+        challengeForWaiting(requireNonNull(carriers.overtakings), overtakenRank);
         CarrierLoop former = requireNonNull(overtaken);
         overtaken = former.earlierOvertaken;
         if (!former.resumeAs(turn() + 1)) {
@@ -190,10 +190,10 @@ final class Carrier {
         }
         carriers.spares.displaced.decrementAndGet();
         if (overtaken == null) {
-            floor = Ranking.NONE;
+            overtakenRank = Ranking.NONE;
         }
         mayHaveSurplus = true;
-        rankAtPick = former.rankAtPick;
+        highestRankOfTurn = former.highestRankOfTurn;
         turnBegan = System.nanoTime() - Standby.OVERTAKE_AFTER_NANOS;
         loop = former;
         beginTurn();
@@ -207,8 +207,8 @@ final class Carrier {
     void collect() {
         if (carriers.overtakings != null) {
             standby.clearChallenge();
-            if (floor != Ranking.NONE) {
-                updateFloor();
+            if (overtakenRank != Ranking.NONE) {
+                updateOvertakenRank();
             }
         }
         receiveMail();
@@ -301,7 +301,7 @@ final class Carrier {
     /** Asks the algorithm who is next, and takes ownership of the answer. */
     @Nullable
     Schedulable pick() {
-        long above = floor;
+        long above = overtakenRank;
         FiberContext picked = above == Ranking.NONE
                 ? algorithm.pickNext()
                 : requireNonNull(ranking).pickAbove(above);
@@ -359,8 +359,8 @@ final class Carrier {
             return;
         }
         long rank = rankOf(fiber);
-        if (rankAtPick != rank) {
-            rankAtPick = rank;
+        if (highestRankOfTurn != rank) {
+            highestRankOfTurn = rank;
         }
         if (overtakings.lowersTheLowest(rank)) {
             receiveMail();
@@ -369,7 +369,7 @@ final class Carrier {
         if (overtakings.isContested()) {
             turnBegan = System.nanoTime();
         }
-        if (floor != Ranking.NONE && !hasOvertaken) {
+        if (overtakenRank != Ranking.NONE && !hasOvertaken) {
             hasOvertaken = true;
             overtakings.count.increment();
         }

@@ -45,7 +45,7 @@ final class CarrierLoop {
     @Nullable
     CarrierLoop earlierOvertaken;
 
-    long rankAtPick;
+    long highestRankOfTurn;
 
     /** The carrier's number for the present turn if that has been given back to it, or {@link #LEFT}. */
     private final AtomicLong resumedAs = new AtomicLong();
@@ -349,7 +349,7 @@ final class CarrierLoop {
             long latest = resumedAs.get();
             if (latest > tried) {
                 while (carrier.turn() < latest) {
-                    Parker.tryYield(); // The other thread has two stores to go.
+                    Parker.tryYield(); // The spare is about to begin that turn.
                 }
                 if (carrier.endTurn(latest)) {
                     return true;

@@ -33,7 +33,10 @@ final class DerivedFuture<T extends @Nullable Object> extends FiberAwareFuture<T
     /** Records that either its first source or a second completes a stage, and returns it. */
     static <U extends @Nullable Object> CompletableFuture<U> orElse(
             CompletionStage<?> source, CompletableFuture<U> stage) {
-        ((DerivedFuture<U>) stage).markMayCompleteAlone();
+        if (!(stage instanceof DerivedFuture<U> derived)) {
+            return stage; // The second source was done, and has made the stage itself.
+        }
+        derived.markMayCompleteAlone();
         return needing(source, stage);
     }
 

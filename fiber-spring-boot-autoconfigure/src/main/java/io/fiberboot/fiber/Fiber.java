@@ -42,6 +42,15 @@ public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture
         return DerivedFuture.relay(CompletableFuture.allOf(futures), futures);
     }
 
+    /**
+     * Returns the fibers that a thread or a fiber is waiting for, through any number of joins and with any timeout.
+     *
+     * @hidden
+     */
+    public static List<Fiber<?>> awaitedBy(Thread thread) {
+        return Joins.fibersAwaitedBy(thread);
+    }
+
     /** Returns the fiber as algorithms see it. */
     public abstract FiberContext context();
 

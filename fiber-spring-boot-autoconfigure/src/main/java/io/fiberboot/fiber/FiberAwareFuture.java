@@ -95,24 +95,41 @@ abstract class FiberAwareFuture<T extends @Nullable Object> extends CompletableF
 
     @Override
     public T join() {
-        if (!isDone()) {
-            Joins.awaitUninterruptibly(this);
+        if (isDone() || Joins.awaitUninterruptibly(this)) {
+            return super.join();
         }
-        return super.join();
+        Joins.beginOwnWait(this);
+        try {
+            return super.join();
+        } finally {
+            Joins.endOwnWait();
+        }
     }
 
     @Override
     public T get() throws InterruptedException, ExecutionException {
-        if (!isDone()) {
-            Joins.await(this, Deadlines.NONE);
+        if (isDone() || Joins.await(this, Deadlines.NONE)) {
+            return super.get();
         }
-        return super.get();
+        Joins.beginOwnWait(this);
+        try {
+            return super.get();
+        } finally {
+            Joins.endOwnWait();
+        }
     }
 
     @Override
     public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        boolean waited = !isDone() && Joins.await(this, Deadlines.after(unit.toNanos(timeout)));
-        return super.get(waited ? 0 : timeout, unit);
+        if (isDone() || Joins.await(this, Deadlines.after(unit.toNanos(timeout)))) {
+            return super.get(0, unit);
+        }
+        Joins.beginOwnWait(this);
+        try {
+            return super.get(timeout, unit);
+        } finally {
+            Joins.endOwnWait();
+        }
     }
 
     @Override

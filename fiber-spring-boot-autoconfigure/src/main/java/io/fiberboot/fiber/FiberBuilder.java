@@ -33,6 +33,7 @@ public final class FiberBuilder {
     private @Nullable Consumer<@Nullable Throwable> whenEnded;
     private @Nullable CompletionStage<?> trigger;
     private @Nullable SpawnedFiber<?> call;
+    private boolean continuable;
 
     FiberBuilder(FiberManager manager, CarrierGroup carriers) {
         this.manager = manager;
@@ -79,6 +80,16 @@ public final class FiberBuilder {
      */
     public FiberBuilder continuing(Fiber<?> call) {
         this.call = (SpawnedFiber<?>) call;
+        return this;
+    }
+
+    /**
+     * Says that other fibers may continue this one, which so has not terminated before its future is done.
+     *
+     * @hidden
+     */
+    public FiberBuilder continuable() {
+        this.continuable = true;
         return this;
     }
 
@@ -185,8 +196,9 @@ public final class FiberBuilder {
         SpawnedFiber<T> fiber = new SpawnedFiber<>(name, carriers.place(parent, pinned), pinned, parent);
         FiberProperties properties = carriers.newProperties(fiber.context);
         fiber.context.initProperties(properties);
-        if (admission != null || whenEnded != null || call != null) {
+        if (admission != null || whenEnded != null || call != null || continuable) {
             FiberExtras extras = fiber.extras();
+            extras.continuable = continuable;
             extras.admission = admission;
             extras.whenEnded = whenEnded;
             extras.call = call == null ? null : call.outcome;
@@ -213,7 +225,8 @@ public final class FiberBuilder {
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
     private void continueCall(SpawnedFiber<?> continued, SpawnedFiber<?> fiber) {
-        continued.extras().continuation = fiber;
+        continued.extras().continuedBy(fiber);
+        fiber.context.markAwaited();
         Loans.update(continued);
         continued.whenComplete((_, _) -> {
             if (continued.outcome.isAborted()) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A fiber as algorithms and synchronisation objects see it. A thread that is not a fiber has one too, of type
- * {@link ContextType#MAIN}, so the same code can make either wait. A illegalState precondition throws
+ * {@link ContextType#MAIN}, so the same code can make either wait. A broken precondition throws
  * {@link IllegalStateException}.
  */
 public abstract class FiberContext extends Message implements Comparable<FiberContext> {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What few fibers have, kept apart so that the others stay small. */
 final class FiberExtras {
+    private static final VarHandle CONTINUATIONS = Handles.find(MethodHandles.lookup(), "continuations", int.class);
     private static final VarHandle TERMINATED =
             Handles.find(MethodHandles.lookup(), "terminated", FiberAwareFuture.class);
 
@@ -29,8 +30,14 @@ final class FiberExtras {
     @Nullable
     Outcome call;
 
+    /** Whether other fibers may continue this one. */
+    boolean continuable;
+
     /** The latest fiber that continues this one. */
     volatile @Nullable Fiber<?> continuation;
+
+    /** How many fibers have continued this one. Each is a dependent stage, but nobody's interest in the result. */
+    volatile int continuations;
 
     volatile @Nullable Alarm timeout;
 
@@ -41,6 +48,11 @@ final class FiberExtras {
 
     /** Touched only by the fiber itself. */
     private @Nullable Deque<Runnable> exitHooks;
+
+    void continuedBy(Fiber<?> fiber) {
+        continuation = fiber;
+        CONTINUATIONS.getAndAdd(this, 1);
+    }
 
     /** Calls off the timeout, and tells the callback of the outcome. */
     void ended(@Nullable Throwable failure) {

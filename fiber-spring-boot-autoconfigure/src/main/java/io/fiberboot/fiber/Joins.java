@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,13 +20,16 @@ final class Joins {
     /** How many fibers one wait counts as under way. A whole fan-out would all start at once. */
     private static final int MOST_MARKED = 16;
 
+    /** What the threads that wait by themselves are waiting for. */
+    private static final Map<Thread, FiberAwareFuture<?>> THREADS = new ConcurrentHashMap<>();
+
     private Joins() {}
 
-    /** Waits through interrupts, which stay set, unless the calling fiber is cancelled. */
-    static void awaitUninterruptibly(FiberAwareFuture<?> future) {
+    /** Waits through interrupts, which stay set, unless the calling fiber is cancelled. Returns false if the caller must wait by itself. */
+    static boolean awaitUninterruptibly(FiberAwareFuture<?> future) {
         FiberContext waiter = begin(future);
         if (waiter == null) {
-            return;
+            return false;
         }
         boolean interrupted = false;
         try {
@@ -37,6 +42,7 @@ final class Joins {
                 }
                 waiter.park(future, Deadlines.NONE);
             }
+            return true;
         } finally {
             end(future, waiter);
             if (interrupted) {
@@ -65,6 +71,14 @@ final class Joins {
         } finally {
             end(future, waiter);
         }
+    }
+
+    static void beginOwnWait(FiberAwareFuture<?> future) {
+        THREADS.put(Thread.currentThread(), future);
+    }
+
+    static void endOwnWait() {
+        THREADS.remove(Thread.currentThread());
     }
 
     private static @Nullable FiberContext begin(FiberAwareFuture<?> future) {
@@ -136,5 +150,24 @@ final class Joins {
             }
         }
         return needed;
+    }
+
+    /** Returns every fiber that a thread or a fiber is waiting for, through any number of joins. */
+    static List<Fiber<?>> fibersAwaitedBy(Thread thread) {
+        FiberAwareFuture<?> first = thread.getUncaughtExceptionHandler() instanceof VirtualThreadContext fiber
+                ? fiber.joining
+                : THREADS.get(thread);
+        List<Fiber<?>> fibers = new ArrayList<>();
+        Set<FiberAwareFuture<?>> seen = new HashSet<>();
+        Deque<FiberAwareFuture<?>> pending = new ArrayDeque<>();
+        for (FiberAwareFuture<?> next = first; next != null; next = pending.poll()) {
+            if (!next.isDone() && seen.add(next)) {
+                pending.addAll(next.awaited());
+                if (next instanceof Fiber<?> fiber) {
+                    fibers.add(fiber);
+                }
+            }
+        }
+        return fibers;
     }
 }

@@ -82,8 +82,11 @@ final class Outcome {
 
     private static final int WITHHOLDING = 1 << 8;
     private static final int SHIELDED = 1 << 9;
+    /** The seal is that of a fiber which continues this one. Being chained to that fiber then lets no timeout in. */
+    private static final int SEALED_BY_CONTINUATION = 1 << 10;
+
     /** The bits from here up count the commits under way, as one may run in the callback of another. */
-    private static final int COMMIT = 1 << 10;
+    private static final int COMMIT = 1 << 11;
 
     private record Result(@Nullable Object value, @Nullable Throwable failure) {}
 
@@ -132,7 +135,7 @@ final class Outcome {
         Result result = new Result(null, owner.cancellation());
         long deadline = Deadlines.NONE;
         Runnable rest;
-        // A sealed body's stage can still time out, but its work is done: true from here would be a lie.
+        // Unlike a timeout, this never ends a sealed body's stage: true would say that nothing was committed.
         while ((rest = decide(result, interrupt, false)) == null && mayWait && isOpen(state) && !isSealed()) {
             if (deadline == Deadlines.NONE) {
                 deadline = Deadlines.after(COMMIT_PATIENCE);
@@ -152,8 +155,8 @@ final class Outcome {
      * Gives the fiber a result from outside. Returns what the winner must then run, which includes other people's
      * callbacks, or null if it is too late.
      *
-     * @param comesOnce whether this is a timeout or a shutdown. If a seal refuses it, it strikes should the fiber go on
-     *     after all. Any result that a commit holds up strikes after that commit.
+     * @param comesOnce whether this is a timeout or a shutdown. If a seal refuses it, it is applied when the seal
+     *     is taken back or the body returns a stage. Any result that a commit holds up is applied after that commit.
      */
     @Nullable
     Runnable abort(@Nullable Object value, @Nullable Throwable failure, boolean comesOnce) {
@@ -174,8 +177,17 @@ final class Outcome {
         return rest != null;
     }
 
-    /** Lets a result strike that a seal or a commit has held up. */
-    void applyPostponed() {
+    /** Says that the body has returned a stage. A timeout may end the wait for that, whatever has been sealed. */
+    void followsStage() {
+        applyPostponed();
+        Outcome call = owner.call();
+        if (call != null && isSealed()) {
+            call.letGo(SEALED_BY_CONTINUATION);
+        }
+    }
+
+    /** Applies a result that a seal or a commit has held up. */
+    private void applyPostponed() {
         Result result = postponed;
         Runnable rest = result == null ? null : decide(result, true, true);
         if (rest != null) {
@@ -188,7 +200,8 @@ final class Outcome {
         while (true) {
             int present = state;
             int phase = present & PHASE;
-            boolean refusedBySeal = (present & SEALED) != 0 && !(phase == CHAINED && evenIfChainedAndSealed);
+            boolean refusedBySeal = (present & SEALED_BY_CONTINUATION) != 0
+                    || ((present & SEALED) != 0 && !(phase == CHAINED && evenIfChainedAndSealed));
             if (!isOpen(present) || refusedBySeal || present >= COMMIT) {
                 return null;
             }
@@ -256,7 +269,7 @@ final class Outcome {
     private boolean hold(int mark) {
         if (tryHold(mark)) {
             Outcome call = owner.call();
-            if (call == null || call.tryHold(mark)) {
+            if (call == null || call.tryHold(forCall(mark))) {
                 return true;
             }
             letGo(mark);
@@ -284,8 +297,12 @@ final class Outcome {
         letGo(mark);
         Outcome call = owner.call();
         if (call != null) {
-            call.letGo(mark);
+            call.letGo(forCall(mark));
         }
+    }
+
+    private static int forCall(int mark) {
+        return mark == SEALED ? SEALED | SEALED_BY_CONTINUATION : mark;
     }
 
     private void letGo(int mark) {

@@ -68,8 +68,7 @@ final class Overtakings {
             summon(victim, rank);
             return;
         }
-        // A carrier between two turns may have emptied the inbox before the fiber came, and be about to run a lower
-        // one.
+        // A carrier between two turns may have missed the fiber, and be about to run a lower one.
         for (Carrier carrier : carriers.members) {
             if (carrier != except && carrier.runningRank() < rank) {
                 summon(carrier, rank);
@@ -83,8 +82,11 @@ final class Overtakings {
         long rank = carrier.rankOf(fiber);
         lowersTheLowest(rank);
 
-        if (rank < carrier.rankAtPick) {
-            challenge(carrier.rankAtPick, carrier);
+        long highest = carrier.highestRankOfTurn;
+        if (rank < highest) {
+            challenge(highest, carrier);
+        } else {
+            carrier.highestRankOfTurn = rank;
         }
     }
 

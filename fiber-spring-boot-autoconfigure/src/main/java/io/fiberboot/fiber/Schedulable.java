@@ -34,7 +34,7 @@ abstract class Schedulable extends FiberContext {
     private static final VarHandle STATE = Handles.find(MethodHandles.lookup(), "state", int.class);
     private static final VarHandle NOTICES = Handles.find(MethodHandles.lookup(), "notices", byte.class);
 
-    /** One notice would do for the value. Several keep the order among fibers that are changed in turn. */
+    /** Each change gets a notice, up to this many, so that fibers are requeued in the order of their changes. */
     private static final byte MOST_NOTICES = 16;
 
     final boolean pinned;

@@ -37,7 +37,7 @@ final class SpareThreads {
     private final Deque<Carrier> unwatched;
 
     @GuardedBy("lock")
-    private final Deque<Parker> parked = new ArrayDeque<>();
+    private final Deque<Parker> parked;
 
     @GuardedBy("lock")
     private int threads;
@@ -52,6 +52,7 @@ final class SpareThreads {
         this.carriers = carriers;
         this.limit = carriers.settings.spareThreads();
         this.limitForBlocked = limit - (overtakes ? Math.min(2 * carriers.settings.threads(), limit / 8) : 0);
+        this.parked = new ArrayDeque<>(Math.min(limit, 4096)); // So that parking allocates nothing.
         this.unwatched = new ArrayDeque<>(carriers.settings.threads());
     }
 

@@ -223,7 +223,7 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
             Joins.markAwaited(this);
         }
         Loans.update(this);
-        outcome.applyPostponed();
+        outcome.followsStage();
         terminated = true;
         signalTerminated();
     }
@@ -243,9 +243,14 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
     private void cancelIfOwned(@Nullable Object stage, int ownDependents) {
         if (stage instanceof SpawnedFiber<?> child
                 && child.parent == (int) context.id()
-                && child.getNumberOfDependents() <= ownDependents) {
+                && child.interestedStages() <= ownDependents) {
             Chains.cancel(child);
         }
+    }
+
+    private int interestedStages() {
+        FiberExtras present = extras;
+        return getNumberOfDependents() - (present == null ? 0 : present.continuations);
     }
 
     @Override
@@ -459,7 +464,7 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
 
     @Override
     boolean mayCompleteAlone() {
-        // If it times out in its group's queue, it is lost either way, and a deadlock is the better explanation.
+        // A timeout in a group's queue does not count: the fiber fails in any case, and should be told why.
         FiberExtras present = extras;
         return super.mayCompleteAlone()
                 || (present != null && present.timeout != null && context.state() != Schedulable.ADMITTING);
@@ -484,7 +489,9 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
         if (terminated || (isDone() && outcome.isDecided() && !outcome.isCancelledWhileStarted())) {
             signal.complete(null);
         }
-        return signal.thenCompose(_ -> {
+        // Advice may go on with a call for as long as its future is open.
+        CompletableFuture<?> over = present.continuable ? signal.thenCompose(_ -> handle((_, _) -> true)) : signal;
+        return over.thenCompose(_ -> {
             Fiber<?> continuation = present.continuation;
             return continuation == null ? signal : continuation.terminated();
         });

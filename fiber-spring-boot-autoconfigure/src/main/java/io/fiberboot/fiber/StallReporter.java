@@ -18,7 +18,7 @@ final class StallReporter {
         this.carriers = carriers;
     }
 
-    /** Returns at once, and does not throw. */
+    /** Reports on another thread, and does not throw. */
     void report(Stall stall) {
         try {
             carriers.runCallback(() -> {

@@ -209,7 +209,7 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
     @Override
     void propertiesChanged() {
         reorder();
-        // A ready fiber is the usual case, and among many its future is one more cache miss.
+        // The state is tested first: a ready fiber is not chained, and reading its future would miss the cache.
         if (joining != null || (state() != READY && future.outcome.isChained())) {
             Loans.update(future);
         }

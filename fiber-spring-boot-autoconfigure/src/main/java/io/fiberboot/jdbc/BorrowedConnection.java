@@ -28,6 +28,7 @@ final class BorrowedConnection {
     // Like the connection itself, these are used by one thread at a time.
     private boolean hasExecuted;
     private boolean mayHaveUncommittedWork;
+    private boolean unwrapped;
 
     BorrowedConnection(ConnectionSource source, Claim claim, Connection pooled) {
         this.source = source;
@@ -46,7 +47,23 @@ final class BorrowedConnection {
 
     /** Makes a call that may do I/O, and that a cancelled fiber may make too. */
     <T extends @Nullable Object, E extends Throwable> T guard(Computation<T, E> call) throws E {
-        return isOnFiber() ? new DriverCall(this, null).run(call) : call.call();
+        if (!isOnFiber()) {
+            return call.call();
+        }
+        DriverCall driverCall = new DriverCall(this, null);
+        return driverCall.<T, E>run(() -> {
+            if (ThisFiber.isCancelled()) {
+                driverCall.stopInBackground();
+            }
+            return call.call();
+        });
+    }
+
+    /** Hands out an object of the driver's, through which work may be done unseen from then on. */
+    @Nullable
+    Object unwrap(Call call) throws Throwable {
+        unwrapped = true;
+        return guard(call);
     }
 
     /** Runs a statement. */
@@ -110,18 +127,21 @@ final class BorrowedConnection {
 
     /** Switching auto-commit on commits the open transaction. */
     void switchOnAutoCommit(Call call) throws Throwable {
-        if (!mayHaveUncommittedWork || !isOnFiber() || isAutoCommitting()) {
+        if (!(mayHaveUncommittedWork || unwrapped) || !isOnFiber() || isAutoCommitting()) {
             guard(call);
             mayHaveUncommittedWork = false;
             return;
         }
+        boolean losesWork = mayHaveUncommittedWork;
         try {
             commit(call);
         } catch (CancellationException rolledBack) {
             if (!distrusted) {
                 guard(call);
             }
-            throw rolledBack;
+            if (losesWork) {
+                throw rolledBack;
+            }
         }
     }
 
@@ -160,7 +180,7 @@ final class BorrowedConnection {
 
     private void rollBackQuietly() {
         try {
-            if (mayHaveUncommittedWork && !isAutoCommitting()) {
+            if (!isAutoCommitting()) {
                 this.<Boolean, SQLException>guard(() -> {
                     pooled.rollback();
                     return true;

@@ -51,6 +51,10 @@ final class Claim {
 
     Kind kind = Kind.FOREGROUND;
     int priority;
+
+    /** How many connections stay held until this claim is served, by its caller or by those who wait for it. */
+    int depth;
+
     long ticket;
     long usedAt;
 
@@ -76,9 +80,9 @@ final class Claim {
     }
 
     /** Reads the caller's priority, and derives the kind from it. */
-    void classify(boolean nested) {
-        priority = presentPriority(nested);
-        if (nested) {
+    void classify() {
+        priority = presentPriority();
+        if (depth > 0) {
             kind = Kind.NESTED;
         } else if (priority < 0) {
             kind = Kind.BACKGROUND;
@@ -87,12 +91,12 @@ final class Claim {
         }
     }
 
-    int presentPriority(boolean nested) {
+    int presentPriority() {
         if (context == null) {
             return 0;
         }
         // What a holder inherits comes from the waiters. If it counted here, it would outlast the waiter that lent it.
-        return nested
+        return depth > 0
                 ? context.properties().getPriority()
                 : context.properties().getEffectivePriority();
     }

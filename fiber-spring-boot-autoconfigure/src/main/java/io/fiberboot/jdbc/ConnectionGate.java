@@ -11,6 +11,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
@@ -27,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class ConnectionGate {
     /** As in a group's queue, one grant in this many goes to the longest waiter, so that no priority starves. */
     static final int FAIR_TURN = 16;
-
-    /** How long the last connection stays set aside after a fiber has made a nested claim. */
-    static final long NESTING_MEMORY = TimeUnit.MINUTES.toNanos(1);
 
     /** How long fibers at priority zero are kept from the last connection, at most, to see whether they nest. */
     static final long PROBATION = TimeUnit.SECONDS.toNanos(1);
@@ -48,6 +47,8 @@ final class ConnectionGate {
     private final SpinLock lock = new SpinLock();
 
     private volatile int highestWaiting = Integer.MIN_VALUE;
+
+    @SuppressWarnings("UnnecessaryLambda") // It is taken back by identity.
     private final IntSupplier donor = () -> highestWaiting;
 
     private volatile int waiting;
@@ -70,8 +71,7 @@ final class ConnectionGate {
     private final Reserve reserve;
 
     /** Wake-ups and notices, which must wait until the lock is free. */
-    @GuardedBy("lock")
-    private List<Runnable> afterUnlock = new ArrayList<>();
+    private final Queue<Runnable> afterUnlock = new ConcurrentLinkedQueue<>();
 
     @GuardedBy("lock")
     private boolean engaged;
@@ -83,7 +83,11 @@ final class ConnectionGate {
     private long turns;
 
     @GuardedBy("lock")
-    private long nestingUntil;
+    private final Nesting nesting;
+
+    /** Whether a nested claim has been refused to end a stall, and no connection has come back since. */
+    @GuardedBy("lock")
+    private boolean victimFreedNothing;
 
     @GuardedBy("lock")
     private boolean probationPassed;
@@ -98,7 +102,7 @@ final class ConnectionGate {
         this.poolSize = poolSize;
         reserve = new Reserve(now);
         servedAt = now;
-        nestingUntil = now;
+        nesting = new Nesting(lines.get(Kind.NESTED.ordinal()), now);
         backgroundGrantedAt = now;
     }
 
@@ -108,19 +112,21 @@ final class ConnectionGate {
     void request(Claim claim, long now) {
         lock.lock();
         try {
-            claim.classify(false);
+            claim.classify();
             engaged |= claim.isFiber || claim.priority != 0;
-            if (engaged && holdsOne(claim.thread)) {
-                markNested(claim, now);
+            int depth = engaged ? depthOfNext(claim.thread) : 0;
+            if (depth > 0) {
+                markNested(claim, depth, now);
             }
-            if (!engaged || (waiting == 0 && mayTake(claim.kind, now))) {
+            if (!engaged || (waiting == 0 && mayTake(claim, now))) {
                 grant(claim, now);
             } else {
                 enqueue(claim);
                 dispatch(now);
             }
         } finally {
-            unlock();
+            lock.unlock();
+            runWhatIsDue();
         }
     }
 
@@ -153,7 +159,8 @@ final class ConnectionGate {
                 dispatch(now);
             }
         } finally {
-            unlock();
+            lock.unlock();
+            runWhatIsDue();
         }
     }
 
@@ -170,31 +177,40 @@ final class ConnectionGate {
                 dispatch(now);
             }
         } finally {
-            unlock();
+            lock.unlock();
+            runWhatIsDue();
         }
     }
 
-    /** Moves a waiting claim whose caller's priority has changed, or for which a holder has turned out to wait. */
-    void reconsider(Claim claim, boolean awaitedByHolder, long now) {
+    /** Moves a waiting claim whose caller's priority has changed. */
+    void reconsider(Claim claim, long now) {
         lock.lock();
         try {
-            if (claim.state != State.WAITING) {
-                return;
-            }
-            boolean nested = claim.kind == Kind.NESTED;
-            if (awaitedByHolder && !nested) {
+            if (claim.state == State.WAITING && claim.priority != claim.presentPriority()) {
                 dequeue(claim);
-                markNested(claim, now);
-            } else if (claim.priority != claim.presentPriority(nested)) {
-                dequeue(claim);
-                claim.classify(nested);
-            } else {
-                return;
+                claim.classify();
+                enqueue(claim);
+                dispatch(now);
             }
-            enqueue(claim);
-            dispatch(now);
         } finally {
-            unlock();
+            lock.unlock();
+            runWhatIsDue();
+        }
+    }
+
+    /** Moves a waiting claim for which a holder has turned out to wait. */
+    void markAwaited(Claim claim, Claim holder, long now) {
+        lock.lock();
+        try {
+            if (claim.state == State.WAITING && claim.depth <= holder.depth) {
+                dequeue(claim);
+                markNested(claim, holder.depth + 1, now);
+                enqueue(claim);
+                dispatch(now);
+            }
+        } finally {
+            lock.unlock();
+            runWhatIsDue();
         }
     }
 
@@ -213,13 +229,15 @@ final class ConnectionGate {
                 }
             }
             passStuckBackground(timeout, now);
+            passUnseenChildren(now);
             dispatch(now);
             if (now - servedAt >= timeout) {
                 endStall(timeout, now);
                 dispatch(now);
             }
         } finally {
-            unlock();
+            lock.unlock();
+            runWhatIsDue();
         }
     }
 
@@ -258,25 +276,19 @@ final class ConnectionGate {
     // Who goes next.
 
     @GuardedBy("lock")
-    private boolean mayTake(Kind kind, long now) {
+    private boolean mayTake(Claim claim, long now) {
         int size = size();
-        if (granted.size() >= size) {
+        if (granted.size() >= size || !nesting.leavesRoom(claim, granted, size, now)) {
             return false;
         }
-        if (kind == Kind.NESTED || size == 1) {
-            return true;
-        }
-        // If first connections filled the pool, all their holders could be waiting for a second.
-        boolean nesting = now - nestingUntil < 0 || !line(Kind.NESTED).isEmpty();
-        int forFirsts = nesting ? size - 1 : size;
-        if (granted.size() - count(Kind.NESTED) >= forFirsts) {
-            return false;
-        }
-        return switch (kind) {
-            case NESTED, FOREGROUND -> true;
-            case DEFAULT -> count(kind) < size - 1 || hasPassedProbation(now);
-            case BACKGROUND -> count(kind) == stuck || count(kind) < forFirsts - reserve.size(size, now);
-        };
+        Kind kind = claim.kind;
+        return size == 1
+                || switch (kind) {
+                    case NESTED, FOREGROUND -> true;
+                    case DEFAULT -> count(kind) < size - 1 || hasPassedProbation(now);
+                    case BACKGROUND ->
+                        count(kind) == stuck || count(kind) < size - nesting.levels(now) - reserve.size(size, now);
+                };
     }
 
     /** A burst of fibers would fill the pool before the first of them could show that it needs two connections. */
@@ -302,8 +314,8 @@ final class ConnectionGate {
         Claim best = null;
         for (Kind kind : KINDS) {
             WaitingLine line = line(kind);
-            if (!line.isEmpty() && mayTake(kind, now)) {
-                Claim head = fairTurn ? line.oldest() : line.highest();
+            if (!line.isEmpty() && mayTake(line.highest(), now)) {
+                Claim head = fairTurn && mayTake(line.oldest(), now) ? line.oldest() : line.highest();
                 if (best == null || (fairTurn ? head.ticket < best.ticket : head.priority > best.priority)) {
                     best = head;
                 }
@@ -342,20 +354,28 @@ final class ConnectionGate {
     // Stalls.
 
     /**
-     * Background holders that have long done nothing may have leaked their connections, or wait for a background caller
-     * in a way that cannot be seen. Without the reserve that caller would be served, so one at a time may use it.
+     * A holder that has long done nothing may have leaked its connection, or wait for a background caller in a way that
+     * cannot be seen. Without the reserve that caller would be served, so one at a time may use it.
      */
     @GuardedBy("lock")
     private void passStuckBackground(long timeout, long now) {
         if (line(Kind.BACKGROUND).isEmpty() || now - backgroundGrantedAt < timeout) {
             return;
         }
-        List<Claim> background = granted.stream()
-                .filter(holder -> holder.kind == Kind.BACKGROUND)
-                .toList();
-        if (background.stream().anyMatch(holder -> !holder.executing && now - holder.usedAt >= timeout)) {
-            background.forEach(holder -> holder.stuck = true);
-            stuck = background.size();
+        if (granted.stream().anyMatch(holder -> !holder.executing && now - holder.usedAt >= timeout)) {
+            granted.forEach(holder -> holder.stuck = holder.kind == Kind.BACKGROUND);
+            stuck = count(Kind.BACKGROUND);
+        }
+    }
+
+    /** A holder that waits for a future which cannot be seen into may need what is set aside for nested claims. */
+    @GuardedBy("lock")
+    private void passUnseenChildren(long now) {
+        if (nesting.levels(now) > 0
+                && now - servedAt >= PROBATION
+                && count(Kind.NESTED) == 0
+                && granted.stream().anyMatch(Holders::isJoining)) {
+            nesting.forget(now);
         }
     }
 
@@ -368,11 +388,12 @@ final class ConnectionGate {
                 return;
             }
             WaitingLine nested = line(Kind.NESTED);
-            if (!nested.isEmpty() && size() > 1) {
+            if (!nested.isEmpty() && size() > 1 && !victimFreedNothing) {
                 // One holder that gives up frees a connection, with which all the others can finish in turn.
                 Claim victim = nested.oldest();
                 if (victim.isFiber && now - victim.askedAt >= timeout) {
                     refuse(victim, refusal());
+                    victimFreedNothing = true;
                     servedAt = now;
                 }
                 return;
@@ -395,11 +416,10 @@ final class ConnectionGate {
     // The transitions.
 
     @GuardedBy("lock")
-    private void markNested(Claim claim, long now) {
-        claim.classify(true);
-        if (claim.isFiber) {
-            nestingUntil = now + NESTING_MEMORY;
-        }
+    private void markNested(Claim claim, int depth, long now) {
+        claim.depth = depth;
+        claim.classify();
+        nesting.saw(claim, now);
     }
 
     @GuardedBy("lock")
@@ -464,6 +484,7 @@ final class ConnectionGate {
         }
         if (claim.connection != null) {
             servedAt = now;
+            victimFreedNothing = false;
             probationPassed |= claim.kind == Kind.DEFAULT && !line(Kind.DEFAULT).isEmpty();
         }
         if (claim.inherits) {
@@ -473,28 +494,21 @@ final class ConnectionGate {
         }
     }
 
-    @GuardedBy("lock")
-    private void unlock() {
-        List<Runnable> due = List.of();
-        try {
-            if (!afterUnlock.isEmpty()) {
-                due = afterUnlock;
-                afterUnlock = new ArrayList<>();
-            }
-        } finally {
-            lock.unlock();
+    private void runWhatIsDue() {
+        for (Runnable due = afterUnlock.poll(); due != null; due = afterUnlock.poll()) {
+            due.run();
         }
-        due.forEach(Runnable::run);
     }
 
     @GuardedBy("lock")
-    private boolean holdsOne(Thread thread) {
+    private int depthOfNext(Thread thread) {
+        int depth = 0;
         for (Claim holder : granted) {
             if (holder.thread == thread) {
-                return true;
+                depth = Math.max(depth, holder.depth + 1);
             }
         }
-        return false;
+        return depth;
     }
 
     @GuardedBy("lock")

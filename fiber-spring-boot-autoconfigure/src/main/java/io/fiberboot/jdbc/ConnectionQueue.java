@@ -43,7 +43,7 @@ final class ConnectionQueue {
         context.waitLink(new Place(claim));
         try {
             // A change of priority that came before the link was told to nobody.
-            gate.reconsider(claim, false, System.nanoTime());
+            gate.reconsider(claim, System.nanoTime());
             awaitDecision(claim);
         } finally {
             context.waitUnlink();
@@ -78,9 +78,11 @@ final class ConnectionQueue {
                 gate.release(holder, System.nanoTime());
             }
         }
-        for (Fiber<?> fiber : Holders.fibersAwaitedBy(holders)) {
-            if (fiber.context().waitQueue() instanceof Place place && place.queue() == this) {
-                gate.reconsider(place.claim, true, System.nanoTime());
+        for (Claim holder : holders) {
+            for (Fiber<?> fiber : Fiber.awaitedBy(holder.thread)) {
+                if (fiber.context().waitQueue() instanceof Place place && place.queue() == this) {
+                    gate.markAwaited(place.claim, holder, System.nanoTime());
+                }
             }
         }
         gate.review(timeoutNanos.getAsLong(), System.nanoTime());
@@ -110,7 +112,7 @@ final class ConnectionQueue {
 
         @Override
         protected void propertyChange(FiberContext waiter) {
-            gate.reconsider(claim, false, System.nanoTime());
+            gate.reconsider(claim, System.nanoTime());
         }
     }
 }

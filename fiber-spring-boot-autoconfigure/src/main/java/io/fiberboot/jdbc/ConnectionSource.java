@@ -6,12 +6,16 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import javax.sql.PooledConnection;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
 
 /** Stands in front of any data source, and hands out connections whose statements a cancellation stops. */
 class ConnectionSource implements MethodInterceptor {
+    private static final String TOMCAT = "org.apache.tomcat.jdbc.pool.PooledConnection";
+
     final String name;
     private final List<ConnectionListener> listeners;
 
@@ -36,7 +40,7 @@ class ConnectionSource implements MethodInterceptor {
 
     private @Nullable Connection getConnection(MethodInvocation invocation) throws Throwable {
         Claim claim = new Claim(Thread.currentThread(), FiberContext.activeIfAny(), System.nanoTime());
-        int priority = claim.presentPriority(false);
+        int priority = claim.presentPriority();
         Connection connection = null;
         try {
             connection = borrow(claim, invocation);
@@ -60,9 +64,22 @@ class ConnectionSource implements MethodInterceptor {
     /** Follows the return of a connection. */
     void release(Claim claim) {}
 
-    /** Gives back a connection that nobody should use again. JDBC has no way to say so. */
-    void discard(Connection pooled) throws SQLException {
-        pooled.close();
+    /** Gives back a connection that nobody should use again. JDBC has no way to say so, but pools replace a dead one. */
+    void discard(Connection pooled) {
+        try (pooled) {
+            markDiscardedInTomcat(pooled);
+            pooled.abort(Runnable::run);
+        } catch (SQLException | ReflectiveOperationException | RuntimeException dead) {
+            // A pool that finds the connection closed may say so as it drops it.
+        }
+    }
+
+    /** That pool would hand a dead connection out again. */
+    private static void markDiscardedInTomcat(Connection pooled) throws SQLException, ReflectiveOperationException {
+        if (ClassUtils.isPresent(TOMCAT, null) && pooled instanceof PooledConnection) {
+            Class<?> type = ClassUtils.forName(TOMCAT, null);
+            type.getMethod("setDiscarded", boolean.class).invoke(pooled.unwrap(type), true);
+        }
     }
 
     /** Copies to the proxy what others read from its fields. */

@@ -4,19 +4,20 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.scope.ScopedObject;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.DestructionAwareBeanPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.cglib.proxy.Factory;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.SmartDataSource;
@@ -32,6 +33,10 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
     private static final Log log = LogFactory.getLog(DataSourcePostProcessor.class);
     private static final boolean HIKARI = isPresent("com.zaxxer.hikari.HikariDataSource");
     private static final boolean SPRING_JDBC = isPresent("org.springframework.jdbc.datasource.DelegatingDataSource");
+
+    /** Of all contexts, as a child's bean may be its parent's. */
+    private static final Set<DataSource> PROXIES =
+            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     private record Wrapped(DataSource target, DataSource proxy, ConnectionSource source) {}
 
@@ -80,7 +85,7 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
     }
 
     private synchronized DataSource wrap(DataSource target, String name, boolean interfacesSuffice) {
-        if (isWrapped(target)) {
+        if (PROXIES.contains(target)) {
             return target;
         }
         // A pool that is two beans, or is also inside a wrapper, must still have one gate.
@@ -109,7 +114,10 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
         factory.setProxyTargetClass(subclass);
         factory.addAdvice(source);
         factory.setFrozen(true); // Spring then looks the advice up once, and not at each call.
+        // DataSourceBuilder.derivedFrom makes a bare instance of the proxy's class, which must not pass for a proxy.
+        factory.setOpaque(true);
         DataSource proxy = (DataSource) factory.getProxy(beans.getBeanClassLoader());
+        PROXIES.add(proxy);
         source.showThrough(proxy);
         // A prototype is never destroyed, and would stay in the list for ever.
         if (!beans.containsBeanDefinition(name)
@@ -118,15 +126,6 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
             listeners.forEach(source::introduceTo);
         }
         return proxy;
-    }
-
-    private static boolean isWrapped(DataSource dataSource) {
-        // DataSourceBuilder.derivedFrom makes a bare instance of a proxy's class, which is a pool like any other.
-        boolean bare = dataSource instanceof Factory instance && instance.getCallback(0) == null;
-        return !bare
-                && dataSource instanceof Advised advised
-                && Stream.of(advised.getAdvisors())
-                        .anyMatch(advisor -> advisor.getAdvice() instanceof ConnectionSource);
     }
 
     /** A final method would run on the proxy's own fields, which are empty. */

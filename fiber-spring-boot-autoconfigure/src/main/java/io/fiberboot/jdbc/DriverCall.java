@@ -3,6 +3,8 @@ package io.fiberboot.jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +14,9 @@ import org.springframework.util.ClassUtils;
 final class DriverCall extends Stoppable {
     private static final Log log = LogFactory.getLog(DriverCall.class);
     private static final String POSTGRES = "org.postgresql.PGConnection";
+
+    /** The SQL states of a cancelled statement: in PostgreSQL, H2 and Db2, in MySQL, in SQL Server, and in Oracle. */
+    private static final Set<String> CANCELLED = Set.of("57014", "70100", "HY008", "72000");
 
     private final BorrowedConnection borrowed;
     private final @Nullable Statement statement;
@@ -61,9 +66,11 @@ final class DriverCall extends Stoppable {
     }
 
     @Override
-    void afterStop(boolean callSucceeded) {
+    void afterStop(@Nullable Throwable failure) {
         // H2 for one keeps a request that came too late, and applies it to the next run of the same SQL.
-        if (asked && callSucceeded) {
+        boolean tookEffect = failure instanceof CancellationException
+                || (failure instanceof SQLException thrown && CANCELLED.contains(String.valueOf(thrown.getSQLState())));
+        if (asked && !tookEffect) {
             borrowed.distrust();
         }
     }

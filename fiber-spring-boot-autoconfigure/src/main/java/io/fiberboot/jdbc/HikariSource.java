@@ -117,7 +117,12 @@ final class HikariSource extends ConnectionSource {
     private void awaitGrant(Claim claim) throws SQLException {
         try {
             if (claim.state == State.WAITING) {
-                queue.await(claim);
+                // Behind a lazy connection this is inside a call of the driver, from which the interrupt is withheld.
+                new PoolCall().<Boolean, InterruptedException>run(() -> {
+                    Stoppable.refuseIfCancelled();
+                    queue.await(claim);
+                    return true;
+                });
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

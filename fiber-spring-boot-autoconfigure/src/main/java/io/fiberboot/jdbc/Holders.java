@@ -1,12 +1,8 @@
 package io.fiberboot.jdbc;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.fiberboot.fiber.Fiber;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -43,21 +39,9 @@ final class Holders {
 
     private Holders() {}
 
-    /** Returns the fibers that a holder cannot finish without, through any number of joins. */
-    static Set<Fiber<?>> fibersAwaitedBy(List<Claim> holders) {
-        Deque<Fiber<?>> pending = new ArrayDeque<>();
-        for (Claim holder : holders) {
-            if (holder.isFiber) {
-                requireNonNull(holder.context).fiber().ifPresent(fiber -> pending.addAll(fiber.needs()));
-            }
-        }
-        Set<Fiber<?>> awaited = new HashSet<>();
-        for (Fiber<?> next = pending.poll(); next != null; next = pending.poll()) {
-            if (awaited.add(next)) {
-                pending.addAll(next.needs());
-            }
-        }
-        return awaited;
+    static boolean isJoining(Claim holder) {
+        // What a thread parks on in CompletableFuture.join is a Future too.
+        return !holder.executing && LockSupport.getBlocker(holder.thread) instanceof Future<?>;
     }
 
     /** Says what the holders are doing and, where that is a likely cause of a timeout, how to cure it. */
@@ -89,8 +73,7 @@ final class Holders {
         } else if (!holder.thread.isAlive()) {
             return Activity.ENDED;
         }
-        // What a thread parks on in CompletableFuture.join is a Future too.
-        return LockSupport.getBlocker(holder.thread) instanceof Future<?> ? Activity.JOINING : Activity.OTHER;
+        return isJoining(holder) ? Activity.JOINING : Activity.OTHER;
     }
 
     private static String names(List<Thread> threads) {

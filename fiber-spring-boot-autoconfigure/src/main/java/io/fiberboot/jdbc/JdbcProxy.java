@@ -76,7 +76,7 @@ final class JdbcProxy implements InvocationHandler {
                 return borrowed.fetch(statement, call);
             }
             case UNWRAP -> {
-                return borrowed.guard(call);
+                return borrowed.unwrap(call);
             }
             case DIRECT, GUARD -> {
                 return wrap(method.getReturnType(), borrowed.guard(call));

@@ -1,6 +1,7 @@
 package io.fiberboot.jdbc;
 
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A data source's {@code getConnection}. Only an interrupt ends its wait for a free connection, but it also opens and
@@ -22,7 +23,7 @@ final class PoolCall extends Stoppable {
     }
 
     @Override
-    void afterStop(boolean callSucceeded) {
+    void afterStop(@Nullable Throwable failure) {
         Thread.interrupted(); // The cancellation's own interrupt follows.
     }
 }

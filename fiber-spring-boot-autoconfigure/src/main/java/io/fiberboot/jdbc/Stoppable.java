@@ -40,7 +40,7 @@ abstract class Stoppable {
     abstract void force();
 
     /** Runs on the caller's thread if there has been an attempt to stop the call, and after the last one. */
-    abstract void afterStop(boolean callSucceeded);
+    abstract void afterStop(@Nullable Throwable failure);
 
     /** Keeps a cancelled fiber from starting something new. */
     static void refuseIfCancelled() {
@@ -52,19 +52,25 @@ abstract class Stoppable {
 
     final <T extends @Nullable Object, E extends Throwable> T run(Computation<T, E> call) throws E {
         return ThisFiber.<T, E>stoppable(this::stop, () -> {
-            boolean succeeded = false;
+            Throwable failure = null;
             try {
-                T result = call.call();
-                succeeded = true;
-                return result;
+                return call.call();
+            } catch (Throwable thrown) {
+                failure = thrown;
+                throw thrown;
             } finally {
                 if (STATE.getAndSet(this, ENDED) instanceof Stopping stopping) {
                     stopping.callEnded.countDown();
                     stopping.over.acquireUninterruptibly();
-                    afterStop(succeeded);
+                    afterStop(failure);
                 }
             }
         });
+    }
+
+    /** Limits a call that began after the cancellation, which would otherwise never be stopped. */
+    final void stopInBackground() {
+        FallbackPool.runCallback(Thread.currentThread().getContextClassLoader(), this::stop);
     }
 
     private void stop() {

@@ -6,15 +6,17 @@ import java.util.NavigableSet;
 import java.util.SequencedSet;
 import java.util.TreeSet;
 
-/** The waiting claims of one kind, both by priority and by arrival. It is not thread-safe. */
+/** The waiting claims of one kind, both by depth and priority and by arrival. It is not thread-safe. */
 final class WaitingLine {
-    private static final Comparator<Claim> HIGHEST_FIRST =
-            Comparator.<Claim>comparingInt(claim -> claim.priority).reversed().thenComparingLong(claim -> claim.ticket);
+    private static final Comparator<Claim> HIGHEST_FIRST = Comparator.<Claim>comparingInt(claim -> claim.depth)
+            .thenComparingInt(claim -> claim.priority)
+            .reversed()
+            .thenComparingLong(claim -> claim.ticket);
 
     private final NavigableSet<Claim> byPriority = new TreeSet<>(HIGHEST_FIRST);
     private final SequencedSet<Claim> byArrival = new LinkedHashSet<>();
 
-    /** Adds a claim, whose priority and ticket must not change while it is here. */
+    /** Adds a claim, whose depth, priority and ticket must not change while it is here. */
     void add(Claim claim) {
         byPriority.add(claim);
         byArrival.add(claim);

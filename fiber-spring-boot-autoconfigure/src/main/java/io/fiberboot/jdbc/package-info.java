@@ -6,8 +6,8 @@
  *   <li>Getting in: {@code DataSourcePostProcessor} puts a {@code ConnectionSource} in front of each data source bean.
  *       For HikariCP that is a {@code HikariSource}, which keeps the pool's meters true with {@code HikariMeters}.
  *   <li>The order: {@code ConnectionGate} decides about each {@code Claim}, with a {@code WaitingLine} for each kind
- *       and a {@code Reserve}, and never blocks. {@code ConnectionQueue} does the waiting. {@code Holders} finds out
- *       what those who have a connection are waiting for.
+ *       and with a {@code Reserve} and {@code Nesting} for what is set aside. It never blocks: {@code ConnectionQueue}
+ *       does the waiting. {@code Holders} tells what those who have a connection are doing.
  *   <li>Cancellation: {@code BorrowedConnection} has the rules, which {@code JdbcProxy} and {@code GuardedStreams}
  *       apply to each call; {@code Rule} says which, and {@code Proxies} makes the objects.
  *       A {@code Stoppable} call is a {@code DriverCall} or a {@code PoolCall}.

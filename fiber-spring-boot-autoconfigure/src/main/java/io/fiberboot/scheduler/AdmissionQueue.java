@@ -5,6 +5,7 @@ import io.fiberboot.algorithm.PriorityReadyQueue;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.internal.concurrent.Headroom;
+import io.fiberboot.internal.concurrent.Parker;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -117,21 +118,28 @@ final class AdmissionQueue {
     /** Forgets a fiber, and returns the one that gets its permit. */
     @Nullable
     FiberContext leave(FiberContext fiber) {
-        lock.lock();
-        try {
-            if (!holders.remove(fiber)) {
-                waiting.remove(fiber);
-                queued.remove(fiber);
-                return null;
+        FiberContext next = null;
+        while (true) {
+            lock.lock();
+            try {
+                if (!holders.contains(fiber)) {
+                    waiting.remove(fiber);
+                    queued.remove(fiber);
+                    return null;
+                }
+                next = next != null && waiting.contains(next) ? next : queued.poll();
+                if (next != null) {
+                    holders.add(next);
+                    waiting.remove(next);
+                }
+                holders.remove(fiber);
+                return next;
+            } catch (OutOfMemoryError full) {
+                // The fiber keeps its permit until its successor can be listed.
+            } finally {
+                lock.unlock();
             }
-            FiberContext next = queued.poll();
-            if (next != null) {
-                waiting.remove(next);
-                holders.add(next);
-            }
-            return next;
-        } finally {
-            lock.unlock();
+            Parker.awaitMemory();
         }
     }
 

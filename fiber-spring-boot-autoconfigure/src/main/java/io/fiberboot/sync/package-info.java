@@ -1,4 +1,7 @@
-/** A mutex and a semaphore that serve their waiters in priority order. */
+/**
+ * Waiting in priority order: {@code FiberMutex} with its {@code FiberCondition}, and {@code FiberSemaphore}. All three keep their
+ * queue in {@code Waiters}.
+ */
 @NullMarked
 package io.fiberboot.sync;
 

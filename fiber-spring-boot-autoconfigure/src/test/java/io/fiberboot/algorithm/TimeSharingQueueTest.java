@@ -11,6 +11,7 @@ import java.util.function.ToLongFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rules of the sharing algorithms' queue, on a clock that the test moves. */
 class TimeSharingQueueTest {
@@ -90,9 +91,10 @@ class TimeSharingQueueTest {
         assertThat(time.get(true)).isBetween(0.06, 0.09);
     }
 
-    @Test
-    void urgentFibersThatKeepWakingFromLocksStarveNobody() {
-        addStarted(1, 0);
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void urgentFibersThatKeepWakingFromLocksStarveNobody(boolean wokeFromALockToo) {
+        add(model.started(0, wokeFromALockToo));
         add(model.started(10, true));
         add(model.started(10, true));
 

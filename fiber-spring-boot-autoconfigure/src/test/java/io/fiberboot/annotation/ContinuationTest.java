@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.fiber.ThisFiber;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.aspectj.lang.JoinPoint;
 import org.aspectj.lang.ProceedingJoinPoint;
@@ -130,7 +132,7 @@ class ContinuationTest {
     private static Fiber<Object> waitingForTheHop(ApplicationContext context, Callable<Object> work) throws Exception {
         try (var _ = MDC.putCloseable("request", "r1")) {
             Fiber<Object> call = (Fiber<Object>) context.getBean(Service.class).later(work);
-            call.terminated().get();
+            await().atMost(PATIENCE).until(() -> call.fiberState() == FiberState.ENDED);
             return call;
         }
     }
@@ -156,6 +158,70 @@ class ContinuationTest {
             hop.complete(null);
         });
         assertThat(ran).isFalse();
+    }
+
+    @Test
+    void cancellingAParentReachesTheChildThatItReturnedAfterTheChildsHop() {
+        CountDownLatch reached = new CountDownLatch(1);
+        CompletableFuture<Fiber<Object>> child = new CompletableFuture<>();
+        runner.run(context -> {
+            Fiber<Object> parent = context.getBean(FiberManager.class).fiber().spawnChained(() -> {
+                child.complete(waitingForTheHop(context, () -> {
+                    reached.countDown();
+                    return new CompletableFuture<>().get();
+                }));
+                return child.join();
+            });
+            parent.terminated().get();
+            hop.complete(null);
+            reached.await();
+
+            assertThat(parent.cancel(true)).isTrue();
+
+            assertThat(child.join()).isCancelled();
+            assertThat(child.join().terminated()).succeedsWithin(PATIENCE);
+        });
+    }
+
+    @Test
+    void callHasNotTerminatedWhileTheAdviceMayStillProceed() {
+        CountDownLatch reached = new CountDownLatch(1);
+        CompletableFuture<Object> release = new CompletableFuture<>();
+        runner.run(context -> {
+            Fiber<Object> call = waitingForTheHop(context, () -> {
+                reached.countDown();
+                return release.join();
+            });
+            CompletableFuture<?> terminated = call.terminated();
+            hop.complete(null);
+            reached.await();
+
+            call.cancel(true);
+
+            assertThat(terminated).isNotDone();
+            release.complete("over");
+            assertThat(terminated).succeedsWithin(PATIENCE);
+        });
+    }
+
+    @Test
+    void sealAfterTheHopKeepsATimeoutOut() {
+        CountDownLatch sealed = new CountDownLatch(1);
+        CompletableFuture<Object> release = new CompletableFuture<>();
+        runner.run(context -> {
+            Fiber<Object> call = waitingForTheHop(context, () -> {
+                ThisFiber.seal();
+                sealed.countDown();
+                return release.join();
+            });
+            hop.complete(null);
+            sealed.await();
+
+            assertThat(call.completeExceptionally(new TimeoutException())).isFalse();
+
+            release.complete("committed");
+            assertThat(call.get()).isEqualTo("committed");
+        });
     }
 
     @Test

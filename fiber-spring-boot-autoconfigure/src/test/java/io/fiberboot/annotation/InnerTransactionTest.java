@@ -4,16 +4,21 @@ import static io.fiberboot.annotation.Contexts.fibers;
 import static io.fiberboot.annotation.Contexts.rows;
 import static io.fiberboot.annotation.Contexts.sleepForEver;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.ThisFiber;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
@@ -39,6 +44,13 @@ class InnerTransactionTest {
         public void write(Runnable then) {
             jdbc.update("insert into item values (1)");
             then.run();
+        }
+
+        @Transactional
+        public void writeAndSleep(CountDownLatch written) throws InterruptedException {
+            jdbc.update("insert into item values (1)");
+            written.countDown();
+            sleepForEver();
         }
 
         @Transactional
@@ -95,6 +107,38 @@ class InnerTransactionTest {
                 store.write(() -> {});
                 store.write(this::swallowing);
             });
+            assertThat(rowsAfterCancelling(call, context)).isOne();
+        });
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void interruptRollsBackWithoutAnErrorInTheLog(CapturedOutput output) {
+        CompletableFuture<Throwable> thrown = new CompletableFuture<>();
+        runner.run(context -> {
+            Fiber<Void> call = context.getBean(Imports.class)
+                    .run(() -> thrown.complete(
+                            catchThrowable(() -> context.getBean(Store.class).writeAndSleep(reached))));
+
+            assertThat(rowsAfterCancelling(call, context)).isZero();
+        });
+        assertThat(thrown.join()).isInstanceOf(InterruptedException.class);
+        assertThat(output).doesNotContain("overridden by commit exception");
+    }
+
+    @Test
+    void callbackThatHangsAfterACommitCanBeCancelled() {
+        TransactionSynchronization hanging = new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                swallowing();
+            }
+        };
+        runner.run(context -> {
+            Fiber<Void> call = context.getBean(Imports.class)
+                    .run(() -> context.getBean(Store.class)
+                            .write(() -> TransactionSynchronizationManager.registerSynchronization(hanging)));
+
             assertThat(rowsAfterCancelling(call, context)).isOne();
         });
     }

@@ -121,6 +121,17 @@ class LendingTest {
     }
 
     @Test
+    void eitherStagesTakeASecondSourceThatIsDone() {
+        Fiber<Integer> pending = bulk(manager);
+        CompletableFuture<Integer> cached = CompletableFuture.completedFuture(2);
+
+        assertThat(pending.applyToEither(cached, value -> value)).isCompletedWithValue(2);
+        assertThat(pending.acceptEitherAsync(cached, _ -> {}).join()).isNull();
+        assertThat(pending.runAfterEither(Fiber.completed(3), () -> {})).isCompleted();
+        assertThat(pending.thenCombine(cached, Integer::sum)).isNotDone();
+    }
+
+    @Test
     void roundRobinNeitherLendsNorBorrows() {
         FiberManager boost = managers.start(RoundRobin.factory(), 1);
         Fiber<?> onRoundRobin = bulk(boost);

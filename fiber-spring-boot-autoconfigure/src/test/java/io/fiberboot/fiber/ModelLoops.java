@@ -13,6 +13,7 @@ final class ModelLoops {
 
     private ModelLoops() {}
 
+    @SuppressWarnings("DoNotCallSuggester")
     static void computeForEver() {
         throw new EndlessTurn();
     }

@@ -115,6 +115,7 @@ class OutcomeModelCheck extends ModelCheck {
     }
 
     /** Records what an outcome has its fiber do. */
+    @SuppressWarnings("StaticAssignmentOfThrowable") // Filling in a stack trace would be explored too.
     private static final class Subject implements Outcome.Owner {
         private static final CancellationException CANCELLATION = new CancellationException();
         private static final TimeoutException TIMEOUT = new TimeoutException();
@@ -154,7 +155,7 @@ class OutcomeModelCheck extends ModelCheck {
 
         boolean tryTo(BooleanSupplier hold) {
             try {
-                hold.getAsBoolean();
+                var _ = hold.getAsBoolean();
                 commits++;
                 return true;
             } catch (CancellationException refused) {

@@ -49,7 +49,7 @@ class ConnectionGateModelCheck extends ModelCheck {
                     .then(() -> {
                         check(isWokenWith(next, State.GRANTED), "the next waiter gets the connection");
                         check(gate.holders().size() == 1 && gate.waiting() == 0, "a second close frees nothing");
-                        check(holder.presentPriority(false) == -5, "an inherited priority ends with the hold");
+                        check(holder.presentPriority() == -5, "an inherited priority ends with the hold");
                     });
         });
     }
@@ -89,12 +89,12 @@ class ConnectionGateModelCheck extends ModelCheck {
 
             return inParallel(() -> gate.release(holder, 0), () -> {
                         promoted.context.properties().setPriority(5);
-                        gate.reconsider(promoted, false, 0);
+                        gate.reconsider(promoted, 0);
                     })
                     .then(() -> {
                         check(gate.holders().size() == 1 && gate.waiting() == 1, "one holds and one waits");
                         check(
-                                promoted.state == State.GRANTED || first.presentPriority(false) == 5,
+                                promoted.state == State.GRANTED || first.presentPriority() == 5,
                                 "the promoted waiter is served, or lends its priority");
                     });
         });

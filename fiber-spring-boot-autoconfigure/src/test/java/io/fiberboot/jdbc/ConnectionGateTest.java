@@ -101,7 +101,7 @@ class ConnectionGateTest {
         fibers(10, 5);
         assertThat(gate.holders()).hasSize(9);
 
-        pass(ConnectionGate.NESTING_MEMORY);
+        pass(Nesting.MEMORY);
 
         assertThat(gate.holders()).hasSize(10);
     }
@@ -133,6 +133,30 @@ class ConnectionGateTest {
         assertThat(export.state).isEqualTo(WAITING);
         gate.release(outer.getFirst(), now);
         assertThat(inner.get(1).state).isEqualTo(GRANTED);
+    }
+
+    @Test
+    void nestedClaimsAllFailIfOneVictimFreesNothing() {
+        List<Claim> outer = fibers(10, 5);
+        List<Claim> inner = outer.stream().map(this::nestedIn).toList();
+
+        pass(TIMEOUT);
+        pass(TIMEOUT);
+
+        assertThat(inner).allMatch(claim -> claim.state == REFUSED);
+    }
+
+    @Test
+    void backgroundThatWaitsInTheServerForAnIdleHolderLetsAnotherUseTheReserve() {
+        fiber(0);
+        pass(SECONDS.toNanos(2));
+        List<Claim> exports = fibers(9, -10);
+        exports.forEach(export -> export.executing = true);
+        assertThat(gate.waiting()).isEqualTo(2);
+
+        pass(TIMEOUT);
+
+        assertThat(gate.waiting()).isOne();
     }
 
     @Test

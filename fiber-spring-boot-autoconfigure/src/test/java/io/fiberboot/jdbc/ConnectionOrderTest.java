@@ -22,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -52,11 +53,12 @@ class ConnectionOrderTest {
         database.close();
     }
 
-    @Test
-    void acceptedExportsOutlastThePoolsTimeout() {
+    @ParameterizedTest
+    @ValueSource(ints = {-10, 0})
+    void acceptedExportsOutlastThePoolsTimeout(int priority) {
         start(5, Duration.ofSeconds(1));
 
-        joinAll(spawn(400, -10, id -> () -> {
+        joinAll(spawn(400, priority, id -> () -> {
             try (Connection connection = app.pool.getConnection()) {
                 Thread.sleep(40);
                 return connection.createStatement().executeUpdate("insert into fiber_item (id) values (" + id + ")");
@@ -225,6 +227,58 @@ class ConnectionOrderTest {
                         _ -> app.at(-10, () -> app.insert(id)).join())));
 
         assertThat(app.rows()).isEqualTo(40);
+    }
+
+    @Test
+    void childWithATimeoutMayUseTheReserveToo() {
+        start(2, NEVER);
+
+        joinAll(spawn(
+                1,
+                -10,
+                id -> () -> app.transaction.execute(_ -> app.at(-10, () -> app.insert(id))
+                        .orTimeout(1, TimeUnit.HOURS)
+                        .join())));
+
+        assertThat(app.rows()).isOne();
+    }
+
+    @Test
+    void childOfAPlainThreadThatHoldsAConnectionPassesTheFlood() throws Exception {
+        start(4, NEVER);
+        try (Connection _ = app.pool.getConnection()) {
+            eventually().until(() -> app.gauge("fiber.jdbc.reserve") == 3);
+            spawn(10, -10, _ -> this::holdUntilFinish);
+            app.awaitWaiting(9);
+
+            assertThat(app.at(-10, () -> app.insert(1)).get()).isOne();
+        }
+    }
+
+    @Test
+    void floodOfThreeLevelsFinishesOnceTheyHaveBeenSeen() {
+        start(5, NEVER);
+        IntFunction<Callable<Integer>> thrice = id -> () -> app.transaction.execute(_ -> app.insert(id)
+                + app.newTransaction.execute(
+                        _ -> app.insert(1000 + id) + app.newTransaction.execute(_ -> app.insert(2000 + id))));
+        app.at(0, thrice.apply(500)).join();
+
+        joinAll(IntStream.range(0, 90)
+                .mapToObj(id -> app.at(10 * (id % 3 - 1), thrice.apply(id)))
+                .toList());
+
+        assertThat(app.rows()).isEqualTo(273);
+    }
+
+    @Test
+    void childThatAThreadAwaitsUnseenGetsWhatIsSetAside() throws Exception {
+        start(2, NEVER);
+        app.at(0, () -> insertTwice(1)).join();
+
+        try (Connection _ = app.pool.getConnection()) {
+            // Sooner than the gate would forget the nested call.
+            assertThat(CompletableFuture.allOf(app.at(0, () -> app.insert(2)))).succeedsWithin(Duration.ofSeconds(45));
+        }
     }
 
     @Test

@@ -76,6 +76,25 @@ class DataSourceBeansTest {
         }
     }
 
+    static class LazyRouting {
+        @Bean
+        HikariDataSource east() {
+            HikariDataSource pool = pool("east");
+            pool.setConnectionTimeout(Application.NEVER.toMillis());
+            return pool;
+        }
+
+        @Bean
+        Router router(HikariDataSource east) {
+            LazyConnectionDataSourceProxy lazy = new LazyConnectionDataSourceProxy(east);
+            lazy.setDefaultAutoCommit(true);
+            lazy.setDefaultTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            Router router = new Router();
+            router.setTargetDataSources(Map.of("east", lazy));
+            return router;
+        }
+    }
+
     static class Unusual {
         @Bean
         DataSource finalClass() {
@@ -256,6 +275,22 @@ class DataSourceBeansTest {
 
             DataSource single = context.getBean(SingleConnectionDataSource.class);
             assertThat(database(single)).isEqualTo(database(single));
+        });
+    }
+
+    @Test
+    void waitBehindARoutersLazyConnectionCanBeCancelled() {
+        runner.withUserConfiguration(LazyRouting.class).run(context -> {
+            try (Connection _ = context.getBean(HikariDataSource.class).getConnection()) {
+                Fiber<String> blocked =
+                        context.getBean(Calls.class).at(0, () -> database(context.getBean(Router.class)));
+                eventually().until(() -> waiting(context, "east") == 1);
+
+                blocked.cancel(true);
+
+                blocked.terminated().get();
+                assertThat(waiting(context, "east")).isZero();
+            }
         });
     }
 

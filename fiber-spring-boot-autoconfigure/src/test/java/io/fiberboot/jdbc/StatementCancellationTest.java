@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.proof.Database;
 import java.io.IOException;
@@ -274,6 +275,64 @@ class StatementCancellationTest {
         assertThat(app.rows()).isZero();
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void workThroughTheDriversOwnConnectionDoesNotCommitEither(Ending ending) throws Exception {
+        start(hasPostgres() ? Server.POSTGRES : Server.H2_OVER_TCP, 1);
+
+        afterCancellation(
+                connection -> {
+                    connection.setAutoCommit(false);
+                    return insert(connection.unwrap(Connection.class), 1);
+                },
+                connection -> {
+                    if (ending == Ending.COMMIT) {
+                        assertThatThrownBy(connection::commit).isInstanceOf(CancellationException.class);
+                    }
+                    if (ending != Ending.CLOSE) {
+                        connection.setAutoCommit(true);
+                    }
+                    return true;
+                });
+
+        assertThat(app.rows()).isZero();
+    }
+
+    @Test
+    void rollbackAfterACancellationIsAbortedIfTheServerHangs() throws Exception {
+        start(Server.POSTGRES, 1);
+        String session = String.valueOf(session());
+        try {
+            Throwable thrown = afterCancellation(
+                    connection -> {
+                        connection.setAutoCommit(false);
+                        insert(connection, 1);
+                        return signal("STOP", session);
+                    },
+                    connection -> catchThrowable(connection::rollback));
+
+            assertThat(thrown).isInstanceOf(SQLException.class);
+        } finally {
+            signal("CONT", session);
+        }
+    }
+
+    @Test
+    void forcedShutdownStopsAStatement() throws Exception {
+        start(Server.H2_OVER_TCP, 1);
+        CompletableFuture<FiberManager> manager = new CompletableFuture<>();
+        Fiber<?> fiber = app.at(0, () -> {
+            manager.complete(ThisFiber.manager().orElseThrow());
+            return runSlowQuery();
+        });
+        eventually().until(() -> slowQueries() == 1);
+
+        manager.get().closeNow();
+
+        assertThat(fiber.terminated()).succeedsWithin(PATIENCE);
+        assertThat(slowQueries()).isZero();
+    }
+
     @Test
     void sessionLockDoesNotOutliveARefusedUnlock() throws Exception {
         start(Server.POSTGRES, 1);
@@ -400,6 +459,18 @@ class StatementCancellationTest {
     private static int insert(Connection connection, int id) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             return statement.executeUpdate("insert into fiber_item (id) values (" + id + ")");
+        }
+    }
+
+    private static int signal(String name, String process) throws SQLException {
+        try {
+            return new ProcessBuilder("sh", "-c", "kill -" + name + " " + process)
+                    .start()
+                    .onExit()
+                    .join()
+                    .exitValue();
+        } catch (IOException e) {
+            throw new SQLException(e);
         }
     }
 

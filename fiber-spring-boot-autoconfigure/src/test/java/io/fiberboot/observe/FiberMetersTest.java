@@ -279,6 +279,17 @@ class FiberMetersTest {
     }
 
     @Test
+    void urgentFiberBesideALongTurnIsAnOvertaking() {
+        start(oneThread().algorithm(SharedWork.factory()), GroupLimits.of(1));
+        try (Gate _ = Gate.hold(work.manager)) {
+            assertThat(value("fiber.overtakings")).isZero();
+            work.manager.fiber().priority(10).spawn(() -> {}).join();
+        }
+        assertThat(value("fiber.overtakings")).isOne();
+        assertThat(value("fiber.handoffs")).isZero();
+    }
+
+    @Test
     @DisabledOnOs(OS.WINDOWS)
     void blockedCarrierIsAHandOff() throws Exception {
         start(oneThread(), GroupLimits.of(1));

@@ -1,8 +1,12 @@
 package io.fiberboot.proof;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +29,10 @@ public sealed interface Database extends AutoCloseable {
         assertThat(control)
                 .as("FIBER_POSTGRES_CONTROL, which must be set along with FIBER_POSTGRES_URL")
                 .isNotBlank();
-        return new Postgres(url, control, folder.resolve("control.log"));
+        // The tests run in two JVMs, and each may kill the server or drop a table.
+        FileChannel turn = FileChannel.open(Path.of("target", "postgres.lock"), CREATE, WRITE);
+        turn.lock();
+        return new Postgres(url, control, folder.resolve("control.log"), turn);
     }
 
     /** Starts H2 in a folder, whatever the environment says. */
@@ -44,7 +51,7 @@ public sealed interface Database extends AutoCloseable {
     @Override
     void close();
 
-    record Postgres(String url, String control, Path log) implements Database {
+    record Postgres(String url, String control, Path log, FileChannel turn) implements Database {
         @Override
         public void kill() throws IOException, InterruptedException {
             run("kill");
@@ -57,7 +64,11 @@ public sealed interface Database extends AutoCloseable {
 
         @Override
         public void close() {
-            // Whoever started the server stops it.
+            try {
+                turn.close(); // Whoever started the server stops it.
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
 
         private void run(String command) throws IOException, InterruptedException {

@@ -30,6 +30,9 @@ public final class LoadJump {
                     service, rise ? 10 * LOW_RATE : LOW_RATE, Trial.window().multipliedBy(2));
             int after = settled(samples);
             System.out.println("The reserve went from " + before + " to " + after + ": " + samples);
+            if (after == before && Trial.window().toSeconds() > 0) {
+                throw new IllegalStateException("The reserve did not move");
+            }
             Metric.MILLIS.report((double) (samples.indexOf(after) * SAMPLE.toMillis()));
         });
     }

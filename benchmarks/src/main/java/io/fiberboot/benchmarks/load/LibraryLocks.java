@@ -91,7 +91,9 @@ public final class LibraryLocks implements Flood.Job {
         };
         if (lock == Metric.CAFFEINE) {
             Cache<String, String> cache = Caffeine.newBuilder().maximumSize(100).build();
-            return work -> cache.get("key", loader.apply(work));
+            return work -> {
+                var _ = cache.get("key", loader.apply(work));
+            };
         }
         if (lock == Metric.MAP) {
             Map<String, String> map = new ConcurrentHashMap<>();

@@ -8,11 +8,13 @@ import io.fiberboot.autoconfigure.FiberAutoConfiguration;
 import io.fiberboot.autoconfigure.FiberJdbcAutoConfiguration;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberState;
+import io.fiberboot.fiber.ThisFiber;
 import java.sql.Connection;
 import java.util.concurrent.CountDownLatch;
 import javax.sql.DataSource;
 import org.apache.commons.dbcp2.BasicDataSource;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.BeanWrapper;
@@ -85,6 +87,27 @@ class OtherPoolsTest {
             }
 
             assertThat(server.direct.queryForList("select id from item")).isEmpty();
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {BasicDataSource.class, org.apache.tomcat.jdbc.pool.DataSource.class})
+    @EnabledIfEnvironmentVariable(named = "FIBER_POSTGRES_URL", matches = ".+")
+    void nextCallerGetsAnotherSessionIfItsCleanUpWasRefused(Class<? extends DataSource> type) {
+        with(type).run(context -> {
+            DataSource pool = context.getBean(type);
+            JdbcTemplate jdbc = new JdbcTemplate(pool);
+            int session = jdbc.queryForObject(Server.SESSION, Integer.class);
+            Fiber<?> fiber = context.getBean(Jobs.class).withoutTransaction(() -> {
+                try (Connection connection = pool.getConnection()) {
+                    connection.createStatement().execute("select pg_advisory_lock(7)");
+                    ThisFiber.current().orElseThrow().cancel(false);
+                    return connection.createStatement().execute("select pg_advisory_unlock(7)");
+                }
+            });
+
+            assertThat(fiber.terminated()).succeedsWithin(PATIENCE);
+            assertThat(jdbc.queryForObject(Server.SESSION, Integer.class)).isNotEqualTo(session);
         });
     }
 

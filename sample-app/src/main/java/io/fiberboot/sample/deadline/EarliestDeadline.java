@@ -1,9 +1,11 @@
 package io.fiberboot.sample.deadline;
 
 import static java.util.Comparator.comparing;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.fiberboot.fiber.AlgorithmWithProperties;
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.Ranking;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,7 +13,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the fiber whose deadline is nearest, and among equals the one that came first. */
-public final class EarliestDeadline extends AlgorithmWithProperties<Deadline> {
+public final class EarliestDeadline extends AlgorithmWithProperties<Deadline> implements Ranking {
     /** Holds a copy of the deadline, which any thread may change while the fiber is queued. */
     private record Place(Instant due, long arrival, FiberContext fiber) {}
 
@@ -57,5 +59,20 @@ public final class EarliestDeadline extends AlgorithmWithProperties<Deadline> {
     public boolean remove(FiberContext fiber) {
         Place place = places.remove(fiber);
         return place != null && ready.remove(place);
+    }
+
+    /** With this and the next method, a nearer deadline overtakes a fiber that is computing. */
+    @Override
+    public long rank(FiberContext fiber) {
+        return rankOf(((Deadline) fiber.properties()).getDue());
+    }
+
+    @Override
+    public long highestReadyRank() {
+        return ready.isEmpty() ? NONE : rankOf(ready.first().due());
+    }
+
+    private static long rankOf(Instant due) {
+        return Math.max(NONE + 1, MILLISECONDS.convert(due.until(Instant.EPOCH)));
     }
 }

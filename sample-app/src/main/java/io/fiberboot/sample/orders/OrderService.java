@@ -20,7 +20,7 @@ public class OrderService {
         return Fiber.completed(orders.quote(product, quantity));
     }
 
-    /** This holds a connection for long, so its group lets only so many start. */
+    /** Background work. It gets the processors and the connections that the others leave. */
     @FiberAsync(priority = -10, group = "exports")
     public Fiber<Export> export(int customer) throws InterruptedException {
         return Fiber.completed(orders.export(customer));

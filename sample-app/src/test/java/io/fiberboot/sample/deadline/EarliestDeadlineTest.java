@@ -2,14 +2,17 @@ package io.fiberboot.sample.deadline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fiberboot.fiber.AlgorithmFactory;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
-/** Needs no Spring. The test's own thread is the carrier, so fibers run only while it waits for them. */
+/** Needs no Spring. Where the test's own thread is the carrier, fibers run only while it waits for them. */
 class EarliestDeadlineTest {
     private final List<String> ran = new ArrayList<>();
 
@@ -38,6 +41,27 @@ class EarliestDeadlineTest {
             });
         }
         assertThat(ran).containsExactly("moved", "unchanged");
+    }
+
+    @Test
+    void nearerDeadlineOvertakesAFiberThatComputes() throws InterruptedException {
+        CountDownLatch computing = new CountDownLatch(1);
+        AtomicBoolean served = new AtomicBoolean();
+        try (FiberManager manager = FiberManager.builder(AlgorithmFactory.perThread(EarliestDeadline::new))
+                .threads(1)
+                .build()) {
+            manager.spawn(() -> {
+                computing.countDown();
+                while (!served.get()) {
+                    Thread.onSpinWait();
+                }
+            });
+            computing.await();
+
+            spawn(manager, 10, () -> served.set(true)).join();
+
+            assertThat(manager.statistics().overtakings()).isOne();
+        }
     }
 
     private Fiber<?> spawn(FiberManager manager, String name, long due) {

@@ -1,0 +1,60 @@
+package io.fiberboot.annotation;
+
+import io.fiberboot.fiber.ThisFiber;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.PointcutAdvisor;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.transaction.NoTransactionException;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
+
+/**
+ * Stands inside the transactions of any bean, and has one roll back that fails on a cancelled fiber. After a checked
+ * exception, such as that of the interrupt, Spring would try to commit, and log an error when {@link CommitGuard} refuses.
+ */
+final class QuietRollback implements MethodInterceptor {
+    private static final QuietRollback INSTANCE = new QuietRollback();
+
+    private QuietRollback() {}
+
+    static void addTo(Advised proxy) {
+        if (proxy.isFrozen() || proxy.indexOf(INSTANCE) >= 0) {
+            return;
+        }
+        Advisor[] advisors = proxy.getAdvisors();
+        for (int index = advisors.length - 1; index >= 0; index--) {
+            if (advisors[index] instanceof PointcutAdvisor advisor
+                    && advisor.getAdvice() instanceof TransactionInterceptor) {
+                proxy.addAdvisor(index + 1, new DefaultPointcutAdvisor(advisor.getPointcut(), INSTANCE));
+            }
+        }
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        try {
+            return invocation.proceed();
+        } catch (Throwable failure) {
+            if (ThisFiber.isCancelled()) {
+                markRollbackOnly();
+            }
+            throw failure;
+        }
+    }
+
+    private static void markRollbackOnly() {
+        try {
+            TransactionStatus transaction = TransactionAspectSupport.currentTransactionStatus();
+            if (transaction.isNewTransaction()) {
+                transaction.setRollbackOnly();
+            }
+        } catch (NoTransactionException reactive) {
+            // Such a transaction commits on no fiber.
+        }
+    }
+}
