@@ -1,6 +1,5 @@
 package io.fiberboot.jdbc;
 
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.NavigableSet;
 import java.util.SequencedSet;
@@ -8,13 +7,18 @@ import java.util.TreeSet;
 
 /** The waiting claims of one kind, both by depth and priority and by arrival. It is not thread-safe. */
 final class WaitingLine {
-    private static final Comparator<Claim> HIGHEST_FIRST = Comparator.<Claim>comparingInt(claim -> claim.depth)
-            .thenComparingInt(claim -> claim.priority)
-            .reversed()
-            .thenComparingLong(claim -> claim.ticket);
 
-    private final NavigableSet<Claim> byPriority = new TreeSet<>(HIGHEST_FIRST);
+    private final NavigableSet<Claim> byPriority = new TreeSet<>(WaitingLine::compare);
     private final SequencedSet<Claim> byArrival = new LinkedHashSet<>();
+
+    private static int compare(Claim one, Claim other) {
+        if (one.depth != other.depth) {
+            return Integer.compare(other.depth, one.depth);
+        }
+        return one.priority != other.priority
+                ? Integer.compare(other.priority, one.priority)
+                : Long.compare(one.ticket, other.ticket);
+    }
 
     /** Adds a claim, whose depth, priority and ticket must not change while it is here. */
     void add(Claim claim) {
