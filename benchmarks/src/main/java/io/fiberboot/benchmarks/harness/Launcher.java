@@ -62,11 +62,12 @@ final class Launcher {
         return switch (probe) {
             case Probe.Jmh jmh ->
                 JmhTrial.run(jmh, options, flags(jmh.threads(), jmh.isSingleShot() ? LARGE_HEAP : HEAP), log);
-            case Probe.Program(Class<?> main, int threads, List<String> arguments) -> {
+            case Probe.Program(Class<?> main, int threads, List<String> arguments, List<String> own) -> {
                 List<String> command = new ArrayList<>();
                 command.add(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString());
                 command.addAll(flags(threads, HEAP));
+                command.addAll(own);
                 command.add(main.getName());
                 command.addAll(arguments);
                 yield execute(command).metrics();

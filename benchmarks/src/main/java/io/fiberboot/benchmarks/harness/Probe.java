@@ -15,7 +15,7 @@ public sealed interface Probe {
 
     static Program program(Class<?> main, int threads, Object... arguments) {
         return new Program(
-                main, threads, Arrays.stream(arguments).map(Object::toString).toList());
+                main, threads, Arrays.stream(arguments).map(Object::toString).toList(), List.of());
     }
 
     /** The one benchmark method of a JMH class. */
@@ -44,7 +44,12 @@ public sealed interface Probe {
     }
 
     /** A main class that reports its own metrics. */
-    record Program(Class<?> main, int threads, List<String> arguments) implements Probe {}
+    record Program(Class<?> main, int threads, List<String> arguments, List<String> flags) implements Probe {
+        /** Gives this JVM a flag that its peers do not get. */
+        public Program withFlag(String flag) {
+            return new Program(main, threads, arguments, List.of(flag));
+        }
+    }
 
     /** Work done by the peer program in another language. */
     record Native(Toolchain toolchain, int threads, String work) implements Probe {}
