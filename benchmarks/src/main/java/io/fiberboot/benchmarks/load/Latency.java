@@ -30,6 +30,9 @@ public final class Latency {
     /** On saturated processors the JIT is slow, and while it works its own turns make up the tail. */
     private static final int WARM_UPS = 3;
 
+    /** The first part of the warm-up has this many times the calls, as a scheduler's rarer paths are compiled late. */
+    private static final int HASTE = 10;
+
     private final Dispatch.Executors executors;
     private final Workload workload;
 
@@ -77,17 +80,20 @@ public final class Latency {
         CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
         Histogram discarded = new ConcurrentHistogram(TimeUnit.MINUTES.toNanos(10), 3);
         Histogram latencies = discarded.copy();
-        int warmUpCalls = (int) Trial.warmUp().multipliedBy(WARM_UPS).dividedBy(URGENT_PERIOD);
+        int hastyCalls = (int) Trial.warmUp().multipliedBy(HASTE).dividedBy(URGENT_PERIOD);
+        int warmUpCalls = (int) Trial.warmUp().multipliedBy(WARM_UPS - 1).dividedBy(URGENT_PERIOD);
         int calls = (int) Trial.window().dividedBy(URGENT_PERIOD);
-        CountDownLatch answered = new CountDownLatch(warmUpCalls + calls);
+        CountDownLatch answered = new CountDownLatch(hastyCalls + warmUpCalls + calls);
         rehearse();
         Flood flood = new Flood(executors.bulk(), workload);
         flood.start();
 
-        long due = callOnSchedule(System.nanoTime(), warmUpCalls, discarded, answered);
+        long period = URGENT_PERIOD.toNanos();
+        long due = callOnSchedule(System.nanoTime(), period / HASTE, hastyCalls, discarded, answered);
+        due = callOnSchedule(due, period, warmUpCalls, discarded, answered);
         long compiledBefore = compiler.getTotalCompilationTime();
         flood.beginWindow();
-        callOnSchedule(due, calls, latencies, answered);
+        callOnSchedule(due, period, calls, latencies, answered);
         double throughput = flood.jobsPerSecond();
 
         long compiled = compiler.getTotalCompilationTime() - compiledBefore;
@@ -115,8 +121,7 @@ public final class Latency {
     }
 
     /** Makes a call at the end of each period after the start, and returns when the last was due. */
-    private long callOnSchedule(long start, int calls, Histogram latencies, CountDownLatch answered) {
-        long period = URGENT_PERIOD.toNanos();
+    private long callOnSchedule(long start, long period, int calls, Histogram latencies, CountDownLatch answered) {
         for (int call = 1; call <= calls; call++) {
             long due = start + call * period;
             Trial.sleepUntil(due);
