@@ -233,7 +233,9 @@ class AlgorithmContractTest {
 
     @Contract
     void queuedFibersRunByPriorityAndAPromotedOneOvertakes(BuiltIn algorithm, int threads) {
-        FiberManager manager = managers.start(algorithm.factory(), threads);
+        // A spare thread would run the first of them before the last is queued.
+        FiberManager manager = managers.start(
+                FiberManager.builder(algorithm.factory()).threads(threads).spareThreads(0));
         List<Gate> others = Stream.generate(() -> Gate.hold(manager.fiber().pinned()))
                 .limit(threads - 1)
                 .toList();
