@@ -23,20 +23,25 @@ class WorkStealingTest {
 
     @Test
     void aBusyCarrierGivesASiblingOneTurnAndThenTakesAllThatOutranksItsOwn() {
-        runOnTheFirstCarrier(List.of(List.of(1, 1, 1), List.of(5, 1, 5, 5, 0)));
+        runOnTheFirstCarrier(List.of(List.of(1, 1, 1), List.of(5, 1, 5, 5, 0)), 0);
 
         assertThat(ran).containsExactly(1, 5, 5, 5, 1, 1, 1, 0);
     }
 
     @Test
     void oneSiblingsBacklogDoesNotHideAnothers() {
-        runOnTheFirstCarrier(List.of(nCopies(10, 1), nCopies(100, 5), nCopies(100, 6)));
-
-        assertThat(ran.subList(0, 40)).startsWith(1).contains(5, 6);
+        // Its own work must not run out, however much time the minimum share gives that. It would then take the
+        // highest.
+        runOnTheFirstCarrier(List.of(List.of(), nCopies(100, 5), nCopies(100, 6)), 2);
+        assertThat(ran.subList(0, 40)).contains(5, 6);
     }
 
-    /** Fills each carrier's queue with fibers of the given priorities, and lets only the first carrier run them. */
-    private void runOnTheFirstCarrier(List<List<Integer>> queues) {
+    /**
+     * Fills each carrier's queue with fibers of the given priorities, and lets only the first carrier run them.
+     *
+     * @param yielders how many fibers of priority 1 the first carrier has besides, which yield until the end
+     */
+    private void runOnTheFirstCarrier(List<List<Integer>> queues, int yielders) {
         int carriers = queues.size();
         int fibers = queues.stream().mapToInt(List::size).sum();
         FiberManager manager = managers.start(WorkStealing.factory(), carriers);
@@ -48,6 +53,13 @@ class WorkStealingTest {
                 // One at a time, as a carrier that is between two turns could steal too early.
                 int turn = held.getAndIncrement();
                 spinUntil(() -> held.get() == carriers && filled.get() == turn);
+                for (int index = 0; first && index < yielders; index++) {
+                    manager.fiber().pinned().priority(1).spawn(() -> {
+                        while (ran.size() < fibers && !ThisFiber.isCancelled()) {
+                            ThisFiber.yieldNow();
+                        }
+                    });
+                }
                 for (int priority : priorities) {
                     manager.fiber().priority(priority).spawn(() -> ran.add(priority));
                 }
