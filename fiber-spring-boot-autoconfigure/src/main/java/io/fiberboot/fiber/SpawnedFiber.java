@@ -419,8 +419,12 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
 
     @Override
     public void pause() {
-        boolean interrupted = Thread.interrupted();
-        FiberContext.active().park(this, Deadlines.after(PAUSE));
+        // In a loop, as the interrupt that is set again below makes the next park return without giving way.
+        boolean interrupted = false;
+        for (long deadline = Deadlines.after(PAUSE); !Deadlines.hasPassed(deadline); ) {
+            interrupted |= Thread.interrupted();
+            FiberContext.active().park(this, deadline);
+        }
         if (interrupted) {
             Thread.currentThread().interrupt();
         }

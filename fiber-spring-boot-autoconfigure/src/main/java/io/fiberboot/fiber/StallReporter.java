@@ -41,7 +41,11 @@ final class StallReporter {
 
     private String describe(Stall stall) {
         String advice = switch (stall.kind()) {
-            case COMPUTING -> "it computes. Call ThisFiber.checkpoint() in long loops to let others run.";
+            case COMPUTING ->
+                "it computes. Call ThisFiber.checkpoint() in long loops to let "
+                        + (carriers.overtakings == null
+                                ? "others run."
+                                : "its equals run. Higher priorities overtake it.");
             case HANDED_OFF -> "it blocks the thread. A spare thread has taken over.";
             case NO_SPARE_THREAD ->
                 "it blocks the thread, and the limit of " + carriers.settings.spareThreads()

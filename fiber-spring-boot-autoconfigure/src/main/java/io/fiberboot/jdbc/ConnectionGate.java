@@ -30,8 +30,8 @@ final class ConnectionGate {
     /** As in a group's queue, one grant in this many goes to the longest waiter, so that no priority starves. */
     static final int FAIR_TURN = 16;
 
-    /** How long fibers at priority zero are kept from the last connection, at most, to see whether they nest. */
-    static final long PROBATION = TimeUnit.SECONDS.toNanos(1);
+    /** How long holders may stand still before what is kept for their nested claims goes to others. */
+    static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
     private static final List<Kind> KINDS = List.of(Kind.values());
 
@@ -90,9 +90,6 @@ final class ConnectionGate {
     private boolean victimFreedNothing;
 
     @GuardedBy("lock")
-    private boolean probationPassed;
-
-    @GuardedBy("lock")
     private long backgroundGrantedAt;
 
     @GuardedBy("lock")
@@ -114,7 +111,7 @@ final class ConnectionGate {
         try {
             claim.classify();
             engaged |= claim.isFiber || claim.priority != 0;
-            int depth = engaged ? depthOfNext(claim.thread) : 0;
+            int depth = engaged ? depthOf(claim) : 0;
             if (depth > 0) {
                 markNested(claim, depth, now);
             }
@@ -285,17 +282,16 @@ final class ConnectionGate {
         return size == 1
                 || switch (kind) {
                     case NESTED, FOREGROUND -> true;
-                    case DEFAULT -> count(kind) < size - 1 || hasPassedProbation(now);
+                    // A burst would otherwise fill the pool before any of them could show that it needs two.
+                    case DEFAULT -> count(kind) < size - 1 || isAnyHolderIdleFor(PATIENCE, now);
                     case BACKGROUND ->
                         count(kind) == stuck || count(kind) < size - nesting.levels(now) - reserve.size(size, now);
                 };
     }
 
-    /** A burst of fibers would fill the pool before the first of them could show that it needs two connections. */
     @GuardedBy("lock")
-    private boolean hasPassedProbation(long now) {
-        WaitingLine line = line(Kind.DEFAULT);
-        return probationPassed || (!line.isEmpty() && now - line.oldest().askedAt >= PROBATION);
+    private boolean isAnyHolderIdleFor(long nanos, long now) {
+        return granted.stream().anyMatch(holder -> !holder.executing && !holder.used && now - holder.usedAt >= nanos);
     }
 
     @GuardedBy("lock")
@@ -304,7 +300,7 @@ final class ConnectionGate {
             turns++;
             admit(next, now);
         }
-        probationPassed &= !line(Kind.DEFAULT).isEmpty();
+
         lendPriority();
     }
 
@@ -362,7 +358,7 @@ final class ConnectionGate {
         if (line(Kind.BACKGROUND).isEmpty() || now - backgroundGrantedAt < timeout) {
             return;
         }
-        if (granted.stream().anyMatch(holder -> !holder.executing && now - holder.usedAt >= timeout)) {
+        if (isAnyHolderIdleFor(timeout, now)) {
             granted.forEach(holder -> holder.stuck = holder.kind == Kind.BACKGROUND);
             stuck = count(Kind.BACKGROUND);
         }
@@ -372,7 +368,7 @@ final class ConnectionGate {
     @GuardedBy("lock")
     private void passUnseenChildren(long now) {
         if (nesting.levels(now) > 0
-                && now - servedAt >= PROBATION
+                && now - servedAt >= PATIENCE
                 && count(Kind.NESTED) == 0
                 && granted.stream().anyMatch(Holders::isJoining)) {
             nesting.forget(now);
@@ -485,7 +481,6 @@ final class ConnectionGate {
         if (claim.connection != null) {
             servedAt = now;
             victimFreedNothing = false;
-            probationPassed |= claim.kind == Kind.DEFAULT && !line(Kind.DEFAULT).isEmpty();
         }
         if (claim.inherits) {
             FiberProperties properties = requireNonNull(claim.context).properties();
@@ -501,14 +496,15 @@ final class ConnectionGate {
     }
 
     @GuardedBy("lock")
-    private int depthOfNext(Thread thread) {
+    private int depthOf(Claim claim) {
         int depth = 0;
         for (Claim holder : granted) {
-            if (holder.thread == thread) {
+            if (holder.thread == claim.thread) {
                 depth = Math.max(depth, holder.depth + 1);
             }
         }
-        return depth;
+        // A pooled thread may only seem to hold the connections of asynchronous requests that it has left.
+        return claim.isFiber ? depth : Math.min(depth, 1);
     }
 
     @GuardedBy("lock")

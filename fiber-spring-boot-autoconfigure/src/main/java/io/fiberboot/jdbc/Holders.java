@@ -15,15 +15,16 @@ import java.util.concurrent.locks.LockSupport;
 final class Holders {
     private static final int MOST_NAMED = 3;
 
+    private static final String OPEN_IN_VIEW =
+            " While spring.jpa.open-in-view is true, a web request keeps its connection from its first query on, also if it joins or returns a future. Set that to false.";
+
     private enum Activity {
         NESTING(
                 "is waiting for another, as REQUIRES_NEW does",
                 " Enlarge the pool, or let fewer such calls run at once."),
         JOINING(
                 "is waiting for a future",
-                " If that is a call which needs a connection too, it cannot finish. A web request keeps its connection"
-                        + " from its first query on while spring.jpa.open-in-view is true: set that to false, and join"
-                        + " outside of transactions."),
+                " If that is a call which needs a connection too, it cannot finish: join outside of transactions."),
         ENDED("has ended without closing it", " Close each connection, with try-with-resources."),
         EXECUTING("is running a statement", ""),
         OTHER("is doing something else", "");
@@ -56,13 +57,18 @@ final class Holders {
             }
         }
         return threads.entrySet().stream()
-                .map(group -> " Connections held by a caller that %s: %d (%s).%s"
-                        .formatted(
-                                group.getKey().words,
-                                group.getValue().size(),
-                                names(group.getValue()),
-                                group.getKey().cure))
-                .collect(joining());
+                        .map(group -> " Connections held by a caller that %s: %d (%s).%s"
+                                .formatted(
+                                        group.getKey().words,
+                                        group.getValue().size(),
+                                        names(group.getValue()),
+                                        group.getKey().cure))
+                        .collect(joining())
+                + (holders.stream().anyMatch(Holders::mayBeAnIdleRequest) ? OPEN_IN_VIEW : "");
+    }
+
+    private static boolean mayBeAnIdleRequest(Claim holder) {
+        return !holder.isFiber && !holder.executing && holder.connection != null;
     }
 
     private static Activity activityOf(Claim holder, Set<Thread> nesting) {

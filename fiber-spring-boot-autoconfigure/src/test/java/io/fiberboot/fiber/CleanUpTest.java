@@ -59,6 +59,24 @@ class CleanUpTest {
         assertThat(child.join()).isEqualTo("sent");
     }
 
+    @Test
+    void aBodyWithItsInterruptSetGivesWayToACancellerOnItsOwnCarrier() {
+        Fiber<?> committer = manager.spawn(() -> {
+            ThisFiber.beginCommit();
+            proceed.acquire();
+            ThisFiber.endCommit();
+            Thread.currentThread().interrupt();
+            return ThisFiber.beginCommit();
+        });
+        awaitProceed(committer);
+        Fiber<Boolean> canceller = manager.spawn(() -> committer.cancel(false));
+        eventually().until(() -> canceller.isDone() || canceller.fiberState() == FiberState.BLOCKED);
+
+        proceed.release();
+
+        assertThat(committer.terminated()).succeedsWithin(LONG);
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aShieldKeepsTheCancellationOutAndGivesItBack(boolean cancelledBefore) {

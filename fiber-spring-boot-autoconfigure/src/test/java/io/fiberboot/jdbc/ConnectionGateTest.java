@@ -75,20 +75,20 @@ class ConnectionGateTest {
     }
 
     @Test
-    void fibersAtZeroTakeTheLastConnectionOnceOneHasFinishedWithoutNesting() {
+    void fibersAtZeroLeaveTheLastConnectionForCleanUpWhileTheyUseTheirOwn() {
         List<Claim> flood = fibers(20, 0);
-        assertThat(gate.holders()).hasSize(9);
+        flood.forEach(claim -> claim.executing = true);
 
-        gate.release(flood.getFirst(), now);
+        pass(10 * TIMEOUT);
 
-        assertThat(gate.holders()).hasSize(10);
+        assertThat(nestedIn(flood.getFirst()).state).isEqualTo(GRANTED);
     }
 
     @Test
-    void fibersAtZeroTakeTheLastConnectionAfterASecond() {
+    void fibersAtZeroTakeTheLastConnectionIfOneStandsStillForASecond() {
         fibers(10, 0);
 
-        pass(ConnectionGate.PROBATION);
+        pass(ConnectionGate.PATIENCE);
 
         assertThat(gate.holders()).hasSize(10);
     }

@@ -20,6 +20,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -321,6 +323,17 @@ class ConnectionOrderTest {
                 .rootCause()
                 .isInstanceOf(SQLTransientConnectionException.class)
                 .hasMessageContaining("has ended without closing it: 2 (Calls.at, Calls.at)");
+    }
+
+    @Test
+    void stallBehindARequestThatHasLeftItsThreadNamesOpenInView() throws Exception {
+        start(1, SHORT);
+        try (ExecutorService server = Executors.newSingleThreadExecutor();
+                Connection _ = server.submit(() -> app.pool.getConnection()).get()) {
+            assertThatThrownBy(app.at(10, () -> app.insert(1))::join)
+                    .rootCause()
+                    .hasMessageContaining("spring.jpa.open-in-view");
+        }
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.fiberboot.proof;
 import static io.fiberboot.testing.Managers.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.fiber.Fiber;
@@ -86,6 +87,8 @@ class OverloadTest {
                 });
             }
             awaitAllParked(manager);
+            // The first refusal counts the priorities, and keeps that count.
+            assertThatThrownBy(() -> fibers.spawn(() -> {})).isInstanceOf(FiberRejectedException.class);
             long whenFull = liveBytes();
 
             int refused = 0;

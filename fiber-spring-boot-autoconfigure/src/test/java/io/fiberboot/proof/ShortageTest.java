@@ -76,7 +76,8 @@ class ShortageTest {
             awaitState(reader, FiberState.RUNNING);
             List<Fiber<Integer>> behind =
                     Stream.generate(() -> manager.spawn(() -> 1)).limit(100).toList();
-            Fiber<?> timed = manager.fiber().timeout(Duration.ofMillis(10)).spawn(() -> {});
+            Fiber<?> timed =
+                    manager.fiber().timeout(Duration.ofMillis(10)).spawn(() -> new CompletableFuture<>().get());
             eventually()
                     .during(Duration.ofSeconds(1))
                     .until(() -> behind.stream().noneMatch(Fiber::isDone));
@@ -121,7 +122,10 @@ class ShortageTest {
                     .threads(2)
                     .build();
             try {
-                // The first round leaves the heap alone, and loads the classes.
+                // A class whose initialiser meets a full heap is broken for good. So the log, which may report a stall,
+                // is used once beforehand, and the first round leaves the heap alone.
+                System.getLogger("test").log(System.Logger.Level.INFO, "Filling the heap", new Exception("at"));
+                eventually().until(() -> manager.statistics().unfinished() == 0);
                 for (int round = 0; round < 4; round++) {
                     boolean fills = round > 0;
                     Queue<Runnable> starts = new ArrayDeque<>();
