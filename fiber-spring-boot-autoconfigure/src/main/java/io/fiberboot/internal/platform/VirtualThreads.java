@@ -30,6 +30,9 @@ public final class VirtualThreads {
         try {
             builder = (Thread.Builder.OfVirtual) Access.CONSTRUCTOR.newInstance(scheduler);
         } catch (ReflectiveOperationException e) {
+            if (e.getCause() instanceof VirtualMachineError noHeapOrStack) {
+                throw noHeapOrStack;
+            }
             throw unsupported(e);
         }
         Thread thread = builder.name(name).inheritInheritableThreadLocals(false).unstarted(body);
