@@ -4,6 +4,7 @@ import static io.fiberboot.jdbc.Application.NEVER;
 import static io.fiberboot.testing.Managers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
@@ -373,6 +374,8 @@ class ConnectionOrderTest {
         database.kill();
         try {
             app.pool.getHikariPoolMXBean().softEvictConnections();
+            // H2's driver tries for longer than the timeout, and until it gives up the pool knows no cause.
+            eventually().until(() -> catchThrowable(app.pool::getConnection).getCause() != null);
 
             List<Fiber<Boolean>> exports = spawn(300, -10, _ -> () -> note("export"));
 
