@@ -85,6 +85,7 @@ final class Launcher {
                         FLAGS,
                         Trial.flags(threads, options.warmUp(), options.window()),
                         List.of("-Xms" + heap, "-Xmx" + heap, calibration),
+                        Cpu.FLAGS,
                         options.jvm())
                 .flatMap(List::stream)
                 .toList();

@@ -1,5 +1,6 @@
 package io.fiberboot.benchmarks.trial;
 
+import java.util.List;
 import org.openjdk.jmh.infra.Blackhole;
 
 /**
@@ -7,6 +8,10 @@ import org.openjdk.jmh.infra.Blackhole;
  * did. The harness calibrates once, so every contender does the same.
  */
 public final class Cpu {
+    /** The loop runs up to a tenth slower in some of the callers that it can be inlined into. */
+    public static final List<String> FLAGS = List.of(
+            "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline," + Blackhole.class.getName() + "::consumeCPU");
+
     private static final String PROPERTY = "trial.tokensPerMillisecond";
     private static final long TOKENS_PER_MILLISECOND = Long.getLong(PROPERTY, 0);
 
