@@ -45,7 +45,8 @@ final class LatencyTables {
             kept. The best peer is the best of these two and virtual threads.
 
             In each step, logback writes a line to a file; lock holds one `ReentrantLock` for %d µs; jdbc borrows one of %d
-            HikariCP connections for a query to H2 over loopback TCP. The last column guards that pool with a `FiberSemaphore`.
+            HikariCP connections for a query to H2 over loopback TCP. Ours gets that pool as it does a bean; all other
+            columns use it bare.
             """.formatted(
                     Dispatch.poolSize(1),
                     Dispatch.poolSize(50),
@@ -82,13 +83,13 @@ final class LatencyTables {
                     peers.add(new Entry("Pair, re-tuned", probe(Dispatch.RETUNED_PAIR, sharing, wait)));
                 }
                 if (sharing == Sharing.JDBC) {
-                    peers.add(new Entry("With FiberSemaphore", probe(Dispatch.FIBERS, Sharing.JDBC_IN_ORDER, wait)));
+                    peers.add(new Entry("Fibers, bare pool", probe(Dispatch.FIBERS, Sharing.JDBC, wait)));
                 }
                 rows.add(new Row(
                         "matrix/" + Names.of(sharing) + "/" + wait + "ms",
                         "Sharing " + Names.of(sharing) + ", " + wait + " ms waits",
                         metric,
-                        probe(Dispatch.FIBERS, sharing, wait),
+                        probe(Dispatch.FIBERS, sharing == Sharing.JDBC ? Sharing.JDBC_IN_ORDER : sharing, wait),
                         peers,
                         target));
             }

@@ -1,6 +1,7 @@
 package io.fiberboot.benchmarks.load;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.fiberboot.jdbc.DataSourcePostProcessor;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -8,11 +9,14 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import javax.sql.DataSource;
 import org.h2.tools.Server;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 
 /** A full HikariCP pool on an H2 server in this JVM, over loopback TCP. It lasts as long as the process. */
 public final class Database {
     private final HikariDataSource pool = new HikariDataSource();
+    private DataSource source = pool;
 
     public Database(int connections) throws SQLException {
         System.setProperty("h2.bindAddress", "127.0.0.1");
@@ -34,8 +38,15 @@ public final class Database {
         }
     }
 
+    /** Puts in front of the pool what the starter puts in front of every data source bean. */
+    Database asBean() {
+        source = (DataSource) new DataSourcePostProcessor(new DefaultListableBeanFactory())
+                .postProcessAfterInitialization(pool, "pool");
+        return this;
+    }
+
     public Connection connect() throws SQLException {
-        return pool.getConnection();
+        return source.getConnection();
     }
 
     /** Borrows a connection for one look-up by primary key. */

@@ -8,6 +8,7 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import org.HdrHistogram.ConcurrentHistogram;
@@ -83,14 +84,14 @@ public final class Latency {
         int hastyCalls = (int) Trial.warmUp().multipliedBy(HASTE).dividedBy(URGENT_PERIOD);
         int warmUpCalls = (int) Trial.warmUp().multipliedBy(WARM_UPS - 1).dividedBy(URGENT_PERIOD);
         int calls = (int) Trial.window().dividedBy(URGENT_PERIOD);
-        CountDownLatch answered = new CountDownLatch(hastyCalls + warmUpCalls + calls);
+        CountDownLatch answered = new CountDownLatch(warmUpCalls + calls);
         rehearse();
         Flood flood = new Flood(executors.bulk(), workload);
         flood.start();
 
         long period = URGENT_PERIOD.toNanos();
-        long due = callOnSchedule(System.nanoTime(), period / HASTE, hastyCalls, discarded, answered);
-        due = callOnSchedule(due, period, warmUpCalls, discarded, answered);
+        callInHaste(period / HASTE, hastyCalls);
+        long due = callOnSchedule(System.nanoTime(), period, warmUpCalls, discarded, answered);
         long compiledBefore = compiler.getTotalCompilationTime();
         flood.beginWindow();
         callOnSchedule(due, period, calls, latencies, answered);
@@ -118,6 +119,21 @@ public final class Latency {
             }
         });
         CompletableFuture.runAsync(rehearsal, executors.urgent()).join();
+    }
+
+    /** Leaves a call out while many are unanswered, so that a slow contender gets no backlog from this. */
+    private void callInHaste(long period, int calls) {
+        Semaphore unanswered = new Semaphore(Dispatch.URGENT_THREADS);
+        long start = System.nanoTime();
+        for (int call = 1; call <= calls; call++) {
+            Trial.sleepUntil(start + call * period);
+            if (unanswered.tryAcquire()) {
+                executors.urgent().execute(Trial.orDie(() -> {
+                    workload.urgentCall();
+                    unanswered.release();
+                }));
+            }
+        }
     }
 
     /** Makes a call at the end of each period after the start, and returns when the last was due. */

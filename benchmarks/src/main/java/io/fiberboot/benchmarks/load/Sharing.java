@@ -8,7 +8,6 @@ import ch.qos.logback.core.FileAppender;
 import io.fiberboot.benchmarks.trial.Cpu;
 import io.fiberboot.benchmarks.trial.Trial.Work;
 import io.fiberboot.sync.FiberMutex;
-import io.fiberboot.sync.FiberSemaphore;
 import java.sql.SQLException;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -24,7 +23,7 @@ public enum Sharing {
     LOCK,
     /** Every step borrows a connection for one query. */
     JDBC,
-    /** The same, behind a semaphore that hands out the connections in priority order. */
+    /** The same, from the pool as the starter presents a data source bean. */
     JDBC_IN_ORDER,
     /** Every urgent step takes a lock, which a few bulk steps hold while they wait. */
     HELD_LOCK,
@@ -61,7 +60,7 @@ public enum Sharing {
             case LOGBACK -> beforeEachWait(logToFile());
             case LOCK -> beforeEachWait(computeUnder(new ReentrantLock()));
             case JDBC -> beforeEachWait(new Database(CONNECTIONS)::query);
-            case JDBC_IN_ORDER -> beforeEachWait(inPriorityOrder(new Database(CONNECTIONS)));
+            case JDBC_IN_ORDER -> beforeEachWait(new Database(CONNECTIONS).asBean()::query);
             case HELD_LOCK -> heldByBulk(new ReentrantLock(), STEPS_PER_HOLD);
             case HELD_MUTEX -> heldByBulk(new FiberMutex(), STEPS_PER_HOLD);
             case SELDOM_HELD_LOCK -> heldByBulk(new ReentrantLock(), STEPS_PER_SELDOM_HOLD);
@@ -107,18 +106,6 @@ public enum Sharing {
         } finally {
             lock.unlock();
         }
-    }
-
-    private static Work inPriorityOrder(Database database) {
-        FiberSemaphore connections = new FiberSemaphore(CONNECTIONS);
-        return () -> {
-            connections.acquire();
-            try {
-                database.query();
-            } finally {
-                connections.release();
-            }
-        };
     }
 
     private static Work logToFile() {
