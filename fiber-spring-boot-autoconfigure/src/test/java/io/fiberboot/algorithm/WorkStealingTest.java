@@ -44,7 +44,9 @@ class WorkStealingTest {
     private void runOnTheFirstCarrier(List<List<Integer>> queues, int yielders) {
         int carriers = queues.size();
         int fibers = queues.stream().mapToInt(List::size).sum();
-        FiberManager manager = managers.start(WorkStealing.factory(), carriers);
+        // A spare that overtook a slow turn would take the highest of all queues.
+        FiberManager manager = managers.start(
+                FiberManager.builder(WorkStealing.factory()).threads(carriers).spareThreads(0));
         AtomicInteger held = new AtomicInteger();
         AtomicInteger filled = new AtomicInteger();
         for (List<Integer> priorities : queues) {

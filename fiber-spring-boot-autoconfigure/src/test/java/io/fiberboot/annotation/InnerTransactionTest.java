@@ -226,7 +226,8 @@ class InnerTransactionTest {
                     // It gives up on a commit that takes seconds, as one may on a starved machine.
                     assertThat(call.isDone()).isFalse();
                 }
-                int atCancel = rows(jdbc);
+                // The rows themselves: H2's count(*) has included one that was being rolled back.
+                int atCancel = jdbc.queryForList("select id from item").size();
                 call.terminated().get();
                 assertThat(jdbc.update("delete from item"))
                         .as("round %d", round)
