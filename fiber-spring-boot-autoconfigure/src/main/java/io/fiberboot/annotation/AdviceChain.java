@@ -1,5 +1,6 @@
 package io.fiberboot.annotation;
 
+import java.util.function.Predicate;
 import org.aopalliance.aop.Advice;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.Pointcut;
@@ -40,6 +41,19 @@ final class AdviceChain {
                 QuietRollback.addTo(advised);
             }
             RetryStop.addTo(advised);
+        }
+    }
+
+    /** Puts an advice directly behind each that matches, for the same methods, unless the proxy is frozen or has it. */
+    static void addBehind(Advised proxy, Predicate<Advice> matches, Advice added) {
+        if (proxy.isFrozen() || proxy.indexOf(added) >= 0) {
+            return;
+        }
+        Advisor[] advisors = proxy.getAdvisors();
+        for (int index = advisors.length - 1; index >= 0; index--) {
+            if (advisors[index] instanceof PointcutAdvisor advisor && matches.test(advisor.getAdvice())) {
+                proxy.addAdvisor(index + 1, new DefaultPointcutAdvisor(advisor.getPointcut(), added));
+            }
         }
     }
 

@@ -4,10 +4,7 @@ import io.fiberboot.fiber.ThisFiber;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.Advisor;
-import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.framework.Advised;
-import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.transaction.NoTransactionException;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
@@ -23,16 +20,7 @@ final class QuietRollback implements MethodInterceptor {
     private QuietRollback() {}
 
     static void addTo(Advised proxy) {
-        if (proxy.isFrozen() || proxy.indexOf(INSTANCE) >= 0) {
-            return;
-        }
-        Advisor[] advisors = proxy.getAdvisors();
-        for (int index = advisors.length - 1; index >= 0; index--) {
-            if (advisors[index] instanceof PointcutAdvisor advisor
-                    && advisor.getAdvice() instanceof TransactionInterceptor) {
-                proxy.addAdvisor(index + 1, new DefaultPointcutAdvisor(advisor.getPointcut(), INSTANCE));
-            }
-        }
+        AdviceChain.addBehind(proxy, TransactionInterceptor.class::isInstance, INSTANCE);
     }
 
     @Override

@@ -6,11 +6,8 @@ import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.Advisor;
-import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.aspectj.AbstractAspectJAdvice;
 import org.springframework.aop.framework.Advised;
-import org.springframework.aop.support.DefaultPointcutAdvisor;
 
 /**
  * Stands behind the retrying advice of any bean, and ends its retries on a cancelled fiber. The attempt that failed has
@@ -27,15 +24,7 @@ final class RetryStop implements MethodInterceptor {
     private RetryStop() {}
 
     static void addTo(Advised proxy) {
-        if (proxy.isFrozen() || proxy.indexOf(INSTANCE) >= 0) {
-            return;
-        }
-        Advisor[] advisors = proxy.getAdvisors();
-        for (int index = advisors.length - 1; index >= 0; index--) {
-            if (advisors[index] instanceof PointcutAdvisor advisor && retries(advisor.getAdvice())) {
-                proxy.addAdvisor(index + 1, new DefaultPointcutAdvisor(advisor.getPointcut(), INSTANCE));
-            }
-        }
+        AdviceChain.addBehind(proxy, RetryStop::retries, INSTANCE);
     }
 
     private static boolean retries(Advice advice) {
