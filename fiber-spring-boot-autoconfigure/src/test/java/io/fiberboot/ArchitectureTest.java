@@ -20,6 +20,7 @@ class ArchitectureTest {
             "io.fiberboot.internal.support",
             "io.fiberboot.annotation",
             "io.fiberboot.jdbc",
+            "io.fiberboot.web",
             "io.fiberboot.observe",
             "io.fiberboot.autoconfigure");
 

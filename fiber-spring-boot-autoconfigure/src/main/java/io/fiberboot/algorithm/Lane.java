@@ -17,9 +17,8 @@ final class Lane extends ReadyQueue {
     /** The next ticket when this priority last had a share. The lane counts as no older than that. */
     long lastShare;
 
-    /** For a lane of fibers that have not started, while others keep going before them. */
-    @Nullable
-    StartFloor startFloor;
+    /** For a lane that competes with others of its priority. */
+    final EqualsOrder order = new EqualsOrder();
 
     int priorityIndex;
     int ageIndex;

@@ -85,7 +85,7 @@ final class Lanes {
         fiber.readyUnlink();
         FiberContext first = lane.peek();
         if (first == null) {
-            lane.startFloor = null;
+            lane.order.allStarted();
             if (byPriority.size() > 1) {
                 close(lane);
             }

@@ -60,7 +60,7 @@ final class SharedQueue {
 
     /** Takes the next fiber of this queue and, if one is given, its companion. */
     @Nullable
-    FiberContext poll(@Nullable TimeSharingQueue pinned, TimeShares shares) {
+    FiberContext poll(@Nullable TimeSharingQueue pinned, TimeShares shares, TenantTurn turn) {
         boolean alone = pinned == null || pinned.isEmpty();
         if (alone && isEmpty()) {
             return null;
@@ -69,6 +69,7 @@ final class SharedQueue {
         try {
             FiberContext next = queue.poll(alone ? null : pinned, shares);
             publish();
+            charge(next, turn);
             return next;
         } finally {
             lock.unlock();
@@ -77,7 +78,7 @@ final class SharedQueue {
 
     /** Like {@link #poll}, but only a fiber above the priority. */
     @Nullable
-    FiberContext pollAbove(long priority, @Nullable TimeSharingQueue pinned) {
+    FiberContext pollAbove(long priority, @Nullable TimeSharingQueue pinned, TenantTurn turn) {
         boolean alone = pinned == null || pinned.isEmpty();
         if (alone && highestPriority <= priority) {
             return null;
@@ -86,6 +87,7 @@ final class SharedQueue {
         try {
             FiberContext next = queue.pollAbove(priority, alone ? null : pinned);
             publish();
+            charge(next, turn);
             return next;
         } finally {
             lock.unlock();
@@ -125,6 +127,19 @@ final class SharedQueue {
     /** Returns the highest priority here without taking the lock, or less than any priority if there is none. */
     long highestPriority() {
         return highestPriority;
+    }
+
+    @GuardedBy("lock")
+    private void charge(@Nullable FiberContext fiber, TenantTurn turn) {
+        TenantLines tenants = queue.tenants();
+        try {
+            var account = tenants == null || fiber == null ? null : tenants.accountOf(fiber);
+            if (account != null) {
+                turn.begin(account, lock);
+            }
+        } catch (OutOfMemoryError full) {
+            // A free turn is better than a lost fiber.
+        }
     }
 
     @GuardedBy("lock")

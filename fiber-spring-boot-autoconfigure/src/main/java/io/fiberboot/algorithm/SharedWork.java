@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * One queue for all the carriers of a manager, so priorities order all of its fibers. Pinned
  * fibers wait in a queue of their own carrier, and compete with the shared ones by the same rules.
  *
- * <p>Among equals, fibers that are under way go first. Lower priorities, and fibers that a lock has woken, each get up
+ * <p>Among equals, tenants share the time by weight, and each one's fibers that are under way go first.
+ * Lower priorities, and fibers that a lock has woken, each get up
  * to a sixteenth of the time out of order.
  */
 public class SharedWork extends AlgorithmWithProperties<FiberProperties> implements Ranking {
@@ -24,6 +25,8 @@ public class SharedWork extends AlgorithmWithProperties<FiberProperties> impleme
     private final SharedQueue shared;
     private final TimeSharingQueue pinned;
     private final TimeShares shares = new TimeShares();
+    private final TenantTurn turn = new TenantTurn();
+    private final TenantTurn overtakingTurn = new TenantTurn();
 
     /** Creates the algorithm of a manager's only carrier. */
     public SharedWork() {
@@ -53,13 +56,16 @@ public class SharedWork extends AlgorithmWithProperties<FiberProperties> impleme
     @Override
     public @Nullable FiberContext pickNext() {
         shares.endTurn();
-        return SharedQueue.attached(shared.poll(pinned, shares));
+        turn.end();
+        overtakingTurn.end();
+        return SharedQueue.attached(shared.poll(pinned, shares, turn));
     }
 
     @Override
     public @Nullable FiberContext pickAbove(long rank) {
+        overtakingTurn.end();
         shares.setOvertaken(highestReadyRank() > rank);
-        return SharedQueue.attached(shared.pollAbove(rank, pinned));
+        return SharedQueue.attached(shared.pollAbove(rank, pinned, overtakingTurn));
     }
 
     @Override

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The queue of {@link SharedWork} and {@link WorkStealing}: the highest priority first, and among equals the fibers that
  * are {@linkplain FiberContext#isUnderWay under way}. One of those may hold a lock inside some library, and must not
- * queue with it behind a thousand new jobs. New work thus starts when a carrier has nothing else to do, or by its
- * {@link StartFloor}. There are two exceptions, each of which gets a sixteenth of the time by {@link TimeShares}.
+ * queue with it behind a thousand new jobs. New work thus starts when a carrier has nothing else to do, as {@link EqualsOrder} has it. Before
+ * that, equals take turns by tenant, through {@link TenantLines}. There are two exceptions, each of which gets a sixteenth of the time by {@link TimeShares}.
  *
  * <ul>
  *   <li><b>Lock boost.</b> A lock wakes one waiter, and all behind it wait until that one has run. So it goes first.
@@ -22,9 +22,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class TimeSharingQueue {
     private final Lanes boosted = new Lanes(this);
+    private final Lanes answered = new Lanes(this);
     private final Lanes underWay = new Lanes(this);
     private final Lanes unstarted = new Lanes(this);
     private final TimeSharingQueue sequenceOwner;
+
+    /** Null until the first fiber with a tenant. A companion has none, as few fibers are pinned. */
+    private @Nullable TenantLines tenants;
+
     private long nextTicket;
     private int size;
 
@@ -53,8 +58,7 @@ final class TimeSharingQueue {
     boolean remove(FiberContext fiber) {
         Lane lane = Lanes.laneOf(fiber, this);
         if (lane != null) {
-            lane.owner.remove(fiber, lane);
-            size--;
+            take(fiber);
         }
         return lane != null;
     }
@@ -74,7 +78,7 @@ final class TimeSharingQueue {
         if (fresh == null || fresh.size() < 2) {
             return false;
         }
-        Lane begun = Lane.higher(boosted.highest(), underWay.highest());
+        Lane begun = Lane.higher(boosted.highest(), highestUnderWay());
         return begun == null || begun.priority < fresh.priority;
     }
 
@@ -121,8 +125,28 @@ final class TimeSharingQueue {
         return highest == boost ? take(highest) : takeAt(highest.priority, companion);
     }
 
+    /** Returns what charges turns to tenants, once there has been one. */
+    @Nullable
+    TenantLines tenants() {
+        return tenants;
+    }
+
     private void link(FiberContext fiber, @Nullable Lane from) {
-        Lanes lanes = fiber.wokeFromLock() ? boosted : fiber.isUnderWay() ? underWay : unstarted;
+        link(fiber, from, fiber.wokeFromLock());
+    }
+
+    private void link(FiberContext fiber, @Nullable Lane from, boolean boost) {
+        if (!boost && fiber.tenant() != null && sequenceOwner == this) {
+            if (tenants == null) {
+                tenants = new TenantLines(this);
+            }
+            tenants.add(fiber, nextTicket++, from);
+            return;
+        }
+        if (from != null && tenants != null) {
+            tenants.forget(fiber, from);
+        }
+        Lanes lanes = boost ? boosted : !fiber.isUnderWay() ? unstarted : fiber.wokeFromEvent() ? answered : underWay;
         lanes.add(fiber, sequenceOwner.nextTicket++, from);
     }
 
@@ -140,18 +164,25 @@ final class TimeSharingQueue {
 
     private void dropBoosts() {
         for (Lane lane = boosted.highest(); lane != null; lane = boosted.highest()) {
-            underWay.add(requireNonNull(lane.peek()), sequenceOwner.nextTicket++, lane);
+            link(requireNonNull(lane.peek()), lane, false);
         }
     }
 
     private @Nullable Lane highestUnboosted() {
-        return Lane.higher(underWay.highest(), unstarted.highest());
+        return Lane.higher(highestUnderWay(), unstarted.highest());
+    }
+
+    /** Fibers with a tenant count as under way here, as no other lane can tell when it is their turn. */
+    private @Nullable Lane highestUnderWay() {
+        Lane highest = Lane.higher(answered.highest(), underWay.highest());
+        return tenants == null ? highest : Lane.higher(highest, tenants.lanes.highest());
     }
 
     private @Nullable Lane oldestBelow(int priority) {
-        return Lane.older(
-                boosted.oldestBelow(priority),
+        Lane oldest = Lane.older(
+                Lane.older(boosted.oldestBelow(priority), answered.oldestBelow(priority)),
                 Lane.older(underWay.oldestBelow(priority), unstarted.oldestBelow(priority)));
+        return tenants == null ? oldest : Lane.older(oldest, tenants.lanes.oldestBelow(priority));
     }
 
     private static boolean isBoosted(Lane lane) {
@@ -161,34 +192,42 @@ final class TimeSharingQueue {
     /** Without this, one priority's old backlog would get every share, and those between it and the highest none. */
     private void hadShare(int priority) {
         boosted.hadShare(priority, sequenceOwner.nextTicket++);
+        answered.hadShare(priority, sequenceOwner.nextTicket++);
         underWay.hadShare(priority, sequenceOwner.nextTicket++);
         unstarted.hadShare(priority, sequenceOwner.nextTicket++);
+        if (tenants != null) {
+            tenants.lanes.hadShare(priority, nextTicket++);
+        }
     }
 
     private FiberContext takeAt(int priority, @Nullable TimeSharingQueue companion) {
+        Lane replied = Lane.higher(answered.at(priority), companion == null ? null : companion.answered.at(priority));
         Lane begun = Lane.higher(underWay.at(priority), companion == null ? null : companion.underWay.at(priority));
         Lane fresh = Lane.higher(unstarted.at(priority), companion == null ? null : companion.unstarted.at(priority));
-        if (fresh == null) {
-            return take(requireNonNull(begun));
-        }
-        StartFloor floor = fresh.startFloor;
-        if (begun == null) {
-            if (floor != null) {
-                floor.startedFreely();
-            }
-            return take(fresh);
-        }
-        if (floor == null) {
-            floor = new StartFloor();
-            fresh.startFloor = floor;
-        }
-        return take(floor.goesFirst(requireNonNull(fresh.peek()), requireNonNull(begun.peek())) ? fresh : begun);
+        Lane judge = fresh != null ? fresh : replied != null ? replied : begun;
+        FiberContext ofTenant = tenants == null ? null : tenants.next(priority, judge != null);
+        return take(
+                ofTenant != null
+                        ? ofTenant
+                        : requireNonNull(judge).order.choose(firstOf(replied), firstOf(begun), firstOf(fresh)));
+    }
+
+    private static @Nullable FiberContext firstOf(@Nullable Lane lane) {
+        return lane == null ? null : lane.peek();
     }
 
     private static FiberContext take(Lane lane) {
-        FiberContext fiber = requireNonNull(lane.peek());
+        return take(requireNonNull(lane.peek()));
+    }
+
+    private static FiberContext take(FiberContext fiber) {
+        Lane lane = (Lane) requireNonNull(fiber.readyQueue());
+        TimeSharingQueue queue = (TimeSharingQueue) lane.owner.queue;
+        if (queue.tenants != null) {
+            queue.tenants.forget(fiber, lane);
+        }
         lane.owner.remove(fiber, lane);
-        ((TimeSharingQueue) lane.owner.queue).size--;
+        queue.size--;
         return fiber;
     }
 }

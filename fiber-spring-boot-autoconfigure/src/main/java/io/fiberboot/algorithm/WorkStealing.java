@@ -31,6 +31,8 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
     private final SharedQueue own;
     private final TimeSharingQueue pinned;
     private final TimeShares shares = new TimeShares();
+    private final TenantTurn turn = new TenantTurn();
+    private final TenantTurn overtakingTurn = new TenantTurn();
     private int watched;
     private boolean outranked;
     private int stealsInARow;
@@ -65,17 +67,19 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
     @Override
     public @Nullable FiberContext pickNext() {
         shares.endTurn();
+        turn.end();
+        overtakingTurn.end();
         FiberContext next = stealHigherPriority();
         if (next != null) {
             shares.beginTurn(TimeShares.Turn.PASSING);
             return SharedQueue.attached(next);
         }
-        next = own.poll(pinned, shares);
+        next = own.poll(pinned, shares, turn);
         if (next != null && outranked) {
             shares.beginTurn(TimeShares.Turn.SHARE);
         }
         while (next == null && hasReadyFibers()) {
-            next = highestQueue().poll(null, shares);
+            next = highestQueue().poll(null, shares, turn);
         }
         return SharedQueue.attached(next);
     }
@@ -97,11 +101,12 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
         }
         long best = highestOwnPriority();
         outranked = best != NONE && queues[watched].highestPriority() > best;
-        return secondLook && outranked ? queues[watched].pollAbove(best, null) : null;
+        return secondLook && outranked ? queues[watched].pollAbove(best, null, turn) : null;
     }
 
     @Override
     public @Nullable FiberContext pickAbove(long rank) {
+        overtakingTurn.end();
         while (true) {
             SharedQueue highest = highestQueue();
             boolean any = Math.max(highest.highestPriority(), pinned.highestPriority()) > rank;
@@ -110,8 +115,8 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
                 return null;
             }
             FiberContext next = highestOwnPriority() >= highest.highestPriority()
-                    ? own.pollAbove(rank, pinned)
-                    : highest.pollAbove(rank, null);
+                    ? own.pollAbove(rank, pinned, overtakingTurn)
+                    : highest.pollAbove(rank, null, overtakingTurn);
             if (next != null) {
                 return SharedQueue.attached(next);
             }

@@ -75,6 +75,7 @@ final class AdviceChain {
         Advice advice = advisor.getAdvice();
         return !(advisor instanceof ExceptFiberMethods
                 || advice instanceof CallGuard
+                || advice instanceof FiberPriorityAspect
                 || advice instanceof RetryStop
                 || advice instanceof ExposeInvocationInterceptor
                 || (Transactions.PRESENT && CommitSeal.isSealOrTransaction(advice)));

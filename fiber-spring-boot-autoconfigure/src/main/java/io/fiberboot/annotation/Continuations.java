@@ -101,6 +101,7 @@ final class Continuations {
         try {
             return builder.name(continued.name())
                     .priority(continued.properties().getPriority())
+                    .tenant(continued.properties().getTenant())
                     .decorator(task -> () -> run(task))
                     .continuing(continued)
                     .spawnChained(() -> {

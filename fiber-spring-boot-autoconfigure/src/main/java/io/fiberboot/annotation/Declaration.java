@@ -3,17 +3,24 @@ package io.fiberboot.annotation;
 import static java.util.stream.Collectors.joining;
 
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.internal.support.Spelling;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotation;
@@ -29,33 +36,50 @@ import org.springframework.util.ReflectionUtils;
  * @param method the implementation that runs
  * @param annotated the method whose parameter names the annotation's author saw; it may be an interface's
  */
-record Declaration(Method method, Class<?> targetClass, FiberAsync annotation, Method annotated) {
+record Declaration(Method method, Class<?> targetClass, MergedAnnotation<?> annotation, Method annotated) {
     private static final Set<Class<?>> FUTURE_TYPES =
             Set.of(Future.class, CompletionStage.class, CompletableFuture.class, Fiber.class);
 
     /** Finds the annotation on the method or one that it overrides, and failing that on a type. */
     static Optional<Declaration> find(Method called, Class<?> beanClass) {
-        Class<?> targetClass = ClassUtils.getUserClass(beanClass);
-        Method method = AopUtils.getMostSpecificMethod(called, targetClass);
-        return MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).stream(FiberAsync.class)
-                .findFirst()
-                .or(() -> onType(method, targetClass))
-                .map(found -> new Declaration(
-                        method,
-                        targetClass,
-                        found.synthesize(),
-                        found.getSource() instanceof Method source ? source : method));
+        return find(FiberAsync.class, called, beanClass);
     }
 
-    /** Returns the covered methods of a bean's class. A compiler may copy the annotation to synthetic ones. */
+    /** Finds {@link FiberPriority} in the same way. One on a type does not cover a {@link FiberAsync} method. */
+    static Optional<Declaration> findPriority(Method called, Class<?> beanClass) {
+        return find(FiberPriority.class, called, beanClass)
+                .filter(found -> !found.isFromType() || find(called, beanClass).isEmpty());
+    }
+
+    private static <A extends Annotation> Optional<Declaration> find(Class<A> kind, Method called, Class<?> beanClass) {
+        Class<?> targetClass = ClassUtils.getUserClass(beanClass);
+        Method method = AopUtils.getMostSpecificMethod(called, targetClass);
+        return MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).stream(kind)
+                .findFirst()
+                .or(() -> onType(kind, method, targetClass))
+                .map(found -> new Declaration(
+                        method, targetClass, found, found.getSource() instanceof Method source ? source : method));
+    }
+
+    /** Returns the methods of a bean's class that {@link FiberAsync} covers. */
     static List<Declaration> allOf(Class<?> beanClass) {
+        return allOf(beanClass, Declaration::find);
+    }
+
+    static List<Declaration> allPrioritiesOf(Class<?> beanClass) {
+        return allOf(beanClass, Declaration::findPriority);
+    }
+
+    /** A compiler may copy the annotation to synthetic methods. */
+    private static List<Declaration> allOf(
+            Class<?> beanClass, BiFunction<Method, Class<?>, Optional<Declaration>> finder) {
         Class<?> type = ClassUtils.getUserClass(beanClass);
         if (!AnnotationUtils.isCandidateClass(type, FiberAsync.class)) {
             return List.of();
         }
         return methodsOf(type).stream()
                 .filter(method -> !method.isSynthetic())
-                .flatMap(method -> find(method, type).stream())
+                .flatMap(method -> finder.apply(method, type).stream())
                 .toList();
     }
 
@@ -68,13 +92,14 @@ record Declaration(Method method, Class<?> targetClass, FiberAsync annotation, M
         }
     }
 
-    private static Optional<MergedAnnotation<FiberAsync>> onType(Method method, Class<?> targetClass) {
-        return MergedAnnotations.from(targetClass, SearchStrategy.TYPE_HIERARCHY).stream(FiberAsync.class)
-                .filter(found -> found.getSource() instanceof Class<?> type && covers(type, method, targetClass))
+    private static <A extends Annotation> Optional<MergedAnnotation<A>> onType(
+            Class<A> kind, Method method, Class<?> targetClass) {
+        return MergedAnnotations.from(targetClass, SearchStrategy.TYPE_HIERARCHY).stream(kind)
+                .filter(found -> found.getSource() instanceof Class<?> type && covers(kind, type, method, targetClass))
                 .findFirst();
     }
 
-    private static boolean covers(Class<?> type, Method method, Class<?> targetClass) {
+    private static boolean covers(Class<?> kind, Class<?> type, Method method, Class<?> targetClass) {
         int modifiers = method.getModifiers();
         if (Modifier.isStatic(modifiers)
                 || Modifier.isPrivate(modifiers)
@@ -89,6 +114,12 @@ record Declaration(Method method, Class<?> targetClass, FiberAsync annotation, M
             return Arrays.stream(type.getMethods())
                     .anyMatch(declared -> AopUtils.getMostSpecificMethod(declared, targetClass)
                             .equals(method));
+        }
+        if (kind == FiberPriority.class) {
+            return !Modifier.isFinal(modifiers)
+                    && (Modifier.isPublic(modifiers)
+                            || Modifier.isProtected(modifiers)
+                            || isInPackageOf(targetClass, method));
         }
         // A method that is not public and could not be asynchronous is a helper, and no mistake.
         return Modifier.isPublic(modifiers) || (!Modifier.isFinal(modifiers) && hasAsynchronousReturnType(method));
@@ -120,19 +151,8 @@ record Declaration(Method method, Class<?> targetClass, FiberAsync annotation, M
                     "is a suspend function, which runs as a coroutine",
                     "Remove suspend and return a CompletableFuture, which a coroutine can await().");
         }
-        int modifiers = method.getModifiers();
-        if (Modifier.isPrivate(modifiers)) {
-            throw mistake("is private, so no proxy can intercept it", "Make it public, and call it from another bean.");
-        }
-        if (Modifier.isStatic(modifiers)) {
-            throw mistake("is static, so no proxy can intercept it", "Make it an instance method.");
-        }
+        checkModifiers();
         Subclassing.checkReachable(this);
-        if (!Modifier.isPublic(modifiers)
-                && !Modifier.isProtected(modifiers)
-                && !method.getDeclaringClass().getPackageName().equals(targetClass.getPackageName())) {
-            throw mistake("is package-private in another package, so no proxy can intercept it", "Make it public.");
-        }
         if (!hasAsynchronousReturnType(method)) {
             throw mistake(
                     "returns " + method.getReturnType().getSimpleName(),
@@ -146,9 +166,73 @@ record Declaration(Method method, Class<?> targetClass, FiberAsync annotation, M
         }
     }
 
+    /** Throws unless a proxy can intercept a {@link FiberPriority} method. */
+    void checkPrioritySignature() {
+        if (find(method, targetClass).isPresent()) {
+            throw mistake(
+                    "is also covered by @FiberAsync", "Remove @FiberPriority, and give @FiberAsync the priority.");
+        }
+        checkModifiers();
+        if (!targetClass.isInterface() && !Proxy.isProxyClass(targetClass)) {
+            Subclassing.checkOverridable(this);
+        }
+    }
+
+    private void checkModifiers() {
+        int modifiers = method.getModifiers();
+        if (Modifier.isPrivate(modifiers)) {
+            throw mistake("is private, so no proxy can intercept it", "Make it public, and call it from another bean.");
+        }
+        if (Modifier.isStatic(modifiers)) {
+            throw mistake("is static, so no proxy can intercept it", "Make it an instance method.");
+        }
+        if (!Modifier.isPublic(modifiers) && !Modifier.isProtected(modifiers) && !isInPackageOf(targetClass, method)) {
+            throw mistake("is package-private in another package, so no proxy can intercept it", "Make it public.");
+        }
+    }
+
+    private static boolean isInPackageOf(Class<?> type, Method method) {
+        return method.getDeclaringClass().getPackageName().equals(type.getPackageName());
+    }
+
+    boolean isFromType() {
+        return annotation.getSource() instanceof Class<?>;
+    }
+
+    boolean isAsync() {
+        return annotation.getType() == FiberAsync.class;
+    }
+
+    /** Returns an attribute with its placeholders resolved. */
+    String text(String attribute, ConfigurableBeanFactory beans) {
+        try {
+            return Objects.toString(beans.resolveEmbeddedValue(annotation.getString(attribute)), "")
+                    .strip();
+        } catch (IllegalArgumentException e) {
+            throw mistake(
+                    "has a placeholder without a value: " + e.getMessage(),
+                    "Set the property, or give a default after a colon.");
+        }
+    }
+
+    /** Returns an attribute as a duration, or null if it is empty. */
+    @Nullable
+    Duration duration(String attribute, ConfigurableBeanFactory beans) {
+        String text = text(attribute, beans);
+        if (text.isEmpty()) {
+            return null;
+        }
+        return Spelling.duration(text)
+                .filter(Duration::isPositive)
+                .orElseThrow(() -> mistake(
+                        "has the " + attribute + " '" + text + "'",
+                        "Give a positive duration with its unit, such as 500ms, 30s or 2m."));
+    }
+
     /** Returns an exception whose first sentence ends with the given words. */
     FiberSetupException mistake(String but, String cure) {
-        return new FiberSetupException(this + " is annotated @FiberAsync but " + but + ".", cure);
+        return new FiberSetupException(
+                this + " is annotated @" + annotation.getType().getSimpleName() + " but " + but + ".", cure);
     }
 
     String fiberName() {

@@ -40,7 +40,7 @@ public @interface FiberAsync {
      */
     String group() default "";
 
-    /** The priority. Higher runs first. By default it is that of the calling fiber, and 0 on any other thread. */
+    /** The priority. Higher runs first. By default it is that of the caller, which is 0 unless it has been given one. */
     int priority() default INHERITED;
 
     /**
@@ -50,7 +50,12 @@ public @interface FiberAsync {
     String priorityExpression() default "";
 
     /**
-     * The time allowed from the call, waiting included, such as {@code 2s}. Then the call is cancelled, and its future
+     * SpEL over the arguments that gives the tenant, whose name is the value's text. Within a priority, tenants share
+     * carriers, groups and connections by weight. Without one, or if it gives null, the tenant is the caller's.
+     */
+    String tenantExpression() default "";
+
+    /** The time allowed from the call, waiting included, such as {@code 2s}. Then the call is cancelled, and its future
      * fails with a {@link java.util.concurrent.TimeoutException}. There is no limit by default.
      */
     String timeout() default "";

@@ -3,6 +3,7 @@ package io.fiberboot.annotation;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fiberboot.internal.support.Priorities;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.lang.reflect.Method;
 import java.util.Map;
@@ -33,7 +34,7 @@ import org.springframework.util.function.SingletonSupplier;
 public final class FiberAsyncAspect implements PointcutAdvisor, MethodInterceptor, PriorityOrdered, DisposableBean {
     private final Map<MethodClassKey, FiberMethod> methods = new ConcurrentHashMap<>();
     private final ConfigurableListableBeanFactory beans;
-    private final Supplier<Map<String, Integer>> priorities;
+    private final Supplier<Priorities> priorities;
     private final Supplier<Collaborators> collaborators;
 
     /**
@@ -42,7 +43,7 @@ public final class FiberAsyncAspect implements PointcutAdvisor, MethodIntercepto
      * @param beans holds a {@link FiberSchedulers} and a {@link CallerContext}
      * @param priorities supplies the named priorities
      */
-    public FiberAsyncAspect(ConfigurableListableBeanFactory beans, Supplier<Map<String, Integer>> priorities) {
+    public FiberAsyncAspect(ConfigurableListableBeanFactory beans, Supplier<Priorities> priorities) {
         this.beans = beans;
         this.priorities = priorities;
         this.collaborators = SingletonSupplier.of(() -> Collaborators.in(beans));

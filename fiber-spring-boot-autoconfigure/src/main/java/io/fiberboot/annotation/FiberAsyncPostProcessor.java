@@ -13,7 +13,7 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Completes what the auto-proxy creator began: puts the advice of each proxy in its order, guards each transaction
- * manager, and stops start-up at a mistake in a {@link FiberAsync} method. It has no order of its own, so it follows the
+ * manager, and stops start-up at a mistake in an annotated method. It has no order of its own, so it follows the
  * processors that add advice.
  *
  * @hidden
@@ -22,14 +22,27 @@ public final class FiberAsyncPostProcessor
         implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton {
     private final ConfigurableListableBeanFactory beans;
     private final FiberAsyncAspect aspect;
+    private final FiberPriorityAspect priorities;
     private final Set<Class<?>> seen = ConcurrentHashMap.newKeySet();
     private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
+    private final Set<Class<?>> withPriorities = ConcurrentHashMap.newKeySet();
     private volatile boolean schedulersExist;
 
     /** Creates the processor of a context. */
-    public FiberAsyncPostProcessor(ConfigurableListableBeanFactory beans, FiberAsyncAspect aspect) {
+    public FiberAsyncPostProcessor(
+            ConfigurableListableBeanFactory beans, FiberAsyncAspect aspect, FiberPriorityAspect priorities) {
         this.beans = beans;
         this.aspect = aspect;
+        this.priorities = priorities;
+    }
+
+    /** Names the cause before an attempt at a proxy fails with a message of its own. */
+    @Override
+    public Object postProcessBeforeInitialization(Object bean, String beanName) {
+        if (withPriorities.add(bean.getClass())) {
+            Declaration.allPrioritiesOf(bean.getClass()).forEach(Declaration::checkPrioritySignature);
+        }
+        return bean;
     }
 
     @Override
@@ -89,6 +102,10 @@ public final class FiberAsyncPostProcessor
         Class<?> type = ClassUtils.getUserClass(beanClass);
         if (!checked.contains(type)) {
             Declaration.allOf(type).forEach(aspect::prepare);
+            for (Declaration declaration : Declaration.allPrioritiesOf(type)) {
+                declaration.checkPrioritySignature();
+                priorities.prepare(declaration);
+            }
             checked.add(type);
         }
     }

@@ -3,18 +3,14 @@ package io.fiberboot.annotation;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberProperties;
-import io.fiberboot.internal.support.Spelling;
+import io.fiberboot.internal.support.Priorities;
 import java.lang.reflect.Method;
 import java.time.Duration;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
-import java.util.function.ToIntFunction;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
-import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.EmbeddedValueResolver;
 
@@ -24,7 +20,7 @@ final class FiberMethod {
     private final Collaborators collaborators;
     private final String fiberName;
     private final Router router;
-    private final ToIntFunction<@Nullable Object[]> priority;
+    private final PriorityAndTenant source;
     private final @Nullable Duration timeout;
     private final boolean afterCommit;
     private final boolean callerMayBeReactive;
@@ -36,23 +32,22 @@ final class FiberMethod {
     FiberMethod(
             Declaration declaration,
             Collaborators collaborators,
-            Map<String, Integer> priorities,
+            Priorities priorities,
             ConfigurableListableBeanFactory beans) {
         declaration.checkSignature();
-        FiberAsync annotation = declaration.annotation();
+
         this.declaration = declaration;
         this.collaborators = collaborators;
         this.fiberName = declaration.fiberName();
         this.router = new Router(
                 declaration,
-                resolve(annotation.scheduler(), beans),
-                resolve(annotation.group(), beans),
+                declaration.text("scheduler", beans),
+                declaration.text("group", beans),
                 collaborators.schedulers(),
                 collaborators.callerContext());
-        this.priority =
-                PriorityExpression.of(declaration, resolve(annotation.priorityExpression(), beans), priorities, beans);
-        this.timeout = parseTimeout(resolve(annotation.timeout(), beans));
-        this.afterCommit = annotation.afterCommit() && Transactions.PRESENT;
+        this.source = new PriorityAndTenant(declaration, priorities, beans);
+        this.timeout = declaration.duration("timeout", beans);
+        this.afterCommit = declaration.annotation().getBoolean("afterCommit") && Transactions.PRESENT;
         this.callerMayBeReactive = afterCommit && Transactions.mayBeReactive(declaration, beans);
         this.wovenTransaction = Transactions.PRESENT ? Transactions.wovenInto(declaration, beans) : null;
         this.scheduledRuns = ScheduledRuns.of(declaration, new EmbeddedValueResolver(beans));
@@ -72,8 +67,9 @@ final class FiberMethod {
 
     private Fiber<?> spawn(MethodInvocation invocation, boolean unwatched) {
         Route route = router.route();
-        int chosen = priority.applyAsInt(invocation.getArguments());
-        FiberBuilder fiber = route.fiber().name(fiberName).priority(chosen);
+        int chosen = source.priority(invocation.getArguments());
+        FiberBuilder fiber =
+                route.fiber().name(fiberName).priority(chosen).tenant(source.tenant(invocation.getArguments()));
         if (timeout != null) {
             fiber = fiber.timeout(timeout);
         }
@@ -137,26 +133,5 @@ final class FiberMethod {
 
     AsyncUncaughtExceptionHandler exceptionHandler() {
         return collaborators.exceptionHandler();
-    }
-
-    private String resolve(String attribute, ConfigurableBeanFactory beans) {
-        try {
-            return Objects.toString(beans.resolveEmbeddedValue(attribute), "").strip();
-        } catch (IllegalArgumentException e) {
-            throw declaration.mistake(
-                    "has a placeholder without a value: " + e.getMessage(),
-                    "Set the property, or give a default after a colon.");
-        }
-    }
-
-    private @Nullable Duration parseTimeout(String text) {
-        if (text.isEmpty()) {
-            return null;
-        }
-        return Spelling.duration(text)
-                .filter(Duration::isPositive)
-                .orElseThrow(() -> declaration.mistake(
-                        "has the timeout '" + text + "'",
-                        "Give a positive duration with its unit, such as 500ms, 30s or 2m."));
     }
 }

@@ -1,10 +1,15 @@
 package io.fiberboot.annotation;
 
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.support.Spelling;
+import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 
 /** The schedulers of one application context, by the names that {@link FiberAsync#scheduler} takes. */
 public final class FiberSchedulers {
@@ -37,5 +42,34 @@ public final class FiberSchedulers {
     /** Returns the manager of each scheduler by the same name, and also those managers that have no scheduler. */
     public Map<String, FiberManager> managers() {
         return managers;
+    }
+
+    /**
+     * Finds a group by any spelling of its name: the default scheduler's, or else the only other one.
+     *
+     * @param mistake makes the exception from a noun phrase, such as "the unknown group 'x'", and a cure
+     * @hidden
+     */
+    public ScheduleGroup group(String name, BiFunction<String, String, RuntimeException> mistake) {
+        Map<String, ScheduleGroup> found = new LinkedHashMap<>();
+        List<String> choices = new ArrayList<>();
+        schedulers.forEach((owner, scheduler) -> {
+            List<String> names =
+                    scheduler.groups().stream().map(ScheduleGroup::name).toList();
+            choices.addAll(names);
+            Spelling.find(name, names).flatMap(scheduler::group).ifPresent(group -> found.put(owner, group));
+        });
+        if (found.isEmpty()) {
+            throw mistake.apply(
+                    "the unknown group '" + name + "'",
+                    "Declare it under fiber.schedulers.default.groups"
+                            + (choices.isEmpty() ? "." : ", or use one of: " + String.join(", ", choices) + "."));
+        }
+        if (found.size() > 1 && !found.containsKey(DEFAULT)) {
+            throw mistake.apply(
+                    "the group '" + name + "', which several schedulers have",
+                    "Rename it in all but one of: " + String.join(", ", found.keySet()) + ".");
+        }
+        return found.getOrDefault(DEFAULT, found.values().iterator().next());
     }
 }

@@ -56,7 +56,10 @@ final class Subclassing {
                     : "Make it a class that can be extended";
             throw declaration.mistake(
                     "its class " + obstacle.get() + ", so no proxy can extend it",
-                    cure + ", or declare the method in an interface and inject the bean by that.");
+                    cure
+                            + (declaration.isAsync()
+                                    ? ", or declare the method in an interface and inject the bean by that."
+                                    : "."));
         }
         if (Modifier.isFinal(declaration.method().getModifiers())) {
             throw declaration.mistake(

@@ -3,8 +3,10 @@ package io.fiberboot.autoconfigure;
 import io.fiberboot.annotation.CallerContext;
 import io.fiberboot.annotation.FiberAsyncAspect;
 import io.fiberboot.annotation.FiberAsyncPostProcessor;
+import io.fiberboot.annotation.FiberPriorityAspect;
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.annotation.InterfaceProxyCreator;
+import io.fiberboot.internal.support.Priorities;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -14,6 +16,7 @@ import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfigurati
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.TaskDecorator;
@@ -29,15 +32,24 @@ public final class FiberAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static FiberAsyncAspect fiberAsyncAspect(ConfigurableListableBeanFactory beans) {
-        return new FiberAsyncAspect(
-                beans, () -> beans.getBean(FiberConfigurationProperties.class).priorities());
+        return new FiberAsyncAspect(beans, () -> priorities(beans));
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static FiberPriorityAspect fiberPriorityAspect(ConfigurableListableBeanFactory beans) {
+        return new FiberPriorityAspect(beans, () -> priorities(beans));
+    }
+
+    private static Priorities priorities(ConfigurableListableBeanFactory beans) {
+        return new Priorities(beans.getBean(FiberConfigurationProperties.class).priorities());
     }
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static FiberAsyncPostProcessor fiberAsyncPostProcessor(
-            ConfigurableListableBeanFactory beans, FiberAsyncAspect aspect) {
-        return new FiberAsyncPostProcessor(beans, aspect);
+            ConfigurableListableBeanFactory beans, FiberAsyncAspect aspect, FiberPriorityAspect priorities) {
+        return new FiberAsyncPostProcessor(beans, aspect, priorities);
     }
 
     @Bean
@@ -67,6 +79,13 @@ public final class FiberAutoConfiguration {
     @Bean
     FiberSchedulers fiberSchedulers(SchedulerFactory factory) {
         return factory.list();
+    }
+
+    @Bean
+    @Lazy(false)
+    LiveSettings fiberLiveSettings(
+            FiberSchedulers schedulers, FiberConfigurationProperties properties, Environment environment) {
+        return new LiveSettings(schedulers, properties, environment);
     }
 
     @Bean

@@ -1,5 +1,6 @@
 package io.fiberboot.autoconfigure;
 
+import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.fiber.ThreadPriority;
 import io.fiberboot.scheduler.GroupLimits;
 import java.time.Duration;
@@ -19,6 +20,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param priorities Names for priorities, which a priorityExpression may give instead of numbers. Higher runs first.
  * @param schedulers Schedulers by name. The one named "default" always exists.
  * @param jdbc How fibers use DataSource beans.
+ * @param web How web requests run.
+ * @param tenants Tenants by name. Each takes a weight, which is its share among the tenants of a priority.
+ * @param executors Executor beans by name. Each takes a scheduler, a priority and a group.
  */
 @ConfigurationProperties("fiber")
 public record FiberConfigurationProperties(
@@ -26,7 +30,61 @@ public record FiberConfigurationProperties(
         @DefaultValue("25s") Duration shutdownTimeout,
         @DefaultValue Map<String, Integer> priorities,
         @DefaultValue Map<String, SchedulerProperties> schedulers,
-        @DefaultValue JdbcProperties jdbc) {
+        @DefaultValue JdbcProperties jdbc,
+        @DefaultValue WebProperties web,
+        @DefaultValue Map<String, TenantProperties> tenants,
+        @DefaultValue Map<String, ExecutorProperties> executors) {
+
+    /**
+     * The settings for the web server.
+     *
+     * @param enabled Whether requests run on fibers, in priority order. It needs an embedded Tomcat or Jetty.
+     * @param scheduler The scheduler that runs them.
+     * @param capacity Most requests in progress, of which background ones may be half. By default the server's most
+     *     connections, or fewer if the heap is small.
+     * @param routes Routes by name. Each takes a path, and a method, a priority, a group and a max-wait.
+     */
+    public record WebProperties(
+            @DefaultValue("false") boolean enabled,
+            @DefaultValue(FiberSchedulers.DEFAULT) String scheduler,
+            @AtLeast(8) @Nullable Integer capacity,
+            @DefaultValue Map<String, RouteProperties> routes) {}
+
+    /**
+     * What some requests are given.
+     *
+     * @param path A path pattern below the context path, such as /reports/**.
+     * @param method HTTP methods, separated by commas, or null for all.
+     * @param priority A number or the name of a priority.
+     * @param group The group whose permit a request needs, or null.
+     * @param maxWait How long a request may wait for its handler to begin, or null for no limit.
+     */
+    public record RouteProperties(
+            @Nullable String path,
+            @Nullable String method,
+            @DefaultValue("0") String priority,
+            @Nullable String group,
+            @AtLeast(1) @Nullable Duration maxWait) {}
+
+    /**
+     * The settings of one tenant.
+     *
+     * @param weight Its share among the busy tenants of a priority.
+     */
+    public record TenantProperties(
+            @AtLeast(1) @DefaultValue("1") int weight) {}
+
+    /**
+     * The settings of one executor bean.
+     *
+     * @param scheduler The scheduler that runs its tasks, or null for that of the group, or else the default one.
+     * @param priority A number or the name of a priority, or null for that of whoever submits a task.
+     * @param group The group that admits its tasks, or null.
+     */
+    public record ExecutorProperties(
+            @Nullable String scheduler,
+            @Nullable String priority,
+            @Nullable String group) {}
 
     /**
      * The settings for databases.

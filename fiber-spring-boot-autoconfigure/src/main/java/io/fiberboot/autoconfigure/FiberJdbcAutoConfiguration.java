@@ -57,14 +57,12 @@ public final class FiberJdbcAutoConfiguration {
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(MeterRegistry.class)
     static class Meters {
-        /** The primary registry is a composite of the others, if there are any. */
+
         @Bean
         @Lazy(false)
         ConnectionMeters fiberConnectionMeters(
                 DataSourcePostProcessor dataSources, ObjectProvider<MeterRegistry> registries) {
-            MeterRegistry primary = registries.getIfUnique();
-            List<MeterRegistry> all =
-                    primary != null ? List.of(primary) : registries.stream().toList();
+            List<MeterRegistry> all = Registries.of(registries);
             ConnectionMeters meters = new ConnectionMeters(all);
             if (!all.isEmpty()) {
                 dataSources.addListener(meters);

@@ -10,7 +10,6 @@ import io.fiberboot.observe.FiberMonitoring;
 import io.fiberboot.observe.FibersEndpoint;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
-import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.Access;
@@ -49,14 +48,11 @@ public final class FiberObservabilityAutoConfiguration {
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(MeterRegistry.class)
     static class Meters {
-        /** The primary registry is a composite of the others, if there are any. */
+
         @Bean
         @Lazy(false)
         FiberMonitoring fiberMeters(FiberSchedulers schedulers, ObjectProvider<MeterRegistry> registries) {
-            MeterRegistry primary = registries.getIfUnique();
-            return FiberMeters.publish(
-                    schedulers,
-                    primary != null ? List.of(primary) : registries.stream().toList());
+            return FiberMeters.publish(schedulers, Registries.of(registries));
         }
     }
 

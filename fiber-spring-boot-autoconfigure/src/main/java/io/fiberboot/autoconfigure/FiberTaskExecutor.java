@@ -4,7 +4,8 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
-import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.support.Caller;
+import io.fiberboot.scheduler.ScheduleGroup;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletableFuture.AsynchronousCompletionTask;
@@ -19,18 +20,28 @@ import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.TaskRejectedException;
 
 /**
- * A scheduler as one of Spring's executors. A task takes the priority of the fiber that submits it. The futures
+ * A scheduler as one of Spring's executors. A task takes the tenant of whoever submits it and, unless the executor has one,
+ * the priority. The futures
  * that it returns are the fibers themselves.
  */
 final class FiberTaskExecutor implements AsyncTaskExecutor {
     private static final Log log = LogFactory.getLog(FiberTaskExecutor.class);
 
     private final FiberManager manager;
+    private final @Nullable ScheduleGroup group;
+    private final @Nullable Integer priority;
     private final UnaryOperator<Runnable> decorator;
     private final LongLivedTasks longLived;
 
-    FiberTaskExecutor(FiberManager manager, UnaryOperator<Runnable> decorator, LongLivedTasks longLived) {
+    FiberTaskExecutor(
+            FiberManager manager,
+            @Nullable ScheduleGroup group,
+            @Nullable Integer priority,
+            UnaryOperator<Runnable> decorator,
+            LongLivedTasks longLived) {
         this.manager = manager;
+        this.group = group;
+        this.priority = priority;
         this.decorator = decorator;
         this.longLived = longLived;
     }
@@ -67,9 +78,9 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
     }
 
     private <T extends @Nullable Object> Fiber<T> spawn(Object task, Function<FiberBuilder, Fiber<T>> start) {
-        FiberBuilder builder = manager.fiber();
-        ThisFiber.current()
-                .ifPresent(caller -> builder.priority(caller.properties().getPriority()));
+        FiberBuilder builder = (group == null ? manager.fiber() : group.fiber())
+                .priority(priority == null ? Caller.priority() : priority)
+                .tenant(Caller.tenant());
         try {
             Fiber<T> fiber = start.apply(builder);
             longLived.addIfLongLived(task, fiber);

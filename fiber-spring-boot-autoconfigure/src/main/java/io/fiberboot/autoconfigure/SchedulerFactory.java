@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.fiberboot.annotation.CallerContext;
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.autoconfigure.FiberConfigurationProperties.ExecutorProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.GroupLimits;
+import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
 import io.fiberboot.scheduler.SchedulerPolicy;
 import java.util.LinkedHashMap;
@@ -48,7 +50,7 @@ final class SchedulerFactory implements DisposableBean {
         SchedulerProperties settings = Spelling.find(
                         name, properties.schedulers().keySet())
                 .map(properties.schedulers()::get)
-                .orElseThrow(() -> changedSinceBuild(name));
+                .orElseThrow(() -> changedSinceBuild("scheduler", name));
         Scheduler scheduler;
         try {
             scheduler = Scheduler.create(policy(name, settings));
@@ -69,12 +71,27 @@ final class SchedulerFactory implements DisposableBean {
         return scheduler(name)
                 .map(Scheduler::manager)
                 .or(() -> BeanKind.MANAGER.find(name, beans).map(bean -> beans.getBean(bean, FiberManager.class)))
-                .orElseThrow(() -> changedSinceBuild(name));
+                .orElseThrow(() -> changedSinceBuild("scheduler", name));
     }
 
     AsyncTaskExecutor createExecutor(String name) {
         FiberManager manager = managerOf(name);
-        return new FiberTaskExecutor(manager, callerContext.decoratorFor(manager), longLivedTasks);
+        return new FiberTaskExecutor(manager, null, null, callerContext.decoratorFor(manager), longLivedTasks);
+    }
+
+    AsyncTaskExecutor createDeclaredExecutor(String name) {
+        ExecutorProperties settings = Spelling.find(name, properties.executors().keySet())
+                .map(properties.executors()::get)
+                .orElseThrow(() -> changedSinceBuild("executor", name));
+        References references = new References(beans.getBean(FiberSchedulers.class), properties);
+        String key = "fiber.executors." + name;
+        String scheduler = settings.scheduler();
+        ScheduleGroup group = settings.group() == null ? null : references.group(key, scheduler, settings.group());
+        FiberManager manager = group != null
+                ? references.managerOf(group)
+                : references.manager(key, requireNonNullElse(scheduler, FiberSchedulers.DEFAULT));
+        Integer priority = settings.priority() == null ? null : references.priority(key, settings.priority());
+        return new FiberTaskExecutor(manager, group, priority, callerContext.decoratorFor(manager), longLivedTasks);
     }
 
     LongLivedTasks longLivedTasks() {
@@ -130,14 +147,16 @@ final class SchedulerFactory implements DisposableBean {
         return policy.build();
     }
 
-    private static GroupLimits limits(GroupProperties group) {
+    static GroupLimits limits(GroupProperties group) {
         int maxConcurrency = requireNonNullElse(group.maxConcurrency(), GroupLimits.NONE.maxConcurrency());
         return new GroupLimits(maxConcurrency, group.queueCapacity(), group.maxWait());
     }
 
-    private static FiberSetupException changedSinceBuild(String name) {
+    private static FiberSetupException changedSinceBuild(String kind, String name) {
         return new FiberSetupException(
-                "The settings and the beans disagree on whether there is a scheduler '" + name + "'.",
-                "Ahead-of-time processing fixes the names under fiber.schedulers: build with the names that you run with.");
+                "The settings and the beans disagree on whether there is " + (kind.equals("executor") ? "an " : "a ")
+                        + kind + " '" + name + "'.",
+                "Ahead-of-time processing fixes the names under fiber." + kind
+                        + "s: build with the names that you run with.");
     }
 }

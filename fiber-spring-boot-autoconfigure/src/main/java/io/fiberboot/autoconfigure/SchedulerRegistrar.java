@@ -1,6 +1,7 @@
 package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.FiberSchedulers;
+import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,8 @@ import org.springframework.core.task.TaskExecutor;
 import org.springframework.core.type.AnnotationMetadata;
 
 /**
- * Defines each scheduler's beans, but for those that the application has defined. The definitions name factory
+ * Defines the declared executors, and each scheduler's beans but for those that the application has defined.
+ * The definitions name factory
  * methods and hold no supplier, so that ahead-of-time processing can turn them into code.
  */
 final class SchedulerRegistrar implements ImportBeanDefinitionRegistrar {
@@ -46,6 +48,7 @@ final class SchedulerRegistrar implements ImportBeanDefinitionRegistrar {
                 }
             }
         }
+        SettingsReader.read(environment).executors().keySet().forEach(name -> registerExecutor(registry, name));
         keepAsyncOffFibers(registry);
         destroyManagersWithoutWaiting();
     }
@@ -84,8 +87,23 @@ final class SchedulerRegistrar implements ImportBeanDefinitionRegistrar {
         }
     }
 
-    /**
-     * A plain {@code @Async} method takes the context's only {@code TaskExecutor}, even one that is no default
+    private void registerExecutor(BeanDefinitionRegistry registry, String name) {
+        String bean = BeanKind.EXECUTOR.beanName(name);
+        if (BeanKind.EXECUTOR.find(name, beans).isPresent() || registry.isBeanNameInUse(bean)) {
+            throw new FiberSetupException(
+                    "The setting fiber.executors." + name + " declares the bean '" + bean + "', which exists already.",
+                    "Choose another name. Each scheduler has an executor under its own.");
+        }
+        RootBeanDefinition definition = define(BeanKind.EXECUTOR, name);
+        definition.setUniqueFactoryMethodName("createDeclaredExecutor");
+        definition.setLazyInit(false);
+        registry.registerBeanDefinition(bean, definition);
+        if (!registry.isBeanNameInUse(name + BeanKind.EXECUTOR.suffix)) {
+            registry.registerAlias(bean, name + BeanKind.EXECUTOR.suffix);
+        }
+    }
+
+    /** A plain {@code @Async} method takes the context's only {@code TaskExecutor}, even one that is no default
      * candidate. Where ours would be the only one, a twin makes Spring go on to what it chose without us.
      */
     private void keepAsyncOffFibers(BeanDefinitionRegistry registry) {

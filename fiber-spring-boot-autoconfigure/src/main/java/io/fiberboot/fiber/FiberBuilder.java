@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.internal.concurrent.Admission;
 import io.fiberboot.internal.concurrent.DecoratedBody;
+import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.platform.StackHeadroom;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -34,6 +35,9 @@ public final class FiberBuilder {
     private @Nullable CompletionStage<?> trigger;
     private @Nullable SpawnedFiber<?> call;
     private boolean continuable;
+    private boolean required;
+    private boolean namesTenant;
+    private @Nullable Tenant tenant;
 
     FiberBuilder(FiberManager manager, CarrierGroup carriers) {
         this.manager = manager;
@@ -51,6 +55,26 @@ public final class FiberBuilder {
     /** Has {@link FiberProperties#setPriority} called before the fiber is first queued. */
     public FiberBuilder priority(int priority) {
         this.priority = priority;
+        return this;
+    }
+
+    /**
+     * Names the tenant on whose behalf the fiber runs. Null or an empty name stands for none. Without this call it has
+     * the tenant of the fiber that spawns it.
+     */
+    public FiberBuilder tenant(@Nullable String name) {
+        this.tenant = manager.weights().tenant(name);
+        this.namesTenant = true;
+        return this;
+    }
+
+    /**
+     * Has the fiber accepted beyond the capacity and during a drain, as something else limits the number of its kind.
+     *
+     * @hidden
+     */
+    public FiberBuilder required() {
+        this.required = true;
         return this;
     }
 
@@ -172,7 +196,7 @@ public final class FiberBuilder {
     private <T extends @Nullable Object> Fiber<T> submit(SpawnedFiber<T> fiber, @Nullable VirtualThreadContext parent) {
         boolean admitted;
         try {
-            submissions.accept(fiber, parent, call != null);
+            submissions.accept(fiber, parent, required || call != null);
             admitted = trigger == null && call == null && submissions.offerNew(fiber);
         } catch (FiberRejectedException rejection) {
             manager.listeners.tell(listener -> listener.rejected(fiber, rejection));
@@ -196,6 +220,10 @@ public final class FiberBuilder {
         SpawnedFiber<T> fiber = new SpawnedFiber<>(name, carriers.place(parent, pinned), pinned, parent);
         FiberProperties properties = carriers.newProperties(fiber.context);
         fiber.context.initProperties(properties);
+        Tenant chosen = namesTenant || parent == null ? tenant : parent.tenant;
+        if (chosen != null) {
+            fiber.context.tenant = chosen;
+        }
         if (admission != null || whenEnded != null || call != null || continuable) {
             FiberExtras extras = fiber.extras();
             extras.continuable = continuable;

@@ -4,6 +4,7 @@ import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Handles;
 import io.fiberboot.internal.concurrent.Message;
 import io.fiberboot.internal.concurrent.PaddedLong;
+import io.fiberboot.internal.concurrent.Tenant;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Optional;
@@ -27,6 +28,9 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
 
     /** The highest priority that those who wait for this fiber lend it, or 0 for none. */
     volatile int lentPriority;
+
+    /** Set before the spawn or by the running context itself, so it never changes while that is queued. */
+    volatile @Nullable Tenant tenant;
 
     @Nullable
     ReadyQueue readyQueue;
@@ -87,10 +91,38 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     }
 
     /**
-     * Tells whether this ready fiber was woken by a monitor, a JDK synchroniser, a {@code Condition} or a {@link #grant}. Those wake one
+     * Returns the tenant with its weight, or null.
+     *
+     * @hidden
+     */
+    public final @Nullable Tenant tenant() {
+        return tenant;
+    }
+
+    /**
+     * Changes the priority and the tenant of the running context, and lets those run that should now go before it.
+     *
+     * @param asNew whether it holds nothing yet, and queues as work that has not started
+     * @hidden
+     */
+    public void become(int priority, @Nullable Tenant tenant, boolean asNew) {
+        requireActive();
+        this.tenant = tenant;
+        properties().setPriority(priority);
+    }
+
+    /** Tells whether this ready fiber was woken by a monitor, a JDK synchroniser, a {@code Condition} or a {@link #grant}. Those wake one
      * waiter at a time, so others may be waiting for this one to run.
      */
     public boolean wokeFromLock() {
+        return false;
+    }
+
+    /**
+     * Tells whether this ready fiber was woken by something that it was waiting for, such as a socket's reply or a
+     * result, and not by a lock or a timer. It is likely to hold a connection.
+     */
+    public boolean wokeFromEvent() {
         return false;
     }
 
@@ -295,9 +327,9 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
         return true;
     }
 
-    private void requireActive() {
+    final void requireActive() {
         if (this != active()) {
-            throw illegalState("is not the running context, and only that can suspend");
+            throw illegalState("is not the running context, and only that can do this");
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Log;
+import io.fiberboot.internal.concurrent.TenantWeights;
 import io.fiberboot.internal.concurrent.WorkControl;
 import io.fiberboot.internal.platform.StackHeadroom;
 import io.fiberboot.internal.platform.VirtualThreads;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -29,6 +31,7 @@ public final class FiberManager implements AutoCloseable {
 
     private final CarrierGroup carriers;
     private final FiberBuilder plain;
+    private final TenantWeights weights = new TenantWeights();
     private final @Nullable Object owner;
     private final FiberAwareFuture<@Nullable Void> termination = new DerivedFuture<>();
 
@@ -95,7 +98,36 @@ public final class FiberManager implements AutoCloseable {
 
     /** Returns how many admitted, unfinished fibers there may be. */
     public int capacity() {
-        return carriers.settings.capacity();
+        return submissions.capacity();
+    }
+
+    /** Changes the capacity. Fibers that have been accepted stay, even if there are now too many. */
+    public void setCapacity(int capacity) {
+        submissions.setCapacity(Builder.checkCapacity(capacity));
+    }
+
+    /** Returns what was last given to {@link #setTenantWeights}. */
+    public Map<String, Integer> tenantWeights() {
+        return weights.get();
+    }
+
+    /**
+     * Replaces the weights by which the tenants of one priority share. They hold for fibers that are queued already. A
+     * name matches whatever its case and punctuation, and a tenant that is not listed has 1.
+     *
+     * @throws IllegalArgumentException if a weight is below 1, and nothing is changed
+     */
+    public void setTenantWeights(Map<String, Integer> weights) {
+        this.weights.set(weights);
+    }
+
+    /**
+     * Returns what makes a tenant from its name.
+     *
+     * @hidden
+     */
+    public TenantWeights weights() {
+        return weights;
     }
 
     /** Returns what wraps every body, unless a {@link FiberBuilder} names something else. */
@@ -279,9 +311,13 @@ public final class FiberManager implements AutoCloseable {
 
         /** Sets how many admitted, unfinished fibers there may be. A spawn beyond that is refused. */
         public Builder capacity(int capacity) {
-            require(capacity >= 1, "capacity must be 1 or more, but is " + capacity);
-            this.capacity = capacity;
+            this.capacity = checkCapacity(capacity);
             return this;
+        }
+
+        private static int checkCapacity(int capacity) {
+            require(capacity >= 1, "capacity must be 1 or more, but is " + capacity);
+            return capacity;
         }
 
         /** Sets the operating system's priority for the carriers. */

@@ -3,6 +3,7 @@ package io.fiberboot.fiber;
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.platform.StackHeadroom;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -44,6 +45,12 @@ public class FiberProperties {
             this.priority = priority;
             notifyChanged();
         }
+    }
+
+    /** Returns the name of the tenant on whose behalf the fiber runs, or null. */
+    public final @Nullable String getTenant() {
+        Tenant tenant = context.tenant;
+        return tenant == null ? null : tenant.name();
     }
 
     /** Returns the priority to order by: the fiber's own or, if higher, that of one which joins it or wants its mutex. */

@@ -180,6 +180,11 @@ abstract class Schedulable extends FiberContext {
     }
 
     @Override
+    public final boolean wokeFromEvent() {
+        return wakeCause == WakeCause.EVENT;
+    }
+
+    @Override
     public final boolean hasYielded() {
         return wakeCause == WakeCause.YIELD;
     }

@@ -34,7 +34,8 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
     final VirtualThreadContext context;
     final Outcome outcome = new Outcome(this);
 
-    private final String name;
+    /** Only the fiber itself changes it. Others may see the former one for a moment. */
+    private String name;
 
     /** The low half of the id of the fiber that spawned this one, or 0. */
     private final int parent;
@@ -509,6 +510,10 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
     @Override
     public String name() {
         return name;
+    }
+
+    void rename(String next) {
+        name = next;
     }
 
     @Override

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +27,10 @@ import org.jspecify.annotations.Nullable;
 final class Submissions implements WorkControl {
     private final FiberManager manager;
     private final CarrierGroup carriers;
-    private final int capacity;
+
     private final WorkCounts counts;
     final LiveSet<SpawnedFiber<?>> live = new LiveSet<>();
-    private final Headroom headroom = new Headroom(this::placedPriorities);
+    private final Headroom headroom = new Headroom(this::placed);
 
     /** Fibers that were cancelled before they started and that an inbox or the algorithm still holds. */
     private final AtomicInteger droppedInQueue = new AtomicInteger();
@@ -43,14 +43,14 @@ final class Submissions implements WorkControl {
     Submissions(FiberManager manager, CarrierGroup carriers) {
         this.manager = manager;
         this.carriers = carriers;
-        this.capacity = carriers.settings.capacity();
-        this.counts = new WorkCounts(capacity, carriers.settings.threads());
+
+        this.counts = new WorkCounts(carriers.settings.capacity(), carriers.settings.threads());
     }
 
     /**
      * Counts and lists a fiber, which from then on will get an outcome.
      *
-     * @param required whether it continues a call that this manager has accepted
+     * @param required whether neither a lack of room nor a drain may refuse it
      * @throws FiberRejectedException if it is refused, and nothing of it is kept
      */
     void accept(SpawnedFiber<?> fiber, @Nullable VirtualThreadContext parent, boolean required) {
@@ -96,7 +96,7 @@ final class Submissions implements WorkControl {
         if (carriers.failure() != null || (present != null && (origin == null || !present.contains(origin)))) {
             throw closed();
         }
-        if (droppedInQueue.get() >= Math.max(capacity, FiberManager.Builder.DEFAULT_CAPACITY)) {
+        if (droppedInQueue.get() >= Math.max(capacity(), FiberManager.Builder.DEFAULT_CAPACITY)) {
             throw new FiberRejectedException(
                     Reason.CAPACITY,
                     manager + " holds " + droppedInQueue + " cancelled fibers that its algorithm has yet to give up.");
@@ -108,14 +108,18 @@ final class Submissions implements WorkControl {
             return true;
         }
         long changes = counts.everPlaced() + carriers.propertyChanges.sum();
-        return counts.tryTakePlace(headroom.placesFor(fiber.properties().getPriority(), capacity, changes));
+        return counts.tryTakePlace(headroom.placesFor(memberOf(fiber), capacity(), changes));
     }
 
-    private IntStream placedPriorities() {
+    private Stream<Headroom.Member> placed() {
         return live.snapshot().stream()
                 .filter(fiber -> !fiber.isBodyOver()
                         && (fiber.admission() == null || fiber.fiberState() != FiberState.ADMITTING))
-                .mapToInt(fiber -> fiber.properties().getPriority());
+                .map(Submissions::memberOf);
+    }
+
+    private static Headroom.Member memberOf(SpawnedFiber<?> fiber) {
+        return new Headroom.Member(fiber.properties().getPriority(), fiber.context.tenant);
     }
 
     /**
@@ -153,6 +157,11 @@ final class Submissions implements WorkControl {
         } else if (admission.offer(fiber.context)) {
             postAdmitted(fiber.context);
         }
+    }
+
+    @Override
+    public void startAdmitted(Object fiber) {
+        postAdmitted((FiberContext) fiber);
     }
 
     private void postAdmitted(@Nullable FiberContext fiber) {
@@ -301,6 +310,14 @@ final class Submissions implements WorkControl {
         return counts.everEntered();
     }
 
+    int capacity() {
+        return counts.capacity();
+    }
+
+    void setCapacity(int capacity) {
+        counts.setCapacity(capacity);
+    }
+
     int placesTaken() {
         return counts.placesTaken();
     }
@@ -321,7 +338,7 @@ final class Submissions implements WorkControl {
     private FiberRejectedException full() {
         return new FiberRejectedException(
                 Reason.CAPACITY,
-                manager + " is at its capacity of " + capacity
+                manager + " is at its capacity of " + capacity()
                         + " unfinished fibers. Try again later, or raise the capacity.");
     }
 

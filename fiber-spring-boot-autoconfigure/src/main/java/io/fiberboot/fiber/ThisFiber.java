@@ -209,7 +209,19 @@ public final class ThisFiber {
     }
 
     /**
-     * Has the calling fiber run an action when its body has ended. Returns false if the caller is no fiber.
+     * Renames the calling fiber and its thread. Any other thread keeps its name.
+     *
+     * @hidden
+     */
+    public static void rename(String name) {
+        VirtualThreadContext context = VirtualThreadContext.current();
+        if (context != null) {
+            context.future.rename(name);
+            Thread.currentThread().setName(name);
+        }
+    }
+
+    /** Has the calling fiber run an action when its body has ended. Returns false if the caller is no fiber.
      *
      * @hidden
      */

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.internal.concurrent.Admission;
 import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.Parker;
+import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.platform.StackHeadroom;
 import io.fiberboot.internal.platform.VirtualThreads;
 import io.fiberboot.internal.platform.WakeCause;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
@@ -40,6 +42,9 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
     volatile @Nullable FiberAwareFuture<?> joining;
 
     private volatile boolean awaited;
+
+    /** Whether the fiber has requeued itself to begin some other work. */
+    private boolean queuesAsNew;
 
     private @Nullable Thread thread;
     private @Nullable Runnable continuation;
@@ -176,6 +181,26 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
         }
     }
 
+    @Override
+    public void become(int priority, @Nullable Tenant tenant, boolean asNew) {
+        requireActive();
+        if (!isScheduled()
+                || !(asNew || priority < properties().getPriority() || !Objects.equals(tenant, this.tenant))) {
+            super.become(priority, tenant, asNew);
+            return;
+        }
+        StackHeadroom.require();
+        requireNonNull(loop).requeueFirst = true;
+        queuesAsNew = asNew;
+        try {
+            super.become(priority, tenant, asNew);
+            requeue(null);
+        } finally {
+
+            queuesAsNew = false;
+        }
+    }
+
     void checkpoint() {
         if (isScheduled() && requireNonNull(loop).timeSlice.isSpent(this)) {
             StackHeadroom.require();
@@ -203,7 +228,7 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
 
     @Override
     public boolean isUnderWay() {
-        return continuation != null || awaited;
+        return (continuation != null && !queuesAsNew) || awaited;
     }
 
     @Override
@@ -213,6 +238,11 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
         if (joining != null || (state() != READY && future.outcome.isChained())) {
             Loans.update(future);
         }
+    }
+
+    /** A turn that is about to end by itself is not worth waking a spare for. */
+    private boolean isGivingWay() {
+        return Thread.currentThread() == thread && requireNonNull(loop).requeueFirst;
     }
 
     /** Moves the fiber in whichever queue holds it. */
@@ -226,7 +256,7 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
             admission.changed(this);
         }
         Overtakings overtakings = carriers().overtakings;
-        if (overtakings != null && state == RUNNING) {
+        if (overtakings != null && state == RUNNING && !isGivingWay()) {
             overtakings.rankChanged(this);
         } else if (overtakings != null && state == INBOX) {
             carriers().wakeFor(this, pinned ? home : carriers().soleTaker(home));

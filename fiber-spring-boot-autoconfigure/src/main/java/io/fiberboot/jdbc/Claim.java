@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.ContextType;
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.internal.concurrent.Tenant;
 import java.sql.Connection;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ final class Claim {
     final @Nullable FiberContext context;
     final boolean isFiber;
     final long askedAt;
+    final @Nullable Tenant tenant;
 
     volatile State state = State.NEW;
 
@@ -77,6 +79,7 @@ final class Claim {
         this.context = context;
         this.isFiber = context != null && context.is(ContextType.WORKER);
         this.askedAt = now;
+        this.tenant = context == null ? null : context.tenant();
     }
 
     /** Reads the caller's priority, and derives the kind from it. */

@@ -110,12 +110,13 @@ final class ConnectionGate {
         lock.lock();
         try {
             claim.classify();
-            engaged |= claim.isFiber || claim.priority != 0;
+            engaged |= claim.isFiber || claim.priority != 0 || claim.tenant != null;
             int depth = engaged ? depthOf(claim) : 0;
             if (depth > 0) {
                 markNested(claim, depth, now);
             }
             if (!engaged || (waiting == 0 && mayTake(claim, now))) {
+                line(claim.kind).beginHold(claim, now);
                 grant(claim, now);
             } else {
                 enqueue(claim);
@@ -317,7 +318,7 @@ final class ConnectionGate {
                 }
             }
         }
-        return best;
+        return best == null ? null : line(best.kind).firstBeside(best);
     }
 
     /** Keeps each holding fiber at or above the highest waiter's priority. */
@@ -329,7 +330,7 @@ final class ConnectionGate {
         }
         int highest = Integer.MIN_VALUE;
         for (WaitingLine line : lines) {
-            highest = line.isEmpty() ? highest : Math.max(highest, line.highest().priority);
+            highest = line.isEmpty() ? highest : Math.max(highest, line.highestPriority());
         }
         highestWaiting = highest;
         for (Claim holder : granted) {
@@ -437,6 +438,7 @@ final class ConnectionGate {
 
     @GuardedBy("lock")
     private void admit(Claim claim, long now) {
+        line(claim.kind).beginHold(claim, now);
         dequeue(claim);
         grant(claim, now);
         afterUnlock.add(claim.decided()::countDown);
@@ -472,6 +474,7 @@ final class ConnectionGate {
             granted.set(claim.index, last);
         }
         grantedOfKind[claim.kind.ordinal()]--;
+        line(claim.kind).endHold(claim, now);
         if (claim.priority >= 0) {
             reserve.change(-1, now);
         }

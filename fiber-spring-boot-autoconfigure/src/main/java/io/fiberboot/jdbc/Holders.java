@@ -68,7 +68,8 @@ final class Holders {
     }
 
     private static boolean mayBeAnIdleRequest(Claim holder) {
-        return !holder.isFiber && !holder.executing && holder.connection != null;
+        boolean mayBeARequest = !holder.isFiber || holder.thread.getName().startsWith("web:");
+        return mayBeARequest && !holder.executing && holder.connection != null;
     }
 
     private static Activity activityOf(Claim holder, Set<Thread> nesting) {

@@ -10,8 +10,10 @@ import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.ScheduleGroup;
+import io.fiberboot.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,14 +32,15 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.lang.Nullable;
 
 /**
- * Shows the schedulers and their live fibers and, if the operator allows it, promotes and cancels those.
+ * Shows the schedulers and their live fibers and, if the operator allows it, promotes and cancels those and
+ * changes limits.
  *
  * @hidden
  */
 @Endpoint(id = "fibers", defaultAccess = Access.READ_ONLY)
 @SuppressWarnings("deprecation") // Only Spring's @Nullable makes a parameter optional on both Boot 3.5 and Boot 4.
 public final class FibersEndpoint {
-    /** The property that must be {@code unrestricted} before a fiber can be promoted or cancelled. */
+    /** The property that must be {@code unrestricted} before anything can be changed. */
     public static final String ACCESS_PROPERTY = "management.endpoint.fibers.access";
 
     private static final int DEFAULT_LIMIT = 100;
@@ -119,6 +122,52 @@ public final class FibersEndpoint {
         return find(id).map(found -> found.describe(true)).orElse(null);
     }
 
+    /**
+     * Changes a scheduler's capacity, a group's limits or a tenant's weight, and shows the schedulers. Without a
+     * scheduler, a capacity is the default one's and a weight holds in all.
+     */
+    @WriteOperation
+    public synchronized Overview setLimits(
+            @Nullable String scheduler,
+            @Nullable String capacity,
+            @Nullable String group,
+            @Nullable String maxConcurrency,
+            @Nullable String queueCapacity,
+            @Nullable String maxWait,
+            @Nullable String tenant,
+            @Nullable String weight) {
+        requireWritable();
+        LimitChange change = new LimitChange();
+        try {
+            if (capacity != null) {
+                String owner = requireNonNullElse(scheduler, FiberSchedulers.DEFAULT);
+                change.capacity(managers(owner).values().iterator().next(), capacity);
+            }
+            if (maxConcurrency != null || queueCapacity != null || maxWait != null) {
+                change.limits(findGroup(scheduler, group), maxConcurrency, queueCapacity, maxWait);
+            }
+            if (tenant != null || weight != null) {
+                change.weight(managers(scheduler).values(), tenant, weight);
+            }
+            change.apply();
+        } catch (IllegalArgumentException mistake) {
+            throw invalid("Nothing was changed. " + mistake.getMessage());
+        }
+        return fibers(scheduler, null, null, 0, false);
+    }
+
+    private ScheduleGroup findGroup(@Nullable String scheduler, @Nullable String group) {
+        Map<String, Scheduler> owners = new LinkedHashMap<>(schedulers.schedulers());
+        owners.keySet().retainAll(managers(scheduler).keySet());
+        List<String> names = owners.values().stream()
+                .flatMap(owner -> owner.groups().stream())
+                .map(ScheduleGroup::name)
+                .toList();
+        String name = oneOf("group", requireNonNullElse(group, ""), new TreeSet<>(names));
+        return new FiberSchedulers(owners, Map.of())
+                .group(name, (_, _) -> invalid("Several schedulers have that group. Say which with scheduler."));
+    }
+
     /** Sets the priority of a fiber, and shows it. */
     @WriteOperation
     public WebEndpointResponse<FiberDescriptor> promote(@Selector long id, int priority) {
@@ -172,8 +221,8 @@ public final class FibersEndpoint {
 
     private void requireWritable() {
         if (!writable) {
-            throw invalid("Promoting and cancelling fibers is turned off. To allow it, set " + ACCESS_PROPERTY
-                    + "=unrestricted.");
+            throw invalid("Promoting and cancelling fibers and changing limits is turned off. To allow it, set "
+                    + ACCESS_PROPERTY + "=unrestricted.");
         }
     }
 

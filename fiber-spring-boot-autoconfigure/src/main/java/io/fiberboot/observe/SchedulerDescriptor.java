@@ -21,7 +21,13 @@ import org.jspecify.annotations.Nullable;
  * @hidden
  */
 public record SchedulerDescriptor(
-        String name, Policy policy, int unfinished, int admitted, List<Carrier> carriers, List<Group> groups) {
+        String name,
+        Policy policy,
+        int unfinished,
+        int admitted,
+        List<Carrier> carriers,
+        List<Group> groups,
+        List<TenantDescriptor> tenants) {
 
     /**
      * The settings. The last three are null for a manager that has no scheduler.
@@ -43,7 +49,7 @@ public record SchedulerDescriptor(
                     : new Policy(
                             algorithm,
                             policy.threads(),
-                            policy.capacity(),
+                            manager.capacity(),
                             policy.spareThreads(),
                             policy.threadPriority(),
                             millis(policy.timeSlice()));
@@ -107,6 +113,7 @@ public record SchedulerDescriptor(
                 statistics.carriers().stream().map(Carrier::of).toList(),
                 scheduler == null
                         ? List.of()
-                        : scheduler.groups().stream().map(Group::of).toList());
+                        : scheduler.groups().stream().map(Group::of).toList(),
+                TenantDescriptor.busiestOf(manager));
     }
 }

@@ -1,17 +1,21 @@
 package io.fiberboot.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.fiberboot.algorithm.PriorityReadyQueue;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.internal.concurrent.FairLine;
 import io.fiberboot.internal.concurrent.Headroom;
 import io.fiberboot.internal.concurrent.Parker;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * cannot be returned twice.
  */
 final class AdmissionQueue {
-    final GroupLimits limits;
+    /** Written under the lock. */
+    volatile GroupLimits limits;
 
     private final SpinLock lock = new SpinLock();
 
@@ -36,7 +41,11 @@ final class AdmissionQueue {
     @GuardedBy("lock")
     private long changes;
 
-    private final Headroom headroom = new Headroom(this::waitingPriorities);
+    /** Null until the first fiber with a tenant has had to wait. From then on it knows all that are queued. */
+    @GuardedBy("lock")
+    private @Nullable FairLine<FiberContext> fair;
+
+    private final Headroom headroom = new Headroom(this::members);
 
     /** What became of an offer. */
     enum Offer {
@@ -55,14 +64,16 @@ final class AdmissionQueue {
      * @param mostRunning how many may hold a permit, if that is fewer than the group's own limit
      */
     boolean reserve(FiberContext fiber, boolean required, int mostRunning) {
-        int priority = fiber.properties().getPriority();
+
         lock.lock();
         try {
             long excess = (long) holders.size()
                     + waiting.size()
                     - Math.min(limits.maxConcurrency(), mostRunning)
                     - limits.queueCapacity();
-            if (!required && excess >= 0 && excess >= headroom.placesFor(priority, limits.queueCapacity(), changes)) {
+            if (!required
+                    && excess >= 0
+                    && excess >= headroom.placesFor(memberOf(fiber), limits.queueCapacity(), changes)) {
                 return false;
             }
             changes++;
@@ -73,8 +84,12 @@ final class AdmissionQueue {
     }
 
     @SuppressWarnings("GuardedBy") // Only reserve asks the headroom, and holds the lock meanwhile.
-    private IntStream waitingPriorities() {
-        return waiting.stream().mapToInt(fiber -> fiber.properties().getPriority());
+    private Stream<Headroom.Member> members() {
+        return waiting.stream().map(AdmissionQueue::memberOf);
+    }
+
+    private static Headroom.Member memberOf(FiberContext fiber) {
+        return new Headroom.Member(fiber.properties().getPriority(), fiber.tenant());
     }
 
     Offer offer(FiberContext fiber) {
@@ -84,10 +99,14 @@ final class AdmissionQueue {
                 return Offer.WITHDRAWN;
             }
             if (holders.size() < limits.maxConcurrency()) {
-                holders.add(fiber);
-                waiting.remove(fiber);
+                admit(fiber);
                 return Offer.ADMITTED;
             }
+            if (fair == null && fiber.tenant() != null) {
+                fair = new FairLine<>();
+                waiting.stream().filter(queued::contains).sorted().forEach(this::lineUp);
+            }
+            lineUp(fiber);
             queued.add(fiber);
             return Offer.QUEUED;
         } finally {
@@ -99,7 +118,9 @@ final class AdmissionQueue {
         lock.lock();
         try {
             changes++;
-            queued.reposition(fiber);
+            if (queued.reposition(fiber)) {
+                lineUp(fiber);
+            }
         } finally {
             lock.unlock();
         }
@@ -109,7 +130,7 @@ final class AdmissionQueue {
     boolean evict(FiberContext fiber) {
         lock.lock();
         try {
-            return queued.remove(fiber) && waiting.remove(fiber);
+            return unqueue(fiber) && waiting.remove(fiber);
         } finally {
             lock.unlock();
         }
@@ -124,13 +145,17 @@ final class AdmissionQueue {
             try {
                 if (!holders.contains(fiber)) {
                     waiting.remove(fiber);
-                    queued.remove(fiber);
+                    unqueue(fiber);
                     return null;
                 }
-                next = next != null && waiting.contains(next) ? next : queued.poll();
+                if (fair != null) {
+                    fair.giveBack(fiber, System.nanoTime());
+                }
+                if (next == null || !waiting.contains(next)) {
+                    next = holders.size() <= limits.maxConcurrency() ? poll() : null;
+                }
                 if (next != null) {
-                    holders.add(next);
-                    waiting.remove(next);
+                    admit(next);
                 }
                 holders.remove(fiber);
                 return next;
@@ -141,6 +166,57 @@ final class AdmissionQueue {
             }
             Parker.awaitMemory();
         }
+    }
+
+    /** Changes the limits, and returns the fibers that get a permit because of that. */
+    List<FiberContext> setLimits(GroupLimits next) {
+        List<FiberContext> admitted = new ArrayList<>();
+        lock.lock();
+        try {
+            limits = next;
+            for (FiberContext fiber; holders.size() < next.maxConcurrency() && (fiber = poll()) != null; ) {
+                admit(fiber);
+                admitted.add(fiber);
+            }
+            return admitted;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** The queue chooses the priority, and the fair line the fiber. */
+    @GuardedBy("lock")
+    private @Nullable FiberContext poll() {
+        FiberContext first = queued.poll();
+        FiberContext due = first == null || fair == null ? first : fair.firstBeside(first);
+        if (due != first) {
+            queued.add(requireNonNull(first));
+            queued.remove(requireNonNull(due));
+        }
+        return due;
+    }
+
+    @GuardedBy("lock")
+    private void admit(FiberContext fiber) {
+        if (holders.add(fiber) && fair != null) {
+            fair.take(fiber, fiber.properties().getEffectivePriority(), fiber.tenant(), System.nanoTime());
+        }
+        waiting.remove(fiber);
+    }
+
+    @SuppressWarnings("GuardedBy") // Its callers hold the lock, but one passes it to a stream.
+    private void lineUp(FiberContext fiber) {
+        if (fair != null) {
+            fair.add(fiber, fiber.properties().getEffectivePriority(), fiber.tenant());
+        }
+    }
+
+    @GuardedBy("lock")
+    private boolean unqueue(FiberContext fiber) {
+        if (fair != null) {
+            fair.remove(fiber);
+        }
+        return queued.remove(fiber);
     }
 
     /** Returns the holders if a fiber waits and the first of them passes the test, and otherwise none. */

@@ -92,6 +92,13 @@ final class GroupAdmission implements Admission<FiberContext> {
         return next;
     }
 
+    void setLimits(GroupLimits limits) {
+        for (FiberContext admitted : queue.setLimits(limits)) {
+            endWait(admitted);
+            manager.control().startAdmitted(admitted);
+        }
+    }
+
     /** Fails a fiber, if it is still waiting. */
     void giveUp(Fiber<?> fiber, Reason reason, String why) {
         if (queue.evict(fiber.context())) {

@@ -1,5 +1,7 @@
 package io.fiberboot.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fiberboot.algorithm.PriorityReadyQueue;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
@@ -10,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Related tasks in one scheduler, of which only so many run at once. The others wait before their body starts, so
- * they hold no thread and no connection. They are admitted in the order of a {@link PriorityReadyQueue}, and the
- * caller never blocks.
+ * they hold no thread and no connection. They are admitted in the order of a {@link PriorityReadyQueue}, with
+ * equals taking turns by tenant, and the caller never blocks.
  */
 public final class ScheduleGroup {
     /** The name of every group that was given none. */
@@ -41,6 +43,15 @@ public final class ScheduleGroup {
     /** Returns the limits. */
     public GroupLimits limits() {
         return admission.queue.limits;
+    }
+
+    /**
+     * Changes the limits. If they are higher, waiting fibers are admitted at once. If they are lower, nobody is
+     * interrupted or dropped: the group only admits and accepts no more until it is within them. A new longest wait
+     * holds for the fibers that come from now on.
+     */
+    public void setLimits(GroupLimits limits) {
+        admission.setLimits(requireNonNull(limits, "limits"));
     }
 
     /** Begins a fiber in this group. */

@@ -31,7 +31,12 @@ public abstract class IndexedHeap<E> {
 
     /** Makes sure that the next {@link #add} needs no memory. */
     public final void reserve() {
-        elements.ensureCapacity(elements.size() + 1);
+        reserve(elements.size() + 1);
+    }
+
+    /** Makes sure that holding so many needs no more memory. */
+    public final void reserve(int size) {
+        elements.ensureCapacity(size);
     }
 
     public final int size() {

@@ -31,4 +31,7 @@ public interface WorkControl {
 
     /** Counts all work that has been offered. */
     long everOffered();
+
+    /** Starts a fiber that its {@link Admission} has let in by itself, and not in return for one that left. */
+    void startAdmitted(Object fiber);
 }

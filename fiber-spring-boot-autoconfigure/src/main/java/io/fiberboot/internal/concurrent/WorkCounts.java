@@ -26,7 +26,7 @@ public final class WorkCounts {
     private static final long TERMINATED = Long.MIN_VALUE;
 
     private final AtomicLongArray counts;
-    private final int capacity;
+    private volatile int capacity;
     private final int stripes;
     private volatile boolean closing;
 
@@ -78,6 +78,14 @@ public final class WorkCounts {
 
     public void finish(int carrier) {
         counts.incrementAndGet(FINISHED + carrier % MOST_STRIPES * LINE);
+    }
+
+    public int capacity() {
+        return capacity;
+    }
+
+    public void setCapacity(int capacity) {
+        this.capacity = capacity;
     }
 
     public void setClosing(boolean closing) {

@@ -1,0 +1,118 @@
+package io.fiberboot.autoconfigure;
+
+import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.autoconfigure.FiberConfigurationProperties.RouteProperties;
+import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.web.Route;
+import io.fiberboot.web.Routes.Rule;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.Environment;
+import org.springframework.http.HttpMethod;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
+import org.springframework.web.util.pattern.PatternParseException;
+
+/** Checks the settings under {@code fiber.web}, and works out what they leave open. */
+record WebSettings(References references, Environment environment) {
+    /** Tomcat's default, and taken for a server that has no limit. */
+    private static final int USUAL_CONNECTIONS = 8192;
+
+    /** What a request that waits takes of the heap, nearly all of it in the server's buffers. */
+    private static final long BYTES_PER_REQUEST = 128 * 1024;
+
+    FiberManager manager() {
+        return references.manager("fiber.web", references.properties().web().scheduler());
+    }
+
+    /** Returns as many requests as the server has connections for, and half of the heap has room for. */
+    int capacity(@Nullable String server) {
+        Integer given = references.properties().web().capacity();
+        if (given != null) {
+            return given;
+        }
+        int connections = server == null
+                ? USUAL_CONNECTIONS
+                : Binder.get(environment)
+                        .bind("server." + server + ".max-connections", Integer.class)
+                        .orElse(USUAL_CONNECTIONS);
+        long fitting = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_REQUEST;
+        return (int) Math.max(8, Math.min(connections > 0 ? connections : USUAL_CONNECTIONS, fitting));
+    }
+
+    List<Rule> rules(PathPatternParser parser) {
+        List<Rule> rules = new ArrayList<>();
+        references.properties().web().routes().forEach((name, settings) -> {
+            Rule rule = rule(name, settings, parser);
+            rules.forEach(earlier -> refuseTie(earlier, rule));
+            rules.add(rule);
+        });
+        return rules;
+    }
+
+    private Rule rule(String name, RouteProperties settings, PathPatternParser parser) {
+        String key = "fiber.web.routes." + name;
+        Route route = new Route(
+                name,
+                references.priority(key, settings.priority()),
+                settings.group() == null ? null : references.group(key, null, settings.group()),
+                settings.maxWait(),
+                null);
+        return new Rule(pattern(key, settings.path(), parser), methods(key, settings.method()), route);
+    }
+
+    private static PathPattern pattern(String key, @Nullable String path, PathPatternParser parser) {
+        String cure = "Give one pattern below the context path, such as /reports/** or /orders/{id}.";
+        if (path == null) {
+            throw new FiberSetupException("The route " + key + " has no path.", cure);
+        }
+        String setting = "The setting " + key + ".path = '" + path + "' ";
+        if (path.matches("(?s).*(//|[\\s;#%]|,/|\\?.*=).*")) {
+            throw new FiberSetupException(setting + "is not one plain path, and would match no request.", cure);
+        }
+        try {
+            return parser.parse(parser.initFullPathPattern(path));
+        } catch (PatternParseException e) {
+            throw new FiberSetupException(setting + "does not parse: " + e.getMessage(), cure);
+        }
+    }
+
+    private static Set<String> methods(String key, @Nullable String text) {
+        if (text == null) {
+            return Set.of();
+        }
+        List<String> known =
+                Arrays.stream(HttpMethod.values()).map(HttpMethod::name).toList();
+        Set<String> methods =
+                Arrays.stream(text.toUpperCase(Locale.ROOT).split("[\\s,]+")).collect(Collectors.toSet());
+        if (methods.isEmpty() || !known.containsAll(methods)) {
+            throw new FiberSetupException(
+                    "The setting " + key + ".method = '" + text + "' is not valid.",
+                    "Use one or more of these, with commas between them: " + String.join(", ", known) + ".");
+        }
+        return methods;
+    }
+
+    private static void refuseTie(Rule one, Rule other) {
+        boolean sameMethods = (one.methods().isEmpty() && other.methods().isEmpty())
+                || !Collections.disjoint(one.methods(), other.methods());
+        if (sameMethods && shapeOf(one.pattern()).equals(shapeOf(other.pattern()))) {
+            throw new FiberSetupException(
+                    "The routes '" + one.route().name() + "' and '"
+                            + other.route().name() + "' under fiber.web.routes" + " are both for " + other.pattern()
+                            + ".",
+                    "Remove one, or give them different paths or methods.");
+        }
+    }
+
+    private static String shapeOf(PathPattern pattern) {
+        return pattern.getPatternString().replaceAll("\\{[\\w-]+}", "{}");
+    }
+}

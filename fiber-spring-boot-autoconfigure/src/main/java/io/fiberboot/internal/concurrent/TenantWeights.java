@@ -1,0 +1,56 @@
+package io.fiberboot.internal.concurrent;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The weights of tenants, which may be replaced at any time. A tenant that is not listed has 1. */
+public final class TenantWeights {
+    private record Version(Map<String, Integer> given, Map<String, Integer> byUniformName) {}
+
+    private volatile Version present = new Version(Map.of(), Map.of());
+
+    /** Returns the tenant of that name, or null for no name or an empty one. */
+    public @Nullable Tenant tenant(@Nullable String name) {
+        return name == null || name.isEmpty() ? null : new Tenant(name, this);
+    }
+
+    public Map<String, Integer> get() {
+        return present.given;
+    }
+
+    /** Replaces all weights, or throws an {@link IllegalArgumentException} and replaces none. */
+    public synchronized void set(Map<String, Integer> weights) {
+        Map<String, Integer> given = Map.copyOf(weights);
+        Map<String, Integer> table = new HashMap<>();
+        given.forEach((name, weight) -> {
+            if (weight < 1) {
+                throw new IllegalArgumentException("weight must be 1 or more, but is " + weight);
+            }
+            String uniform = Names.uniform(name);
+            if (uniform.isEmpty()) {
+                throw new IllegalArgumentException("A tenant with a weight needs a letter or a digit in its name");
+            }
+            if (table.put(uniform, weight) != null) {
+                throw new IllegalArgumentException("There are two weights for spellings of the tenant " + uniform);
+            }
+        });
+        present = new Version(given, table);
+    }
+
+    /** Replaces some weights, under whichever spelling they were given, and keeps the others. */
+    public synchronized void change(Map<String, Integer> weights) {
+        Set<String> replaced = weights.keySet().stream().map(Names::uniform).collect(Collectors.toSet());
+        Map<String, Integer> all = new HashMap<>(present.given);
+        all.keySet().removeIf(name -> replaced.contains(Names.uniform(name)));
+        all.putAll(weights);
+        all.values().removeIf(weight -> weight == 1);
+        set(all);
+    }
+
+    Map<String, Integer> table() {
+        return present.byUniformName;
+    }
+}

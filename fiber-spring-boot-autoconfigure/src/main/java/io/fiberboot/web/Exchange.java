@@ -1,0 +1,230 @@
+package io.fiberboot.web;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fiberboot.annotation.HandledRequest;
+import io.fiberboot.annotation.PriorityMethod;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.fiber.FiberRejectedException.Reason;
+import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.Headroom;
+import io.fiberboot.internal.concurrent.Tenant;
+import io.fiberboot.internal.support.Permit;
+import io.fiberboot.scheduler.ScheduleGroup;
+import io.micrometer.common.KeyValues;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.web.filter.ServerHttpObservationFilter;
+
+/**
+ * One request: its route, priority and tenant, and the place and the permit that it holds. Whenever more becomes known
+ * about it, it waits for its turn again. Each such step throws a {@link FiberRejectedException} to refuse it.
+ *
+ * <p>The server hands a request from thread to thread in order, so the fields need no lock.
+ */
+final class Exchange implements HandledRequest {
+    private static final String ATTRIBUTE = Exchange.class.getName();
+    private static final String RETRY_AFTER_SECONDS = "1";
+
+    private final Requests requests;
+    private Route route;
+    private int priority;
+    private @Nullable Tenant tenant;
+    private @Nullable Permit permit;
+    private long waitedNanos;
+
+    private Exchange(Requests requests, Route route) {
+        this.requests = requests;
+        this.route = route;
+    }
+
+    static Exchange open(HttpServletRequest request, Requests requests) {
+        Exchange exchange = new Exchange(requests, requests.expectedRoute(request));
+        request.setAttribute(ATTRIBUTE, exchange);
+        return exchange;
+    }
+
+    static @Nullable Exchange of(ServletRequest request) {
+        return (Exchange) request.getAttribute(ATTRIBUTE);
+    }
+
+    // The steps, in their order.
+
+    /** Before the other filters. */
+    void begin() {
+        queue(route.priority(), null, !hasClassifier() && !route.needsArguments());
+    }
+
+    /** After them, when the user is known. */
+    void authenticated(HttpServletRequest request) {
+        if (hasClassifier()) {
+            RequestClass chosen = requireNonNull(
+                    requireNonNull(requests.classifier).classify(request, new RequestClass(route.priority(), null)),
+                    "The FiberRequestClassifier returned null");
+            queue(chosen.priority(), chosen.tenant(), !route.needsArguments());
+        }
+        if (!route.needsArguments()) {
+            takePermit();
+        }
+    }
+
+    /** When Spring MVC has chosen the handler. Returns true if that has a priority. */
+    boolean mapped(HttpServletRequest request, Object handler) {
+        Route actual = requests.actualRoute(request, handler);
+        if (!actual.equals(route)) {
+            returnPermit();
+            route = actual;
+            begin();
+            authenticated(request);
+        }
+        return route.handler() != null;
+    }
+
+    @Override
+    public PriorityMethod handler() {
+        return requireNonNull(route.handler());
+    }
+
+    @Override
+    public void settle(int priority, @Nullable String tenant) {
+        returnPermit();
+        queue(priority, tenant, true);
+        takePermit();
+    }
+
+    /** On each further thread that works on the request. */
+    void resume() {
+        ThisFiber.rename(fiberName());
+        FiberContext.active().become(priority, tenant, false);
+    }
+
+    /** When the first dispatch returns. */
+    void leaveThread(HttpServletRequest request) {
+        if (permit != null) {
+            permit.leaveThread();
+        }
+        requests.listeners.forEach(listener -> listener.waited(route.name(), priority, waitedNanos));
+        ServerHttpObservationFilter.findObservationContext(request)
+                .ifPresent(observed -> observed.addHighCardinalityKeyValues(KeyValues.of(
+                        "fiber.route", route.name(),
+                        "fiber.priority", Integer.toString(priority),
+                        "fiber.wait.ms", Double.toString(waitedNanos / 1_000 / 1e3))));
+    }
+
+    /** Tells whether an asynchronous request stays limited. Streams of events must not use up the others' places. */
+    boolean isLimitedWhileAsynchronous() {
+        return priority < 0 || permit != null;
+    }
+
+    void end() {
+        requests.limit.leave(this);
+        if (permit != null) {
+            permit.release();
+        }
+    }
+
+    /** Not {@code sendError}: an error page costs time, and may turn the status into a demand to log in. */
+    void refuse(HttpServletRequest request, HttpServletResponse response, FiberRejectedException refusal) {
+        response.resetBuffer();
+        response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
+        response.setHeader(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
+        response.setContentLength(0);
+        if (request.getProtocol().startsWith("HTTP/1")) {
+            response.setHeader(HttpHeaders.CONNECTION, "close"); // Idle connections count against the server's limit.
+        }
+        requests.listeners.forEach(listener -> listener.refused(route.name(), refusal.reason()));
+    }
+
+    // Waiting.
+
+    private boolean hasClassifier() {
+        return requests.classifier != null && route != Route.PROBE;
+    }
+
+    /**
+     * Takes a place and waits for a turn.
+     *
+     * @param settled whether this is the last word. Until then the request goes before its equals that have had theirs.
+     */
+    private void queue(int priority, @Nullable String tenantName, boolean settled) {
+        this.priority = priority;
+        this.tenant = requests.manager.weights().tenant(tenantName);
+        ThisFiber.rename(fiberName());
+        if (ThisFiber.isCancelled() || !requests.limit.tryEnter(this, new Headroom.Member(priority, tenant), settled)) {
+            throw new FiberRejectedException(
+                    Reason.CAPACITY,
+                    "There is no room for a request of " + route.name() + " at priority " + priority + ".");
+        }
+        long began = System.nanoTime();
+        Duration patience = patience();
+        if (patience == null) {
+            FiberContext.active().become(priority, tenant, settled && route != Route.PROBE);
+        } else {
+            awaitTurnFor(patience, settled);
+        }
+        waitedNanos += System.nanoTime() - began;
+        patience();
+    }
+
+    /** A request that has waited too long is lent the highest priority, so that it can say so. */
+    private void awaitTurnFor(Duration patience, boolean settled) {
+        FiberContext self = FiberContext.active();
+        FiberProperties properties = self.properties();
+        AtomicBoolean expired = new AtomicBoolean();
+        IntSupplier donor = () -> expired.get() ? Integer.MAX_VALUE : Integer.MIN_VALUE;
+        properties.inheritFrom(donor);
+        Alarm alarm = requests.manager.control().schedule(patience, () -> {
+            expired.set(true);
+            properties.notifyInheritanceChanged();
+        });
+        try {
+            self.become(priority, tenant, settled);
+        } finally {
+            alarm.cancel();
+            properties.stopInheritingFrom(donor);
+        }
+    }
+
+    private void takePermit() {
+        ScheduleGroup group = route.group();
+        if (group != null) {
+            long began = System.nanoTime();
+            try {
+                permit = Permit.take(group, fiberName(), patience());
+            } finally {
+                waitedNanos += System.nanoTime() - began;
+            }
+        }
+    }
+
+    private void returnPermit() {
+        if (permit != null) {
+            permit.close();
+            permit = null;
+        }
+    }
+
+    /** Returns how much longer the request may wait, or null for no limit. Throws if that is no time at all. */
+    private @Nullable Duration patience() {
+        Duration maxWait = route.maxWait();
+        Duration left = maxWait == null ? null : maxWait.minusNanos(waitedNanos);
+        if (left != null && !left.isPositive()) {
+            throw new FiberRejectedException(
+                    Reason.WAIT_EXPIRED, "A request of " + route.name() + " did not begin within its max-wait.");
+        }
+        return left;
+    }
+
+    private String fiberName() {
+        return "web:" + route.name();
+    }
+}

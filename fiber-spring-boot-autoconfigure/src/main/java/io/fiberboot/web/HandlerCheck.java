@@ -1,0 +1,65 @@
+package io.fiberboot.web;
+
+import io.fiberboot.annotation.FiberPriorityAspect;
+import io.fiberboot.fiber.FiberRejectedException;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.context.request.async.CallableProcessingInterceptor;
+import org.springframework.web.context.request.async.WebAsyncUtils;
+import org.springframework.web.servlet.HandlerInterceptor;
+
+/**
+ * Sees that a handler runs under its own route, however the path that led to it was spelt.
+ *
+ * @hidden
+ */
+public final class HandlerCheck implements HandlerInterceptor {
+    /** Creates the interceptor, which serves any number of servers. */
+    public HandlerCheck() {}
+
+    @Override
+    public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+        Exchange exchange = Exchange.of(request);
+        if (exchange == null || request.getDispatcherType() != DispatcherType.REQUEST) {
+            return true;
+        }
+        try {
+            if (exchange.mapped(request, handler)) {
+                FiberPriorityAspect.setRequest(exchange);
+            }
+        } catch (FiberRejectedException refusal) {
+            // Thrown on, it might meet an application's handler for all exceptions.
+            exchange.refuse(request, response, refusal);
+            return false;
+        }
+        WebAsyncUtils.getAsyncManager(request).registerCallableInterceptor(HandlerCheck.class, new Resume(exchange));
+        return true;
+    }
+
+    /** Gives the request's priority to the thread that runs its {@code Callable} or streams its body. */
+    private static final class Resume implements CallableProcessingInterceptor {
+        private final Exchange exchange;
+        private @Nullable PlainThread saved;
+
+        Resume(Exchange exchange) {
+            this.exchange = exchange;
+        }
+
+        @Override
+        public <T> void preProcess(NativeWebRequest request, Callable<T> task) {
+            saved = PlainThread.save();
+            exchange.resume();
+        }
+
+        @Override
+        public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
+            if (saved != null) {
+                saved.close();
+            }
+        }
+    }
+}

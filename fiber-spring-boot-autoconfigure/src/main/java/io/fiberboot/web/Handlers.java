@@ -1,0 +1,102 @@
+package io.fiberboot.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fiberboot.annotation.FiberPriorityAspect;
+import io.fiberboot.annotation.PriorityMethod;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
+import org.springframework.web.util.pattern.PatternParseException;
+
+/**
+ * Knows which controller methods have a priority, and which of them a request is likely to reach. Spring MVC decides
+ * that only after all filters, when an urgent request would already have waited. It cannot be asked earlier, as it may
+ * read the body to do so. So this goes by path and HTTP method alone, and {@link HandlerCheck} corrects it.
+ *
+ * @hidden
+ */
+public final class Handlers {
+    private final FiberPriorityAspect aspect;
+    private final PathPatternParser parser;
+
+    /** The most specific first. Where only a header or a parameter decides, the lowest priority is assumed. */
+    private final List<Mapping> all = new ArrayList<>();
+
+    private final List<Mapping> annotated;
+
+    private record Mapping(
+            PathPattern pattern,
+            Set<String> methods,
+            @Nullable PriorityMethod handler) {
+        int priority() {
+            return handler == null ? 0 : requireNonNullElse(handler.fixedPriority(), 0);
+        }
+
+        boolean matches(PathContainer path, String method) {
+            return Routes.allows(methods, method) && pattern.matches(path);
+        }
+    }
+
+    /** Reads the mappings as they are now. */
+    public Handlers(List<RequestMappingHandlerMapping> mappings, FiberPriorityAspect aspect) {
+        this.aspect = aspect;
+        this.parser = mappings.stream()
+                .flatMap(mapping -> Stream.ofNullable(mapping.getPatternParser()))
+                .findFirst()
+                .orElse(PathPatternParser.defaultInstance);
+        mappings.forEach(mapping -> mapping.getHandlerMethods().forEach(this::add));
+        all.sort(Comparator.comparing(Mapping::pattern, PathPattern.SPECIFICITY_COMPARATOR)
+                .thenComparing(mapping -> mapping.methods.isEmpty())
+                .thenComparingInt(Mapping::priority));
+        annotated = all.stream().filter(mapping -> mapping.handler != null).toList();
+    }
+
+    /** Returns what parses the controllers' paths. Routes must be as strict or as lenient about letter case. */
+    public PathPatternParser parser() {
+        return parser;
+    }
+
+    private void add(RequestMappingInfo info, HandlerMethod method) {
+        Set<String> methods =
+                info.getMethodsCondition().getMethods().stream().map(Enum::name).collect(Collectors.toSet());
+        for (String pattern : info.getPatternValues()) {
+            try {
+                all.add(new Mapping(parser.parse(pattern), methods, of(method)));
+            } catch (PatternParseException antStyle) {
+                // Its requests get their priority when Spring MVC has found the handler.
+            }
+        }
+    }
+
+    @Nullable
+    PriorityMethod of(Object handler) {
+        return handler instanceof HandlerMethod method ? aspect.find(method.getMethod(), method.getBeanType()) : null;
+    }
+
+    /** Takes the path within the servlet. Most requests need a look at only the few annotated mappings. */
+    @Nullable
+    PriorityMethod expected(PathContainer path, String method) {
+        Mapping found = firstMatch(annotated, path, method) == null ? null : firstMatch(all, path, method);
+        return found == null ? null : found.handler;
+    }
+
+    private static @Nullable Mapping firstMatch(List<Mapping> mappings, PathContainer path, String method) {
+        for (Mapping mapping : mappings) {
+            if (mapping.matches(path, method)) {
+                return mapping;
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,47 @@
+package io.fiberboot.web;
+
+import io.fiberboot.fiber.FiberRejectedException;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.core.Ordered;
+
+/**
+ * Has a request classified once its user is known. Only then does it queue for a group, where a stranger would otherwise
+ * take up a place.
+ *
+ * @hidden
+ */
+public final class LastFilter implements Filter {
+    private LastFilter() {}
+
+    /** Puts the filter behind the others. */
+    public static FilterRegistrationBean<LastFilter> registration() {
+        FilterRegistrationBean<LastFilter> registration = new FilterRegistrationBean<>(new LastFilter());
+        registration.setOrder(Ordered.LOWEST_PRECEDENCE);
+        registration.setDispatcherTypes(DispatcherType.REQUEST);
+        return registration;
+    }
+
+    @Override
+    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        Exchange exchange = Exchange.of(request);
+        if (exchange != null) {
+            try {
+                exchange.authenticated((HttpServletRequest) request);
+            } catch (FiberRejectedException refusal) {
+                exchange.refuse((HttpServletRequest) request, (HttpServletResponse) response, refusal);
+                return;
+            }
+        }
+        chain.doFilter(request, response);
+    }
+}
