@@ -7,6 +7,7 @@ import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.JdbcProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
+import io.fiberboot.autoconfigure.FiberConfigurationProperties.WebProperties;
 import io.fiberboot.fiber.ThreadPriority;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -119,7 +120,10 @@ class SettingsTest {
                         Map.of(
                                 "default",
                                 new SchedulerProperties("shared-work", null, null, null, null, null, Map.of())),
-                        new JdbcProperties(true)));
+                        new JdbcProperties(true),
+                        new WebProperties(false, "default", null, Map.of()),
+                        Map.of(),
+                        Map.of()));
     }
 
     @Test
