@@ -241,6 +241,7 @@
       <!-- Tests against other people's libraries and servers, each set on a class path of its own. -->
       <id>integration</id>
       <modules>
+        <module>integration-tests/web</module>
         <module>integration-tests/application</module>
         <module>integration-tests/libraries</module>
         <module>integration-tests/database</module>

@@ -11,10 +11,11 @@
   </parent>
 
   <artifactId>fiber-application-tests</artifactId>
-  <description>Context and shutdown with the OpenTelemetry agent, method security and a JMS broker.</description>
+  <description>The OpenTelemetry agent, method security, a JMS broker, Spring Batch and Spring Cloud.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <spring-cloud.version>4.3.3</spring-cloud.version>
   </properties>
 
   <dependencies>
@@ -37,6 +38,27 @@
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-jms</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.batch</groupId>
+      <artifactId>spring-batch-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-context</artifactId>
+      <version>${spring-cloud.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -93,4 +115,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>boot4</id>
+      <activation>
+        <property>
+          <name>spring-boot.version</name>
+          <value>4.2.0</value>
+        </property>
+      </activation>
+      <properties>
+        <spring-cloud.version>5.1.0</spring-cloud.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -67,7 +67,7 @@ final class LatencyTables {
                 mutex());
     }
 
-    static Table matrixLatency() {
+    private static Table matrixLatency() {
         return new Table("Matrix: urgent p99", WORKLOAD + PEERS, matrix(P99, atMost(1.5, JDK, PRIORITY_POOL, PAIR)));
     }
 

@@ -8,6 +8,7 @@ import io.fiberboot.benchmarks.harness.Options;
 import io.fiberboot.benchmarks.harness.Results;
 import io.fiberboot.benchmarks.harness.Row;
 import io.fiberboot.benchmarks.harness.Table;
+import io.fiberboot.benchmarks.service.Work;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -43,6 +44,8 @@ public final class Main {
 
     private static List<Table> tables(Options options) {
         return Stream.of(
+                        service(options).all(),
+                        TenantTables.all(),
                         MicroTables.all(),
                         LatencyTables.all(),
                         OvertakingTables.all(),
@@ -51,6 +54,10 @@ public final class Main {
                         options.quick() ? DatabaseTables.few() : DatabaseTables.all())
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    private static ServiceTables service(Options options) {
+        return new ServiceTables(options.quick() ? List.of(Work.DATABASE) : List.of(Work.values()));
     }
 
     private static List<Row> rows(List<Table> tables) {
@@ -77,11 +84,11 @@ public final class Main {
         System.out.writeBytes(report.getBytes(StandardCharsets.UTF_8));
         Files.writeString(Path.of("target/results.md"), report);
 
-        Table matrix = LatencyTables.matrixLatency().select(options.names());
-        Path chart = Path.of("target/matrix.svg");
+        Table quotes = service(options).quotes().select(options.names());
+        Path chart = Path.of("target/service.svg");
         Files.deleteIfExists(chart);
-        if (!matrix.rows().isEmpty()) {
-            Files.writeString(chart, Chart.of(results, matrix));
+        if (!quotes.rows().isEmpty()) {
+            Files.writeString(chart, Chart.of(results, quotes));
         }
         return results;
     }

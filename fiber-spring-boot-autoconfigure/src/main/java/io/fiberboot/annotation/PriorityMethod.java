@@ -74,11 +74,19 @@ public final class PriorityMethod {
         FiberContext caller = FiberContext.active();
         int ownPriority = caller.properties().getPriority();
         Tenant ownTenant = caller.tenant();
-        caller.become(priority, tenant, false);
+        change(caller, priority, tenant);
         try (Permit _ = group == null ? null : Permit.take(group, name, maxWait)) {
             return invocation.proceed();
         } finally {
-            caller.become(ownPriority, ownTenant, false);
+            change(caller, ownPriority, ownTenant);
+        }
+    }
+
+    private static void change(FiberContext caller, int priority, @Nullable Tenant tenant) {
+        if (priority >= caller.properties().getPriority() && Objects.equals(tenant, caller.tenant())) {
+            caller.properties().setPriority(priority); // Nobody else has become more urgent.
+        } else {
+            caller.become(priority, tenant, false);
         }
     }
 

@@ -118,8 +118,13 @@ public final class FiberWebAutoConfiguration {
 
             /** Every handler mapping finds such a bean, and puts it before the application's interceptors. */
             @Bean
-            static MappedInterceptor fiberHandlerCheck() {
-                return new MappedInterceptor(null, new HandlerCheck());
+            static MappedInterceptor fiberInterceptor(HandlerCheck check) {
+                return new MappedInterceptor(null, check);
+            }
+
+            @Bean
+            static HandlerCheck fiberHandlerCheck() {
+                return new HandlerCheck();
             }
         }
 

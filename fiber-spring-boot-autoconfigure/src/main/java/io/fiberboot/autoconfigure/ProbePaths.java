@@ -16,7 +16,11 @@ final class ProbePaths {
     private ProbePaths() {}
 
     static List<String> ofApplication(BeanFactory beans, Environment environment) {
-        return find(beans, WebServerNamespace.SERVER, ManagementPortType.get(environment) == ManagementPortType.SAME);
+        String servlet = environment.getProperty("spring.mvc.servlet.path", "").replaceFirst("/?\\*?$", "");
+        boolean hasEndpoints = ManagementPortType.get(environment) == ManagementPortType.SAME;
+        return find(beans, WebServerNamespace.SERVER, hasEndpoints).stream()
+                .map(path -> servlet + path)
+                .toList();
     }
 
     static List<String> ofManagement(BeanFactory beans) {

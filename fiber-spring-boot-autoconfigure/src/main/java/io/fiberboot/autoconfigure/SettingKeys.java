@@ -1,7 +1,6 @@
 package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.FiberSetupException;
-import io.fiberboot.internal.concurrent.Names;
 import io.fiberboot.internal.support.Spelling;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -87,7 +86,7 @@ final class SettingKeys {
         }
         int length = isValue(entry) ? words.size() : setting.variable() ? nameLength(setting, map, entry, words) : 1;
         String name = String.join("-", words.subList(0, length));
-        if (Names.uniform(name).isEmpty()) {
+        if (Spelling.uniform(name).isEmpty()) {
             throw setting.mistake("has a name with no letter or digit", "Choose another name than '" + name + "'.");
         }
         return isValue(entry)
@@ -119,9 +118,9 @@ final class SettingKeys {
     private static Optional<Step> step(Setting setting, ResolvableType record, List<String> words) {
         Map<String, ResolvableType> components = components(record);
         for (int length = setting.variable() ? words.size() : Math.min(1, words.size()); length > 0; length--) {
-            String written = Names.uniform(String.join("", words.subList(0, length)));
+            String written = Spelling.uniform(String.join("", words.subList(0, length)));
             for (Map.Entry<String, ResolvableType> component : components.entrySet()) {
-                if (Names.uniform(component.getKey()).equals(written)
+                if (Spelling.uniform(component.getKey()).equals(written)
                         && (length == words.size() || !isValue(component.getValue()))) {
                     return Optional.of(new Step(component.getKey(), component.getValue(), after(words, length)));
                 }

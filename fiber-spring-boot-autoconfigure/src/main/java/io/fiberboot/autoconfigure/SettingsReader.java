@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.annotation.FiberSetupException;
-import io.fiberboot.internal.concurrent.Names;
+import io.fiberboot.internal.support.Spelling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -56,8 +56,8 @@ final class SettingsReader {
         return new SettingsReader(environment)
                 .bind(
                         Switch.class,
-                        setting ->
-                                Names.uniform(String.join("", setting.words())).equals("fiberenabled"))
+                        setting -> Spelling.uniform(String.join("", setting.words()))
+                                .equals("fiberenabled"))
                 .enabled();
     }
 

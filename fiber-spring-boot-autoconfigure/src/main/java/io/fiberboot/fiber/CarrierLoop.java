@@ -272,6 +272,9 @@ final class CarrierLoop {
             // It struck the JDK's own work after the switch. The turn has ended all the same.
         }
         running = null;
+        if (fiber.stopwatch != null) {
+            fiber.stopwatch.turnEnded();
+        }
         if (!carrier.endTurn(begun) && !endResumedTurn(begun)) {
             return false;
         }

@@ -100,7 +100,7 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     }
 
     /**
-     * Changes the priority and the tenant of the running context, and lets those run that should now go before it.
+     * Changes the priority and the tenant of the running context, which then waits for its turn.
      *
      * @param asNew whether it holds nothing yet, and queues as work that has not started
      * @hidden

@@ -113,7 +113,7 @@ public final class FiberManager implements AutoCloseable {
 
     /**
      * Replaces the weights by which the tenants of one priority share. They hold for fibers that are queued already. A
-     * name matches whatever its case and punctuation, and a tenant that is not listed has 1.
+     * name matches whatever its letter case, with _ and - alike, and a tenant that is not listed has 1.
      *
      * @throws IllegalArgumentException if a weight is below 1, and nothing is changed
      */

@@ -2,6 +2,8 @@ package io.fiberboot.fiber;
 
 import io.fiberboot.internal.concurrent.Supervisor;
 import java.time.Duration;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Times one fiber, if its manager keeps timings. Whoever owns the fiber at the moment writes; a reader on another
@@ -22,6 +24,8 @@ final class Stopwatch {
     private long readyNanosBeforeStart;
     private int yields;
     private boolean coarse;
+    private @Nullable LongConsumer turnListener;
+    private long turnBegan;
 
     void becameReady() {
         coarse = false;
@@ -41,8 +45,26 @@ final class Stopwatch {
         }
     }
 
+    /** Replaces what is told the length of each turn, and returns the time that the former one has not been told of. */
+    long timeTurns(@Nullable LongConsumer listener) {
+        long now = System.nanoTime();
+        long untold = turnListener == null ? 0 : now - turnBegan;
+        turnListener = listener;
+        turnBegan = now;
+        return untold;
+    }
+
+    void turnEnded() {
+        if (turnListener != null) {
+            turnListener.accept(System.nanoTime() - turnBegan);
+        }
+    }
+
     void picked(Supervisor clock) {
         long now = coarse ? clock.coarseNanos() : System.nanoTime();
+        if (turnListener != null) {
+            turnBegan = System.nanoTime();
+        }
         if (readySince != NEVER) {
             readyNanos += now - readySince;
             readySince = NEVER;

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionStage;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -219,6 +220,24 @@ public final class ThisFiber {
             context.future.rename(name);
             Thread.currentThread().setName(name);
         }
+    }
+
+    /**
+     * Has a listener told how long each turn of the calling fiber takes, from now on. The carrier calls it, so it must
+     * neither block nor throw.
+     *
+     * @return the part of the present turn that the listener which it replaces is now not told of
+     * @hidden
+     */
+    public static long timeTurns(@Nullable LongConsumer listener) {
+        VirtualThreadContext context = VirtualThreadContext.current();
+        if (context == null) {
+            return 0;
+        }
+        if (context.stopwatch == null) {
+            context.stopwatch = new Stopwatch();
+        }
+        return context.stopwatch.timeTurns(listener);
     }
 
     /** Has the calling fiber run an action when its body has ended. Returns false if the caller is no fiber.

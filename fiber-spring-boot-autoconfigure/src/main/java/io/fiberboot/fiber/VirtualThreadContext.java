@@ -10,7 +10,6 @@ import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.platform.StackHeadroom;
 import io.fiberboot.internal.platform.VirtualThreads;
 import io.fiberboot.internal.platform.WakeCause;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
@@ -184,8 +183,7 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
     @Override
     public void become(int priority, @Nullable Tenant tenant, boolean asNew) {
         requireActive();
-        if (!isScheduled()
-                || !(asNew || priority < properties().getPriority() || !Objects.equals(tenant, this.tenant))) {
+        if (!isScheduled()) {
             super.become(priority, tenant, asNew);
             return;
         }

@@ -1,7 +1,6 @@
 package io.fiberboot.observe;
 
 import io.fiberboot.fiber.FiberManager;
-import io.fiberboot.internal.concurrent.Names;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.GroupLimits;
 import io.fiberboot.scheduler.ScheduleGroup;
@@ -41,9 +40,8 @@ final class LimitChange {
     }
 
     void weight(Collection<FiberManager> managers, @Nullable String tenant, @Nullable String weight) {
-        if (tenant == null || weight == null || Names.uniform(tenant).isEmpty()) {
-            throw new IllegalArgumentException(
-                    "Give both a weight and a tenant, with a letter or a digit in its name.");
+        if (tenant == null || weight == null || tenant.isBlank()) {
+            throw new IllegalArgumentException("Give both a tenant and its weight.");
         }
         Map<String, Integer> change = Map.of(tenant, number("weight", weight, 1));
         steps.add(() -> managers.forEach(manager -> manager.weights().change(change)));

@@ -41,6 +41,8 @@ final class Exchange implements HandledRequest {
     private @Nullable Tenant tenant;
     private @Nullable Permit permit;
     private long waitedNanos;
+    private boolean paysForProbe;
+    private @Nullable FiberRejectedException lateRefusal;
 
     private Exchange(Requests requests, Route route) {
         this.requests = requests;
@@ -61,7 +63,19 @@ final class Exchange implements HandledRequest {
 
     /** Before the other filters. */
     void begin() {
-        queue(route.priority(), null, !hasClassifier() && !route.needsArguments());
+        if (route != Route.PROBE) {
+            queue(route.priority(), null, !hasClassifier() && !route.needsArguments());
+        } else if (requests.probeBudget.isSpent(System.nanoTime())) {
+            queue(0, null, true);
+        } else {
+            var _ = ThisFiber.timeTurns(this::payForProbe);
+            paysForProbe = true;
+            queue(route.priority(), null, false);
+        }
+    }
+
+    private void payForProbe(long nanos) {
+        requests.probeBudget.spend(nanos, System.nanoTime());
     }
 
     /** After them, when the user is known. */
@@ -96,21 +110,42 @@ final class Exchange implements HandledRequest {
 
     @Override
     public void settle(int priority, @Nullable String tenant) {
-        returnPermit();
-        queue(priority, tenant, true);
-        takePermit();
+        try {
+            returnPermit();
+            queue(priority, tenant, true);
+            takePermit();
+        } catch (FiberRejectedException refusal) {
+            lateRefusal = refusal;
+            throw refusal;
+        }
+    }
+
+    /** Returns what {@link #settle} has thrown through the handler's proxy, if anything. */
+    @Nullable
+    FiberRejectedException lateRefusal() {
+        return lateRefusal;
     }
 
     /** On each further thread that works on the request. */
     void resume() {
         ThisFiber.rename(fiberName());
         FiberContext.active().become(priority, tenant, false);
+        if (permit != null) {
+            permit.enterThread();
+        }
+    }
+
+    /** When a thread has done its part. */
+    void leaveThread() {
+        if (permit != null) {
+            permit.leaveThread();
+        }
     }
 
     /** When the first dispatch returns. */
-    void leaveThread(HttpServletRequest request) {
-        if (permit != null) {
-            permit.leaveThread();
+    void report(HttpServletRequest request) {
+        if (paysForProbe) {
+            payForProbe(ThisFiber.timeTurns(null));
         }
         requests.listeners.forEach(listener -> listener.waited(route.name(), priority, waitedNanos));
         ServerHttpObservationFilter.findObservationContext(request)
@@ -167,7 +202,7 @@ final class Exchange implements HandledRequest {
         long began = System.nanoTime();
         Duration patience = patience();
         if (patience == null) {
-            FiberContext.active().become(priority, tenant, settled && route != Route.PROBE);
+            FiberContext.active().become(priority, tenant, settled);
         } else {
             awaitTurnFor(patience, settled);
         }

@@ -73,6 +73,7 @@ public final class FirstFilter implements Filter {
             logUnlessOverload(refusal);
             exchange.refuse(request, response, refusal);
         } finally {
+            exchange.leaveThread();
             if (isFirst) {
                 leave(exchange, request);
             }
@@ -86,7 +87,7 @@ public final class FirstFilter implements Filter {
         } else {
             exchange.end();
         }
-        exchange.leaveThread(request);
+        exchange.report(request);
     }
 
     private static @Nullable FiberRejectedException refusalIn(Throwable failure) {

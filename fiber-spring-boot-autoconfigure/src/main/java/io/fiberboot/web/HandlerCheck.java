@@ -7,17 +7,20 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
 import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.async.CallableProcessingInterceptor;
 import org.springframework.web.context.request.async.WebAsyncUtils;
+import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.HandlerInterceptor;
+import org.springframework.web.servlet.ModelAndView;
 
 /**
  * Sees that a handler runs under its own route, however the path that led to it was spelt.
  *
  * @hidden
  */
-public final class HandlerCheck implements HandlerInterceptor {
+public final class HandlerCheck implements HandlerInterceptor, HandlerExceptionResolver, Ordered {
     /** Creates the interceptor, which serves any number of servers. */
     public HandlerCheck() {}
 
@@ -40,7 +43,26 @@ public final class HandlerCheck implements HandlerInterceptor {
         return true;
     }
 
-    /** Gives the request's priority to the thread that runs its {@code Callable} or streams its body. */
+    /** Answers a refusal that had to wait for the handler's arguments, before the application's own resolvers can. */
+    @Override
+    public @Nullable ModelAndView resolveException(
+            HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception failure) {
+        Exchange exchange = Exchange.of(request);
+        if (exchange == null
+                || !(failure instanceof FiberRejectedException refusal)
+                || refusal != exchange.lateRefusal()) {
+            return null;
+        }
+        exchange.refuse(request, response, refusal);
+        return new ModelAndView();
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    /** Gives the request's priority and permit to the thread that runs its {@code Callable} or streams its body. */
     private static final class Resume implements CallableProcessingInterceptor {
         private final Exchange exchange;
         private @Nullable PlainThread saved;
@@ -57,6 +79,7 @@ public final class HandlerCheck implements HandlerInterceptor {
 
         @Override
         public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
+            exchange.leaveThread();
             if (saved != null) {
                 saved.close();
             }

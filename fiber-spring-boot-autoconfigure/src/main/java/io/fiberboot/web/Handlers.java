@@ -28,7 +28,7 @@ import org.springframework.web.util.pattern.PatternParseException;
  */
 public final class Handlers {
     private final FiberPriorityAspect aspect;
-    private final PathPatternParser parser;
+    private final @Nullable PathPatternParser parser;
 
     /** The most specific first. Where only a header or a parameter decides, the lowest priority is assumed. */
     private final List<Mapping> all = new ArrayList<>();
@@ -54,7 +54,7 @@ public final class Handlers {
         this.parser = mappings.stream()
                 .flatMap(mapping -> Stream.ofNullable(mapping.getPatternParser()))
                 .findFirst()
-                .orElse(PathPatternParser.defaultInstance);
+                .orElse(null);
         mappings.forEach(mapping -> mapping.getHandlerMethods().forEach(this::add));
         all.sort(Comparator.comparing(Mapping::pattern, PathPattern.SPECIFICITY_COMPARATOR)
                 .thenComparing(mapping -> mapping.methods.isEmpty())
@@ -64,7 +64,11 @@ public final class Handlers {
 
     /** Returns what parses the controllers' paths. Routes must be as strict or as lenient about letter case. */
     public PathPatternParser parser() {
-        return parser;
+        return requireNonNullElse(parser, PathPatternParser.defaultInstance);
+    }
+
+    boolean usesPathPatterns() {
+        return parser != null;
     }
 
     private void add(RequestMappingInfo info, HandlerMethod method) {
@@ -72,7 +76,7 @@ public final class Handlers {
                 info.getMethodsCondition().getMethods().stream().map(Enum::name).collect(Collectors.toSet());
         for (String pattern : info.getPatternValues()) {
             try {
-                all.add(new Mapping(parser.parse(pattern), methods, of(method)));
+                all.add(new Mapping(parser().parse(pattern), methods, of(method)));
             } catch (PatternParseException antStyle) {
                 // Its requests get their priority when Spring MVC has found the handler.
             }

@@ -2,51 +2,77 @@ package io.fiberboot.web;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.concurrent.Alarm;
+import java.time.Duration;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lends a server's task the highest priority until it is known what the task is. Its own priority is 0, so nothing that
  * it starts inherits the loan.
+ *
+ * <p>A WebSocket message, a TLS handshake or noise never reaches the filter, and with those any client could keep the
+ * carriers from urgent work. So a head start is short, and those that lead to no request share a {@link TimeBudget}.
  */
 final class HeadStart implements IntSupplier {
     private static final ScopedValue<HeadStart> CURRENT = ScopedValue.newInstance();
+    private static final Duration LONGEST = Duration.ofMillis(100);
 
+    private final TimeBudget budget;
     private volatile boolean ended;
 
-    // Used by the task's own fiber alone.
-    private boolean reachedRequest;
+    // Used by one of the task's turns after another.
     private @Nullable Alarm limit;
+    private boolean paidInFull;
 
-    /** Runs the task, whose head start the alarm ends unless a request comes first. */
-    void run(Runnable task, Alarm limit) {
-        this.limit = limit;
-        ScopedValue.where(CURRENT, this).run(task);
+    HeadStart(TimeBudget budget) {
+        this.budget = budget;
     }
 
-    /** Ends the calling fiber's head start, if it has one. The caller then gives it its priority. */
+    /** Ends the calling fiber's head start, if it has one, at no charge. The caller then has it wait for its turn. */
     static void reachedRequest() {
         if (CURRENT.isBound()) {
             HeadStart own = CURRENT.get();
-            if (!own.ended) {
-                own.reachedRequest = true;
-                own.ended = true;
-                requireNonNull(own.limit).cancel();
-            }
+            own.ended = true;
+            own.paidInFull = true;
+            requireNonNull(own.limit).cancel();
         }
     }
 
-    /** Tells whether it was used to get a request classified, and not for other work. */
-    boolean wasForRequest() {
-        return reachedRequest;
+    /** Runs the task on the fiber that this lends to. */
+    void run(Runnable task, FiberManager manager) {
+        FiberContext self = FiberContext.active();
+        if (budget.isSpent(System.nanoTime())) {
+            ended = true;
+            self.become(0, null, true);
+            task.run();
+            return;
+        }
+        Alarm alarm = manager.control().schedule(LONGEST, () -> lapse(self.properties()));
+        limit = alarm;
+        var _ = ThisFiber.timeTurns(this::payFor);
+        try {
+            ScopedValue.where(CURRENT, this).run(task);
+        } finally {
+            alarm.cancel();
+        }
     }
 
-    void end(FiberProperties properties) {
+    private void lapse(FiberProperties properties) {
         if (!ended) {
             ended = true;
             properties.notifyInheritanceChanged();
+        }
+    }
+
+    private void payFor(long turnNanos) {
+        if (!paidInFull) {
+            budget.spend(Math.min(turnNanos, LONGEST.toNanos()), System.nanoTime());
+            paidInFull = ended;
         }
     }
 

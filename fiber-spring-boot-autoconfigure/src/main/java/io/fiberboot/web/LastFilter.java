@@ -11,7 +11,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
-import org.springframework.core.Ordered;
 
 /**
  * Has a request classified once its user is known. Only then does it queue for a group, where a stranger would otherwise
@@ -25,7 +24,8 @@ public final class LastFilter implements Filter {
     /** Puts the filter behind the others. */
     public static FilterRegistrationBean<LastFilter> registration() {
         FilterRegistrationBean<LastFilter> registration = new FilterRegistrationBean<>(new LastFilter());
-        registration.setOrder(Ordered.LOWEST_PRECEDENCE);
+        registration.setMatchAfter(true); // An order could not: a plain filter bean has the lowest already.
+
         registration.setDispatcherTypes(DispatcherType.REQUEST);
         return registration;
     }

@@ -31,7 +31,7 @@ final class RequestLimit {
     /**
      * Gives a request a place, or a new one in return for that which it has. Returns false if it then has none.
      *
-     * @param settled false if its priority or tenant may yet change, so that it is too early to refuse it for those
+     * @param settled false if its priority or tenant may yet change, so that it gets a little more room
      */
     boolean tryEnter(Object request, Member member, boolean settled) {
         lock.lock();
@@ -53,12 +53,10 @@ final class RequestLimit {
         if (member.priority() == Route.PROBE.priority()) {
             return places.size() < capacity;
         }
-        if (!settled) {
-            return places.size() < capacity - capacity / 16 - 1;
-        }
+
         int limit = member.priority() < 0 ? capacity / 2 : capacity - capacity / 4;
         int excess = places.size() - limit;
-        return excess < 0 || excess < headroom.placesFor(member, limit, changes) / 4;
+        return excess < (settled ? 0 : capacity / 16 + 1) || excess < headroom.placesFor(member, limit, changes) / 4;
     }
 
     @SuppressWarnings("GuardedBy") // Only hasRoomFor asks the headroom.

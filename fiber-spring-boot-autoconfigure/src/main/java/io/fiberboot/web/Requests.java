@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
+import org.springframework.http.server.RequestPath;
 import org.springframework.web.util.UrlPathHelper;
 
 /**
@@ -20,6 +21,10 @@ public final class Requests {
 
     final FiberManager manager;
     final RequestLimit limit;
+
+    /** Anybody may send a probe, and with credentials that are slow to check. */
+    final TimeBudget probeBudget;
+
     final @Nullable FiberRequestClassifier classifier;
     final List<RequestListener> listeners = new CopyOnWriteArrayList<>();
 
@@ -35,6 +40,7 @@ public final class Requests {
             @Nullable FiberRequestClassifier classifier) {
         this.manager = manager;
         this.limit = new RequestLimit(capacity);
+        this.probeBudget = new TimeBudget(manager.threads(), System.nanoTime());
         this.routes = routes;
         this.handlers = handlers;
         this.classifier = classifier;
@@ -74,7 +80,10 @@ public final class Requests {
 
     /** Goes by the path as Spring MVC has matched it, which keeps dot segments and follows a filter's rewriting. */
     Route actualRoute(HttpServletRequest request, Object handler) {
-        PathContainer path = Routes.parse(UrlPathHelper.defaultInstance.getPathWithinApplication(request));
+        PathContainer path = handlers == null || handlers.usesPathPatterns()
+                ? RequestPath.parse(request.getRequestURI(), request.getContextPath())
+                        .pathWithinApplication()
+                : Routes.parse(UrlPathHelper.defaultInstance.getPathWithinApplication(request));
         return routes.find(path, request.getMethod()).handledBy(handlers == null ? null : handlers.of(handler));
     }
 }

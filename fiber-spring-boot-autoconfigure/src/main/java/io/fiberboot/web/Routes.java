@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
@@ -36,8 +37,13 @@ public final class Routes {
     public Routes(List<Rule> declared, Collection<String> probePaths) {
         Stream<Rule> probes = probePaths.stream()
                 .map(path -> new Rule(PathPatternParser.defaultInstance.parse(path), Set.of("GET"), Route.PROBE));
+        // A route that merely happens to cover a probe, such as /{a}/{b}/{c}, is not meant for it.
+        Predicate<Rule> namesAProbe = rule -> rule.route == Route.PROBE
+                || probePaths.stream().anyMatch(path -> (rule.pattern + "/").startsWith(path + "/"));
         this.rules = Stream.concat(declared.stream(), probes)
-                .sorted(Comparator.comparing(Rule::pattern, PathPattern.SPECIFICITY_COMPARATOR)
+                .sorted(Comparator.comparing((Rule rule) -> !namesAProbe.test(rule))
+                        .thenComparing(Rule::pattern, PathPattern.SPECIFICITY_COMPARATOR)
+                        .thenComparing(rule -> rule.route == Route.PROBE)
                         .thenComparing(rule -> rule.methods.isEmpty()))
                 .toList();
     }

@@ -129,4 +129,15 @@ class TimeSharingQueueTest {
         assertThat(queue.pollAbove(0, null)).isNull();
         assertThat(queue.pollAbove(-1, null)).isSameAs(boosted);
     }
+
+    @Test
+    void fibersThatHaveTheirAnswerGoBeforeTheirEqualsWithoutShuttingThemOut() {
+        addStarted(100, 0);
+        FiberContext answered = add(model.answered(0));
+        assertThat(pick()).isSameAs(answered);
+        add(answered);
+
+        assertThat(sharesBy(FiberContext::wokeFromEvent, _ -> MILLISECOND).get(false))
+                .isBetween(0.06, 0.065);
+    }
 }

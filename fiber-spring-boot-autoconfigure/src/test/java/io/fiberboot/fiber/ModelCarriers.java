@@ -1,6 +1,7 @@
 package io.fiberboot.fiber;
 
 import io.fiberboot.algorithm.RoundRobin;
+import io.fiberboot.internal.concurrent.TenantWeights;
 import io.fiberboot.internal.platform.WakeCause;
 import java.lang.reflect.Field;
 import java.time.Duration;
@@ -46,6 +47,18 @@ public final class ModelCarriers {
         VirtualThreadContext fiber = blocked(priority, () -> {});
         fiber.wakeCause = wokeFromLock ? WakeCause.LOCK : WakeCause.OTHER;
         fiber.setState(Schedulable.READY);
+        return fiber;
+    }
+
+    /** Returns a ready fiber that has started, and that a socket has woken. */
+    public FiberContext answered(int priority) {
+        VirtualThreadContext fiber = (VirtualThreadContext) started(priority, false);
+        fiber.wakeCause = WakeCause.EVENT;
+        return fiber;
+    }
+
+    public static FiberContext withTenant(FiberContext fiber, String tenant) {
+        fiber.tenant = new TenantWeights().tenant(tenant);
         return fiber;
     }
 

@@ -11,7 +11,12 @@ import io.fiberboot.fiber.ModelCarriers;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -235,5 +240,41 @@ class ConnectionGateTest {
             gate.served(claim, connection, now);
         }
         return claim;
+    }
+
+    @Test
+    void tenantsShareThePoolByTheTimeThatTheyHoldIt() {
+        Map<String, Long> holds = Map.of("long", MILLISECONDS.toNanos(50), "short", MILLISECONDS.toNanos(5));
+        Map<Claim, Long> ends = new HashMap<>();
+        Map<String, Long> held = new HashMap<>();
+        IntStream.range(0, 290).forEach(_ -> ofTenant("long"));
+        IntStream.range(0, 20).forEach(_ -> ofTenant("short"));
+        for (int grants = 0; grants < 20_000; grants++) {
+            gate.holders().forEach(holder -> ends.putIfAbsent(holder, now + holds.get(holder.tenant.name())));
+            Claim first = Collections.min(gate.holders(), Comparator.comparing(ends::get));
+            now = ends.remove(first);
+            held.merge(first.tenant.name(), holds.get(first.tenant.name()), Long::sum);
+            gate.release(first, now);
+            ofTenant(first.tenant.name());
+        }
+
+        assertThat((double) held.get("long") / held.get("short")).isBetween(0.95, 1.05);
+    }
+
+    @Test
+    void holdersInheritFromTheHighestNestedClaimAndNotTheDeepest() {
+        poolSize = 4;
+        Claim bystander = fiber(-10);
+        Claim urgent = fiber(10);
+        Claim deep = nestedIn(fiber(1));
+        nestedIn(deep);
+        nestedIn(urgent);
+
+        assertThat(gate.waiting()).isEqualTo(2);
+        assertThat(bystander.context.properties().getEffectivePriority()).isEqualTo(10);
+    }
+
+    private void ofTenant(String tenant) {
+        request(new Claim(new Thread(() -> {}), ModelCarriers.withTenant(model.fiber(-10), tenant), now));
     }
 }

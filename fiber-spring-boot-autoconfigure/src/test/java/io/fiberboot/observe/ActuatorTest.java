@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.JsonPath;
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -107,6 +108,7 @@ class ActuatorTest {
 
         assertThat(promote(waiting.id(), "{\"priority\": 5}").statusCode()).isEqualTo(status);
         assertThat(send("DELETE", "fibers/" + waiting.id()).statusCode()).isEqualTo(status);
+        assertThat(post("fibers", "{\"capacity\": 5}").statusCode()).isEqualTo(status);
         assertThat(waiting.properties().getPriority()).isEqualTo(-10);
         assertThat(waiting).isNotDone();
     }
@@ -128,6 +130,42 @@ class ActuatorTest {
         assertThat(newcomer.join())
                 .as("the older export, when the promoted one ran")
                 .isEqualTo(FiberState.ADMITTING);
+    }
+
+    @Test
+    void limitsChangeTogetherOrNotAtAllAndTheBusiestTenantsAreListed() throws Exception {
+        start(
+                EXPOSED,
+                "management.endpoint.fibers.access=unrestricted",
+                "server.error.include-message=always",
+                "spring.web.error.include-message=always");
+        FiberManager manager = context.getBean(FiberManager.class);
+        manager.fiber().tenant("<b>\"acme\"\n").spawn(release::join);
+        Map<String, String> mistakes = Map.of(
+                "{\"capacity\": 5, \"group\": \"exports\", \"maxConcurrency\": 0}", "maxConcurrency must be",
+                "{\"capacity\": 5, \"group\": \"exports\", \"maxWait\": 30}", "with its unit",
+                "{\"capacity\": 5, \"group\": \"mail\", \"queueCapacity\": 1}", "group must be one of: exports",
+                "{\"capacity\": 5, \"weight\": 2}", "both a tenant and its weight",
+                "{\"capacity\": 2.5}", "capacity must be a whole number",
+                "{\"capcity\": 5}", "Give a capacity");
+        for (Map.Entry<String, String> mistake : mistakes.entrySet()) {
+            HttpResponse<String> response = post("fibers", mistake.getKey());
+            assertThat(response.statusCode()).as(mistake.getKey()).isEqualTo(400);
+            assertThat(response.body()).contains(mistake.getValue());
+        }
+        assertThat(manager.capacity()).isEqualTo(100_000);
+
+        String shown = post("fibers", """
+                {"capacity": 50, "group": "EXPORTS", "maxConcurrency": 2, "tenant": "<b>\\"acme\\"\\n", "weight": 3}""").body();
+
+        awaitState(waiting, FiberState.BLOCKED);
+        assertThat(JsonPath.<Integer>read(shown, "$.schedulers[0].policy.capacity"))
+                .isEqualTo(50);
+        assertThat(JsonPath.<Map<String, Object>>read(shown, "$.schedulers[0].tenants[0]"))
+                .containsEntry("name", "<b>\"acme\"\n")
+                .containsEntry("weight", 3)
+                .containsEntry("unfinished", 1);
+        assertThat(send("GET", "prometheus").body()).doesNotContain("acme");
     }
 
     @Test
@@ -156,7 +194,11 @@ class ActuatorTest {
     }
 
     private HttpResponse<String> promote(long id, String json) throws Exception {
-        HttpRequest.Builder request = request("fibers/" + id).header("Content-Type", "application/json");
+        return post("fibers/" + id, json);
+    }
+
+    private HttpResponse<String> post(String path, String json) throws Exception {
+        HttpRequest.Builder request = request(path).header("Content-Type", "application/json");
         return client.send(request.POST(BodyPublishers.ofString(json)).build(), BodyHandlers.ofString());
     }
 

@@ -5,10 +5,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleUnaryOperator;
 
-/** The latency matrix as SVG: for each workload a group of bars, with urgent p99 beside bulk throughput. */
+/** The flooded service as SVG: for each workload a group of bars, with the quote's p99 beside bulk throughput. */
 public final class Chart {
-    private static final List<String> COLOURS =
-            List.of("#d55e00", "#0072b2", "#009e73", "#56b4e9", "#999999", "#e69f00");
+    private static final List<String> COLOURS = List.of("#d55e00", "#999999", "#0072b2");
     private static final int LABELS = 190;
     private static final int PANEL = 360;
     private static final int LONGEST_BAR = 300;
@@ -29,8 +28,8 @@ public final class Chart {
     }
 
     private String draw() {
-        text(LABELS, 20, "bold", "Urgent p99 in ms, logarithmic from 1: shorter is better");
-        text(LABELS + PANEL, 20, "bold", "Bulk jobs a second: longer is better");
+        text(LABELS, 20, "bold", "Quote p99 in ms, logarithmic: shorter is better");
+        text(LABELS + PANEL, 20, "bold", "Bulk requests a second: longer is better");
         int y = 30;
         for (Row row : table.rows()) {
             y += LINE;
@@ -38,27 +37,29 @@ public final class Chart {
             for (Entry entry : row.entries()) {
                 y += LINE;
                 text(20, y, "normal", entry.heading());
-                bar(LABELS, y, entry, Metric.P99, value -> Math.log(Math.max(1, value)));
-                bar(LABELS + PANEL, y, entry, Metric.THROUGHPUT, value -> value);
+                bar(LABELS, y, entry, Metric.P99, table.rows(), value -> Math.log(Math.max(1, value)));
+                bar(LABELS + PANEL, y, entry, Metric.REQUESTS, List.of(row), value -> value);
             }
             y += LINE / 2;
         }
         return String.format(Locale.ROOT, """
                 <svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="11">
-                <title>Urgent latency and bulk throughput</title>
+                <title>Quote latency and bulk throughput</title>
                 <rect width="100%%" height="100%%" fill="white"/>
                 %s</svg>
                 """, LABELS + 2 * PANEL, y + LINE, shapes);
     }
 
-    private void bar(int x, int y, Entry entry, Metric metric, DoubleUnaryOperator scale) {
+    /** The largest figure of the given rows gets the longest bar. */
+    private void bar(int x, int y, Entry entry, Metric metric, List<Row> rows, DoubleUnaryOperator scale) {
         results.figure(entry.probe(), metric)
                 .ifPresentOrElse(
                         figure -> {
                             int length = (int) (LONGEST_BAR
                                     * scale.applyAsDouble(figure.median())
-                                    / scale.applyAsDouble(largest(metric)));
-                            String colour = COLOURS.get(table.headings().indexOf(entry.heading()) % COLOURS.size());
+                                    / scale.applyAsDouble(largest(metric, rows)));
+                            String colour = COLOURS.get(
+                                    Math.min(table.headings().indexOf(entry.heading()), COLOURS.size() - 1));
                             add(
                                     "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"11\" fill=\"%s\"/>",
                                     x, y - 10, length, colour);
@@ -67,8 +68,8 @@ public final class Chart {
                         () -> text(x, y, "normal", results.whyAbsent(entry.probe())));
     }
 
-    private double largest(Metric metric) {
-        return table.rows().stream()
+    private double largest(Metric metric, List<Row> rows) {
+        return rows.stream()
                 .flatMap(row -> row.entries().stream())
                 .flatMap(entry -> results.figure(entry.probe(), metric).stream())
                 .mapToDouble(Figure::median)

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -25,11 +26,11 @@ final class Launcher {
     static final String HEAP = "512m";
     static final String LARGE_HEAP = "2g";
 
-    private static final Pattern REPORTED = Pattern.compile("^([A-Z0-9]+)=(\\S+)$", Pattern.MULTILINE);
-
     private final Options options;
     private final PrintStream log;
     private final String calibration = Cpu.calibrate();
+    private final Map<Probe.Program, List<Exit>> runs = new HashMap<>();
+    private final Map<Probe.Cell, Integer> runsRead = new HashMap<>();
     private final Map<Toolchain, Boolean> installed = new EnumMap<>(Toolchain.class);
 
     Launcher(Options options, PrintStream log) {
@@ -39,6 +40,9 @@ final class Launcher {
 
     /** Builds a peer program when it is first needed, and returns false if a toolchain or server is missing. */
     boolean prepare(Probe probe) throws IOException, InterruptedException {
+        if (probe instanceof Probe.Cell cell) {
+            return prepare(cell.program());
+        }
         if (probe instanceof Probe.Program program && program.main().isAnnotationPresent(NeedsVariable.class)) {
             return System.getenv(
                             program.main().getAnnotation(NeedsVariable.class).value())
@@ -62,22 +66,33 @@ final class Launcher {
         return switch (probe) {
             case Probe.Jmh jmh ->
                 JmhTrial.run(jmh, options, flags(jmh.threads(), jmh.isSingleShot() ? LARGE_HEAP : HEAP), log);
-            case Probe.Program(Class<?> main, int threads, List<String> arguments, List<String> own) -> {
-                List<String> command = new ArrayList<>();
-                command.add(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString());
-                command.addAll(flags(threads, HEAP));
-                command.addAll(own);
-                command.add(main.getName());
-                command.addAll(arguments);
-                yield execute(command).metrics();
-            }
+            case Probe.Program program -> run(program).metrics();
+            case Probe.Cell cell -> nextRunFor(cell).metrics(cell.name() + " ");
             case Probe.Native(Toolchain toolchain, int threads, String work) ->
                 execute(Stream.of(toolchain.program(), work, threads, options.warmUpRounds(), options.rounds())
                                 .map(String::valueOf)
                                 .toList())
                         .metrics();
         };
+    }
+
+    private Exit nextRunFor(Probe.Cell cell) throws IOException, InterruptedException {
+        List<Exit> made = runs.computeIfAbsent(cell.program(), _ -> new ArrayList<>());
+        int number = runsRead.merge(cell, 1, Integer::sum);
+        if (made.size() < number) {
+            made.add(run(cell.program()));
+        }
+        return made.get(number - 1);
+    }
+
+    private Exit run(Probe.Program program) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(flags(program.threads(), HEAP));
+        command.addAll(program.flags());
+        command.add(program.main().getName());
+        command.addAll(program.arguments());
+        return execute(command);
     }
 
     private List<String> flags(int threads, String heap) {
@@ -99,7 +114,7 @@ final class Launcher {
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         Process process = builder.start();
         Duration patience =
-                options.warmUp().plus(options.window().multipliedBy(2)).plusMinutes(2);
+                options.warmUp().plus(options.window()).multipliedBy(20).plusMinutes(2);
         if (!process.waitFor(patience.toSeconds(), TimeUnit.SECONDS)) {
             log.println("Stopped after " + patience.toSeconds() + " s");
             process.destroyForcibly();
@@ -115,11 +130,16 @@ final class Launcher {
         }
 
         Map<Metric, Double> metrics() throws IOException {
+            return metrics("");
+        }
+
+        Map<Metric, Double> metrics(String prefix) throws IOException {
             if (!succeeded()) {
                 throw new IOException("The process ended with status " + status + ":\n" + output);
             }
             Map<Metric, Double> metrics = new EnumMap<>(Metric.class);
-            REPORTED.matcher(output)
+            Pattern.compile("^" + Pattern.quote(prefix) + "([A-Z0-9]+)=(\\S+)$", Pattern.MULTILINE)
+                    .matcher(output)
                     .results()
                     .forEach(line -> metrics.put(Metric.valueOf(line.group(1)), Double.valueOf(line.group(2))));
             return metrics;

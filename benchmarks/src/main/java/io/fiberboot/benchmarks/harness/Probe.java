@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Mode;
 
@@ -47,9 +48,16 @@ public sealed interface Probe {
     record Program(Class<?> main, int threads, List<String> arguments, List<String> flags) implements Probe {
         /** Gives this JVM a flag that its peers do not get. */
         public Program withFlag(String flag) {
-            return new Program(main, threads, arguments, List.of(flag));
+            return new Program(
+                    main,
+                    threads,
+                    arguments,
+                    Stream.concat(flags.stream(), Stream.of(flag)).toList());
         }
     }
+
+    /** One of several things that a program measures. Each run of the program serves all of them. */
+    record Cell(Program program, String name) implements Probe {}
 
     /** Work done by the peer program in another language. */
     record Native(Toolchain toolchain, int threads, String work) implements Probe {}

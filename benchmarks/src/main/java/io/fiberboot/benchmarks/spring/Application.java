@@ -6,8 +6,12 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.concurrent.Executor;
 import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.actuate.autoconfigure.metrics.MetricsAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.observation.ObservationAutoConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -19,7 +23,9 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /** An application with both annotations. Its executors propagate context with the very object that fibers use. */
 @Configuration(proxyBeanMethods = false)
-@EnableAutoConfiguration
+@EnableAutoConfiguration(
+        exclude = {DataSourceAutoConfiguration.class, MetricsAutoConfiguration.class, ObservationAutoConfiguration.class
+        })
 @EnableAsync
 @Import(Calls.class)
 public class Application {
@@ -29,6 +35,7 @@ public class Application {
     /** Starts the application, with properties in the form {@code name=value}. */
     public static ConfigurableApplicationContext start(String... properties) {
         return new SpringApplicationBuilder(Application.class)
+                .web(WebApplicationType.NONE)
                 .bannerMode(Banner.Mode.OFF)
                 .properties(
                         "fiber.schedulers.default.threads=" + Trial.threads(),

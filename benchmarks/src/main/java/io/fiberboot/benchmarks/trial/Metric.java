@@ -11,6 +11,11 @@ public enum Metric {
     CAFFEINE("ms"),
     MAP("ms"),
     WRITELOCK("ms"),
+    /** The 99th percentile of the health probe. */
+    PROBE("ms"),
+    REQUESTS("requests/s"),
+    ERRORS("calls"),
+    HEAP("MB"),
     THROUGHPUT("jobs/s"),
     CPU("µs/s"),
     SHARE("%"),
@@ -30,5 +35,10 @@ public enum Metric {
     /** Hands a figure to the harness. */
     public void report(double value) {
         System.out.println(name() + "=" + value);
+    }
+
+    /** The same, from a process that measures several cells. */
+    public void report(String cell, double value) {
+        System.out.println(cell + " " + name() + "=" + value);
     }
 }

@@ -28,7 +28,7 @@ public final class Tenant {
         }
         Lookup known = latest;
         if (known == null || known.table != table) {
-            known = new Lookup(table, table.getOrDefault(Names.uniform(name), 1));
+            known = new Lookup(table, table.getOrDefault(TenantWeights.keyOf(name), 1));
             latest = known;
         }
         return known.weight;

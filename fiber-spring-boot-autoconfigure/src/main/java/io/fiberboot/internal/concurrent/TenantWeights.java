@@ -1,6 +1,7 @@
 package io.fiberboot.internal.concurrent;
 
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The weights of tenants, which may be replaced at any time. A tenant that is not listed has 1. */
 public final class TenantWeights {
-    private record Version(Map<String, Integer> given, Map<String, Integer> byUniformName) {}
+    private record Version(Map<String, Integer> given, Map<String, Integer> byKey) {}
 
     private volatile Version present = new Version(Map.of(), Map.of());
 
@@ -29,12 +30,8 @@ public final class TenantWeights {
             if (weight < 1) {
                 throw new IllegalArgumentException("weight must be 1 or more, but is " + weight);
             }
-            String uniform = Names.uniform(name);
-            if (uniform.isEmpty()) {
-                throw new IllegalArgumentException("A tenant with a weight needs a letter or a digit in its name");
-            }
-            if (table.put(uniform, weight) != null) {
-                throw new IllegalArgumentException("There are two weights for spellings of the tenant " + uniform);
+            if (table.put(keyOf(name), weight) != null) {
+                throw new IllegalArgumentException("There are two weights for spellings of one tenant");
             }
         });
         present = new Version(given, table);
@@ -42,15 +39,21 @@ public final class TenantWeights {
 
     /** Replaces some weights, under whichever spelling they were given, and keeps the others. */
     public synchronized void change(Map<String, Integer> weights) {
-        Set<String> replaced = weights.keySet().stream().map(Names::uniform).collect(Collectors.toSet());
+        Set<String> replaced =
+                weights.keySet().stream().map(TenantWeights::keyOf).collect(Collectors.toSet());
         Map<String, Integer> all = new HashMap<>(present.given);
-        all.keySet().removeIf(name -> replaced.contains(Names.uniform(name)));
+        all.keySet().removeIf(name -> replaced.contains(keyOf(name)));
         all.putAll(weights);
         all.values().removeIf(weight -> weight == 1);
         set(all);
     }
 
+    /** Only as lenient as an environment variable needs, as a customer may be able to choose a name like another's. */
+    static String keyOf(String name) {
+        return name.toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
     Map<String, Integer> table() {
-        return present.byUniformName;
+        return present.byKey;
     }
 }

@@ -65,8 +65,10 @@ public final class VirtualThreads {
     }
 
     private static void probe() {
+        // By default the pollers are virtual threads, and a fiber's socket waits for as long as the JDK's pool is busy.
+        System.getProperties().putIfAbsent("jdk.pollerMode", "1");
         try {
-            // The pollers are virtual threads. If a fiber's socket wait started them they would inherit its executor.
+            // If a fiber's socket wait started them they would inherit its executor, or its carrier's nice value.
             Class.forName("sun.nio.ch.Poller");
         } catch (ClassNotFoundException e) {
             throw new IllegalStateException(e);

@@ -8,6 +8,8 @@ import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -22,10 +24,11 @@ import org.jspecify.annotations.Nullable;
  * for each other in ways that the runtime can see, so a deadlock through the group is still found.
  */
 public final class Permit implements AutoCloseable {
-    private static final ThreadLocal<@Nullable Permit> LATEST = new ThreadLocal<>();
+    /** The groups under whose permits a thread acts. */
+    private static final ThreadLocal<List<ScheduleGroup>> HELD = ThreadLocal.withInitial(ArrayList::new);
 
     private final ScheduleGroup group;
-    private final @Nullable Permit earlier = LATEST.get();
+
     private final CompletableFuture<Boolean> closed =
             ThisFiber.current().map(Fiber::<Boolean>newIncompleteFuture).orElseGet(CompletableFuture::new);
 
@@ -43,19 +46,11 @@ public final class Permit implements AutoCloseable {
      */
     public static Permit take(ScheduleGroup group, String name, @Nullable Duration patience) {
         Permit permit = new Permit(group);
-        if (!permit.isHeldAlready()) {
+        if (!HELD.get().contains(group)) {
             permit.await(name, patience);
         }
-        LATEST.set(permit);
+        permit.enterThread();
         return permit;
-    }
-
-    private boolean isHeldAlready() {
-        Permit held = earlier;
-        while (held != null && held.group != group) {
-            held = held.earlier;
-        }
-        return held != null;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callbacks cannot fail.
@@ -102,13 +97,14 @@ public final class Permit implements AutoCloseable {
         }
     }
 
-    /** Says that the calling thread no longer acts under this permit, which any thread may then {@link #release}. */
+    /** Says that the calling thread acts under this permit too. */
+    public void enterThread() {
+        HELD.get().add(group);
+    }
+
+    /** Says that it no longer does. Any thread may then {@link #release} the permit. */
     public void leaveThread() {
-        if (earlier == null) {
-            LATEST.remove();
-        } else {
-            LATEST.set(earlier);
-        }
+        HELD.get().remove(group);
     }
 
     public void release() {

@@ -1,8 +1,9 @@
 package io.fiberboot.internal.support;
 
-import io.fiberboot.internal.concurrent.Names;
+import java.text.Normalizer;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Locale;
 import java.util.Optional;
 import org.springframework.boot.convert.DurationStyle;
 
@@ -11,15 +12,31 @@ public final class Spelling {
 
     private Spelling() {}
 
+    /** Returns what all spellings of a name have in common: its letters and digits, in lower case. */
+    public static String uniform(String name) {
+        StringBuilder kept = new StringBuilder(name.length());
+        Normalizer.normalize(name, Normalizer.Form.NFC)
+                .codePoints()
+                .filter(Spelling::isSignificant)
+                .forEach(kept::appendCodePoint);
+        return kept.toString().toLowerCase(Locale.ROOT);
+    }
+
+    /** In many scripts a vowel is a mark on a letter. */
+    private static boolean isSignificant(int character) {
+        int type = Character.getType(character);
+        return Character.isLetterOrDigit(character)
+                || type == Character.NON_SPACING_MARK
+                || type == Character.COMBINING_SPACING_MARK;
+    }
+
     /** Returns the choice that the name is a spelling of. An exact match comes first. */
     public static Optional<String> find(String name, Collection<String> choices) {
         if (choices.contains(name)) {
             return Optional.of(name);
         }
-        String wanted = Names.uniform(name);
-        return choices.stream()
-                .filter(choice -> Names.uniform(choice).equals(wanted))
-                .findFirst();
+        String wanted = uniform(name);
+        return choices.stream().filter(choice -> uniform(choice).equals(wanted)).findFirst();
     }
 
     /**

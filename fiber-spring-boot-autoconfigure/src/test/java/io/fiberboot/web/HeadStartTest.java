@@ -1,0 +1,98 @@
+package io.fiberboot.web;
+
+import static io.fiberboot.testing.Managers.eventually;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fiberboot.algorithm.SharedWork;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.concurrent.Headroom.Member;
+import io.fiberboot.testing.Managers;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What a client can get before the application has had its say. */
+class HeadStartTest {
+    @RegisterExtension
+    final Managers managers = new Managers();
+
+    @Test
+    void budgetAllowsASecondAndThenAQuarterOfTheTime() {
+        TimeBudget budget = new TimeBudget(2, 0);
+        long turn = MILLISECONDS.toNanos(1);
+        long spent = 0;
+        for (long now = 0; now < SECONDS.toNanos(100); now += turn / 2) {
+            if (!budget.isSpent(now)) {
+                budget.spend(turn, now);
+                spent += turn;
+            }
+        }
+
+        assertThat(spent / 2).isBetween(SECONDS.toNanos(25), SECONDS.toNanos(27));
+    }
+
+    @Test
+    void budgetRecoversSoonAfterAnyFlood() {
+        TimeBudget budget = new TimeBudget(2, 0);
+        budget.spend(SECONDS.toNanos(1000), 0);
+
+        assertThat(budget.isSpent(0)).isTrue();
+        assertThat(budget.isSpent(SECONDS.toNanos(1))).isFalse();
+    }
+
+    @Test
+    void tasksThatKeepComputingUseUpTheHeadStart() {
+        FiberManager manager = managers.start(SharedWork.factory(), 1);
+        ServerExecutor executor = new ServerExecutor(() -> manager);
+        AtomicBoolean sawHeadStart = new AtomicBoolean();
+
+        eventually()
+                .until(
+                        () -> CompletableFuture.supplyAsync(HeadStartTest::computeWhileAhead, executor)
+                                .join(),
+                        wasAhead -> {
+                            sawHeadStart.compareAndSet(false, wasAhead);
+                            return !wasAhead;
+                        });
+
+        assertThat(sawHeadStart).isTrue();
+    }
+
+    private static boolean computeWhileAhead() {
+        boolean wasAhead = false;
+        while (FiberContext.active().properties().getEffectivePriority() > 0) {
+            wasAhead = true;
+        }
+        return wasAhead;
+    }
+
+    @Test
+    void fullSchedulerStillTakesTheServersTasks() {
+        FiberManager manager =
+                managers.start(FiberManager.builder(SharedWork.factory()).capacity(1));
+        CompletableFuture<Boolean> release = new CompletableFuture<>();
+        manager.spawn(release::join);
+
+        new ServerExecutor(() -> manager).execute(() -> release.complete(true));
+
+        assertThat(release.join()).isTrue();
+    }
+
+    @Test
+    void requestsThatAreNotYetClassifiedLeaveRoomForUrgentOnes() {
+        for (int priority : new int[] {-10, 0}) {
+            RequestLimit limit = new RequestLimit(1024);
+            while (limit.tryEnter(new Object(), new Member(priority, null), false)) {
+                assertThat(limit.inProgress()).isLessThan(900);
+            }
+
+            assertThat(limit.tryEnter(new Object(), new Member(10, null), false))
+                    .isTrue();
+            assertThat(limit.tryEnter(new Object(), new Member(10, null), true)).isTrue();
+        }
+    }
+}
