@@ -42,9 +42,10 @@ class JarIT {
             assertThat(client.get("quotes?product=1").<Integer>read("totalCents"))
                     .isEqualTo(12900);
             assertThat(client.get("revenue").<List<?>>read("$")).hasSize(4);
+            assertThat(client.get("reports/1").<Integer>read("bytes")).isPositive();
             runRace(client);
             assertThat(client.expect(200, "GET", "actuator/prometheus"))
-                    .containsPattern("fiber_completed_total\\{group=\"reports\",priority=\"normal\".*} 1.0");
+                    .containsPattern("fiber_completed_total\\{group=\"revenue\",priority=\"normal\".*} 1.0");
 
             process.destroy();
             assertThat(process.waitFor(1, TimeUnit.MINUTES)).as("stopped").isTrue();
@@ -56,7 +57,7 @@ class JarIT {
 
     private static void runRace(Client client) throws Exception {
         client.expect(204, "GET", "race");
-        client.expect(202, "POST", "race?seconds=1");
+        client.expect(202, "POST", "race?seconds=1&workload=QUERY");
         client.expect(409, "POST", "race");
         DocumentContext race =
                 await().atMost(PATIENCE).until(() -> client.get("race"), report -> !report.<Boolean>read("running"));

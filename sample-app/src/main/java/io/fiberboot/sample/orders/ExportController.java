@@ -15,7 +15,7 @@ import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 
-/** Starts exports, and promotes or cancels them while they wait. */
+/** Starts exports, and promotes or cancels them until they finish. */
 @RestController
 @RequestMapping("/exports")
 class ExportController {
@@ -24,8 +24,8 @@ class ExportController {
 
     private static final int LISTED = 20;
 
-    /** How many exports wait, the newest of those, and the exports that were asked for by id. */
-    record Listing(int waiting, List<ExportStatus> newest, List<ExportStatus> watched) {}
+    /** How many exports are in flight, the newest of those, and the exports that were asked for by id. */
+    record Listing(int inFlight, List<ExportStatus> newest, List<ExportStatus> watched) {}
 
     private final ExportJobs jobs;
 
@@ -35,16 +35,17 @@ class ExportController {
 
     @PostMapping
     @ResponseStatus(HttpStatus.ACCEPTED)
-    ExportStatus start(@RequestParam int customer) throws InterruptedException {
-        return ExportStatus.of(jobs.start(customer));
+    ExportStatus start(@RequestParam int customer, @RequestParam(defaultValue = "QUERY") Workload workload)
+            throws InterruptedException {
+        return ExportStatus.of(jobs.start(customer, workload));
     }
 
     @GetMapping
     Listing list(@RequestParam(defaultValue = "") List<Long> watch) {
-        List<Fiber<Export>> waiting = jobs.waiting();
+        List<Fiber<Export>> unfinished = jobs.unfinished();
         return new Listing(
-                waiting.size(),
-                waiting.stream().limit(LISTED).map(ExportStatus::of).toList(),
+                unfinished.size(),
+                unfinished.stream().limit(LISTED).map(ExportStatus::of).toList(),
                 watch.stream()
                         .filter(Objects::nonNull)
                         .map(jobs::find)
@@ -61,7 +62,9 @@ class ExportController {
     @PostMapping("/{id}/promote")
     ExportStatus promote(@PathVariable long id) {
         Fiber<Export> fiber = find(id);
-        fiber.properties().setPriority(PROMOTED);
+        if (!fiber.promote(PROMOTED)) {
+            throw finishedAlready(id);
+        }
         return ExportStatus.of(fiber);
     }
 
@@ -69,9 +72,13 @@ class ExportController {
     ExportStatus cancel(@PathVariable long id) {
         Fiber<Export> fiber = find(id);
         if (!fiber.cancel(true)) {
-            throw new ResponseStatusException(HttpStatus.CONFLICT, "Export " + id + " has finished already.");
+            throw finishedAlready(id);
         }
         return ExportStatus.of(fiber);
+    }
+
+    private static ResponseStatusException finishedAlready(long id) {
+        return new ResponseStatusException(HttpStatus.CONFLICT, "Export " + id + " has finished already.");
     }
 
     private Fiber<Export> find(long id) {

@@ -1,7 +1,6 @@
 package io.fiberboot.sample.orders;
 
 import io.fiberboot.fiber.Fiber;
-import io.fiberboot.fiber.FiberState;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
@@ -23,9 +22,9 @@ public class ExportJobs {
         this.orders = orders;
     }
 
-    /** Starts an export, or throws a {@link java.util.concurrent.RejectedExecutionException} if too many wait. */
-    public Fiber<Export> start(int customer) throws InterruptedException {
-        Fiber<Export> fiber = orders.export(customer);
+    /** Starts an export, or throws a {@link java.util.concurrent.RejectedExecutionException} if the scheduler is full. */
+    public Fiber<Export> start(int customer, Workload workload) throws InterruptedException {
+        Fiber<Export> fiber = orders.export(customer, workload);
         fibers.put(fiber.id(), fiber);
         var _ = fiber.whenComplete((_, _) -> retire(fiber.id()));
         return fiber;
@@ -35,10 +34,10 @@ public class ExportJobs {
         return Optional.ofNullable(fibers.get(id));
     }
 
-    /** Returns the exports that have not been admitted yet, the newest first. */
-    List<Fiber<Export>> waiting() {
+    /** Returns the exports that have not finished, the newest first. */
+    List<Fiber<Export>> unfinished() {
         return fibers.descendingMap().values().stream()
-                .filter(fiber -> fiber.fiberState() == FiberState.ADMITTING)
+                .filter(fiber -> !fiber.isDone())
                 .toList();
     }
 

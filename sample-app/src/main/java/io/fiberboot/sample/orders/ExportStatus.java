@@ -1,7 +1,8 @@
 package io.fiberboot.sample.orders;
 
 import io.fiberboot.fiber.Fiber;
-import io.fiberboot.fiber.FiberState;
+import io.fiberboot.fiber.FiberTimings;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** An export as clients see it, read from its fiber. The result is null until it is done. */
@@ -9,11 +10,11 @@ record ExportStatus(
         long id,
         State state,
         int priority,
-        long waitedMillis,
+        long ageMillis,
         @Nullable Export result) {
     enum State {
-        WAITING,
-        RUNNING,
+        /** It waits for a processor or a connection, or is at work. */
+        IN_FLIGHT,
         DONE,
         FAILED,
         CANCELLED
@@ -21,7 +22,7 @@ record ExportStatus(
 
     static ExportStatus of(Fiber<Export> fiber) {
         State state = switch (fiber.state()) {
-            case RUNNING -> fiber.fiberState() == FiberState.ADMITTING ? State.WAITING : State.RUNNING;
+            case RUNNING -> State.IN_FLIGHT;
             case SUCCESS -> State.DONE;
             case FAILED -> State.FAILED;
             case CANCELLED -> State.CANCELLED;
@@ -30,9 +31,7 @@ record ExportStatus(
                 fiber.id(),
                 state,
                 fiber.properties().getPriority(),
-                fiber.timings()
-                        .map(timings -> timings.admissionWait().toMillis())
-                        .orElse(0L),
+                fiber.timings().map(FiberTimings::age).map(Duration::toMillis).orElse(0L),
                 state == State.DONE ? fiber.resultNow() : null);
     }
 }

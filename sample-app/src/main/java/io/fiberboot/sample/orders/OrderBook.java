@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import java.util.zip.GZIPOutputStream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -16,11 +18,12 @@ import org.springframework.transaction.annotation.Transactional;
 @Component
 public class OrderBook {
     private static final int PAGE_SIZE = 400;
+    private static final int FORECAST_PAGES = 150;
 
-    /** A sleep of this length stands for a call to another service. */
-    private static final Duration ROUND_TRIP = Duration.ofMillis(1);
-
-    record Product(String name, long priceCents) {}
+    // Sleeps of these lengths stand for calls to other services.
+    private static final Duration WAREHOUSE_CALL = Duration.ofMillis(1);
+    private static final Duration UPLOAD_CALL = Duration.ofMillis(5);
+    private static final Duration ARCHIVE_CALL = Duration.ofMillis(200);
 
     record Line(long id, String product, int quantity, long totalCents) {
         String toCsv() {
@@ -34,20 +37,47 @@ public class OrderBook {
         this.jdbc = jdbc;
     }
 
-    /** Looks up a price, and waits for one round trip as if to ask the warehouse. */
-    public Quote quote(int product, int quantity) throws InterruptedException {
-        Product found = jdbc.sql("select name, price_cents from product where id = ?")
-                .param(product)
+    /** Looks up a product. */
+    public Product product(int id) {
+        return jdbc.sql("select name, price_cents from product where id = ?")
+                .param(id)
                 .query(Product.class)
                 .optional()
-                .orElseThrow(() -> new NotFoundException("There is no product " + product + "."));
-        Thread.sleep(ROUND_TRIP);
+                .orElseThrow(() -> new NotFoundException("There is no product " + id + "."));
+    }
+
+    /** Looks up a price, and waits as if to ask the warehouse. */
+    public Quote quote(int product, int quantity) throws InterruptedException {
+        Product found = product(product);
+        Thread.sleep(WAREHOUSE_CALL);
         return new Quote(found.name(), quantity, found.priceCents() * quantity);
+    }
+
+    /** Makes up a forecast from its id, and compresses it. This never blocks or yields. */
+    public Report report(long id) {
+        SplittableRandom random = new SplittableRandom(id);
+        int bytes = 0;
+        for (int page = 0; page < FORECAST_PAGES; page++) {
+            bytes += compress(forecast(random, (long) page * PAGE_SIZE)).length;
+        }
+        return new Report(id, FORECAST_PAGES * PAGE_SIZE, bytes);
+    }
+
+    /** Computes a customer's forecast. */
+    public Export exportForecast(int customer) {
+        Report report = report(customer);
+        return new Export(customer, report.rows(), report.bytes());
+    }
+
+    /** Waits as if for an archive service, which has nothing on any customer. */
+    public Export exportArchive(int customer) throws InterruptedException {
+        Thread.sleep(ARCHIVE_CALL);
+        return new Export(customer, 0, 0);
     }
 
     /** Reads and compresses a customer's orders page by page, and waits after each as if to upload it. */
     @Transactional(readOnly = true)
-    public Export export(int customer) throws InterruptedException {
+    public Export exportOrders(int customer) throws InterruptedException {
         int rows = 0;
         int bytes = 0;
         for (List<Line> page = page(customer, 0);
@@ -55,7 +85,7 @@ public class OrderBook {
                 page = page(customer, page.getLast().id())) {
             rows += page.size();
             bytes += compress(page).length;
-            Thread.sleep(ROUND_TRIP);
+            Thread.sleep(UPLOAD_CALL);
         }
         return new Export(customer, rows, bytes);
     }
@@ -88,6 +118,12 @@ public class OrderBook {
                 .params(customer, after, PAGE_SIZE)
                 .query((row, _) -> new Line(row.getLong(1), row.getString(2), row.getInt(3), row.getLong(4)))
                 .list();
+    }
+
+    private static List<Line> forecast(SplittableRandom random, long firstId) {
+        return LongStream.range(firstId, firstId + PAGE_SIZE)
+                .mapToObj(id -> new Line(id, "Anvil", random.nextInt(1, 8), random.nextLong(100_000)))
+                .toList();
     }
 
     private static byte[] compress(List<Line> page) {

@@ -21,9 +21,9 @@ public class OrderService {
     }
 
     /** Background work. It gets the processors and the connections that the others leave. */
-    @FiberAsync(priority = -10, group = "exports")
-    public Fiber<Export> export(int customer) throws InterruptedException {
-        return Fiber.completed(orders.export(customer));
+    @FiberAsync(priority = -10)
+    public Fiber<Export> export(int customer, Workload workload) throws InterruptedException {
+        return Fiber.completed(workload.export(orders, customer));
     }
 
     /** This is ordered by the time of the pickup. See {@link ShippingConfiguration}. */
@@ -33,7 +33,7 @@ public class OrderService {
     }
 
     /** This runs on a thread to which the operating system gives little time while others want it. */
-    @FiberAsync(scheduler = "batch", group = "reports")
+    @FiberAsync(scheduler = "batch", group = "revenue")
     public Fiber<List<Revenue>> revenue() {
         return Fiber.completed(orders.revenue());
     }

@@ -2,6 +2,7 @@ package io.fiberboot.sample.race;
 
 import io.fiberboot.sample.orders.ExportJobs;
 import io.fiberboot.sample.orders.OrderService;
+import io.fiberboot.sample.orders.Workload;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.stereotype.Component;
 
@@ -14,8 +15,8 @@ record OnFibers(OrderService orders, ExportJobs exports) implements Contender {
     }
 
     @Override
-    public CompletableFuture<?> export(int customer) throws InterruptedException {
-        return exports.start(customer);
+    public CompletableFuture<?> export(int customer, Workload workload) throws InterruptedException {
+        return exports.start(customer, workload);
     }
 
     @Override

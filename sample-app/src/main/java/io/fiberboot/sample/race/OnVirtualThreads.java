@@ -1,6 +1,7 @@
 package io.fiberboot.sample.race;
 
 import io.fiberboot.sample.orders.OrderBook;
+import io.fiberboot.sample.orders.Workload;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.stereotype.Component;
@@ -22,7 +23,7 @@ class OnVirtualThreads implements Contender {
 
     @Async("virtualThreads")
     @Override
-    public CompletableFuture<?> export(int customer) throws InterruptedException {
-        return CompletableFuture.completedFuture(orders.export(customer));
+    public CompletableFuture<?> export(int customer, Workload workload) throws InterruptedException {
+        return CompletableFuture.completedFuture(workload.export(orders, customer));
     }
 }

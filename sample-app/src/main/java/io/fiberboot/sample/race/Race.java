@@ -1,5 +1,6 @@
 package io.fiberboot.sample.race;
 
+import io.fiberboot.sample.orders.Workload;
 import io.fiberboot.sample.race.Measurements.Summary;
 import java.time.Duration;
 import java.util.List;
@@ -29,6 +30,7 @@ final class Race implements Runnable {
     /**
      * The race so far.
      *
+     * @param stopping whether it has been told to stop, and has yet to
      * @param seconds the length of a measured round
      * @param progress from 0 to 1
      * @param exportsInFlight the backlog of each measured round, or 0 until the warm-up has found it
@@ -36,7 +38,9 @@ final class Race implements Runnable {
      */
     record Report(
             Phase phase,
+            Workload workload,
             boolean running,
+            boolean stopping,
             long seconds,
             double progress,
             int exportsInFlight,
@@ -46,6 +50,7 @@ final class Race implements Runnable {
 
     private final Contender virtualThreads;
     private final Contender fibers;
+    private final Workload workload;
     private final Duration roundLength;
     private final Duration warmUpLength;
     private final List<Round> rounds = new CopyOnWriteArrayList<>();
@@ -55,9 +60,10 @@ final class Race implements Runnable {
     private volatile @Nullable Round onVirtualThreads;
     private volatile @Nullable Round onFibers;
 
-    Race(Contender virtualThreads, Contender fibers, Duration roundLength) {
+    Race(Contender virtualThreads, Contender fibers, Workload workload, Duration roundLength) {
         this.virtualThreads = virtualThreads;
         this.fibers = fibers;
+        this.workload = workload;
         this.roundLength = roundLength;
         this.warmUpLength = roundLength.dividedBy(4);
     }
@@ -96,7 +102,7 @@ final class Race implements Runnable {
     }
 
     private Round begin(Contender contender, int exports, Duration length) {
-        Round round = new Round(contender, exports, length);
+        Round round = new Round(contender, workload, exports, length);
         rounds.add(round);
         return round;
     }
@@ -120,7 +126,9 @@ final class Race implements Runnable {
                 .sum();
         return new Report(
                 present,
+                workload,
                 isUnderWay(present),
+                isUnderWay(present) && stopped,
                 roundLength.toSeconds(),
                 (double) loaded / planned,
                 exportsInFlight,

@@ -1,5 +1,6 @@
 package io.fiberboot.sample.race;
 
+import io.fiberboot.sample.orders.Workload;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,8 @@ class RaceController {
 
     @PostMapping
     @ResponseStatus(HttpStatus.ACCEPTED)
-    synchronized Race.Report start(@RequestParam(defaultValue = "10") int seconds) {
+    synchronized Race.Report start(
+            @RequestParam(defaultValue = "COMPUTE") Workload workload, @RequestParam(defaultValue = "10") int seconds) {
         if (seconds < 1 || seconds > MOST_SECONDS) {
             throw new ResponseStatusException(
                     HttpStatus.BAD_REQUEST, "seconds must be from 1 to " + MOST_SECONDS + ", but is " + seconds + ".");
@@ -41,7 +43,7 @@ class RaceController {
         if (latest().filter(Race::isRunning).isPresent()) {
             throw new ResponseStatusException(HttpStatus.CONFLICT, "A race is running. Stop it, or wait for its end.");
         }
-        Race race = new Race(virtualThreads, fibers, Duration.ofSeconds(seconds));
+        Race race = new Race(virtualThreads, fibers, workload, Duration.ofSeconds(seconds));
         latest = race;
         // A platform thread, so that the load does not wait for either contender's carriers.
         Thread.ofPlatform().name("race").daemon().start(race);

@@ -1,5 +1,6 @@
 package io.fiberboot.sample.race;
 
+import io.fiberboot.sample.orders.Workload;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -14,6 +15,7 @@ final class Round {
     private static final int CUSTOMERS = 5;
 
     private final Contender contender;
+    private final Workload workload;
     private final int exportsInFlight;
     private final long length;
     private final long start = System.nanoTime();
@@ -24,8 +26,9 @@ final class Round {
     private int calls;
 
     /** Starts the clock. */
-    Round(Contender contender, int exportsInFlight, Duration length) {
+    Round(Contender contender, Workload workload, int exportsInFlight, Duration length) {
         this.contender = contender;
+        this.workload = workload;
         this.exportsInFlight = exportsInFlight;
         this.length = length.toNanos();
     }
@@ -72,7 +75,7 @@ final class Round {
     }
 
     private void sendExport() throws InterruptedException {
-        follow(contender.export(calls++ % CUSTOMERS + 1), exports, succeeded -> {
+        follow(contender.export(calls++ % CUSTOMERS + 1, workload), exports, succeeded -> {
             if (succeeded) {
                 measurements.exportEndedAt(elapsed());
             }

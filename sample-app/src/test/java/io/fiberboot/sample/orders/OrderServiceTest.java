@@ -23,10 +23,12 @@ class OrderServiceTest {
     void mockOfTheServiceReturnsAFiberThatHasEnded() throws Exception {
         OrderService orders = mock();
         when(orders.quote(1, 2)).thenReturn(Fiber.completed(QUOTE));
-        when(orders.export(7)).thenReturn(Fiber.failed(new IllegalStateException("The disk is full")));
+        when(orders.export(7, Workload.QUERY)).thenReturn(Fiber.failed(new IllegalStateException("The disk is full")));
 
         assertThat(new OrderController(orders).quote(1, 2)).isCompletedWithValue(QUOTE);
-        assertThat(new ExportController(new ExportJobs(orders)).start(7).state())
+        assertThat(new ExportController(new ExportJobs(orders))
+                        .start(7, Workload.QUERY)
+                        .state())
                 .isEqualTo(ExportStatus.State.FAILED);
     }
 }

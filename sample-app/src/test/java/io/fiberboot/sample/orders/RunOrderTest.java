@@ -1,5 +1,6 @@
 package io.fiberboot.sample.orders;
 
+import static io.fiberboot.sample.orders.Workload.QUERY;
 import static org.mockito.Mockito.inOrder;
 
 import io.fiberboot.fiber.Fiber;
@@ -30,17 +31,36 @@ class RunOrderTest {
     @Autowired
     private OrderService orders;
 
+    @Autowired
+    private ExportJobs jobs;
+
     @Test
     void quoteOvertakesEarlierExports(@Autowired FiberManager fibers) throws Exception {
         List<Fiber<?>> calls = fibers.spawn(
-                        () -> List.<Fiber<?>>of(orders.export(1), orders.export(2), orders.quote(3, 1)))
+                        () -> List.<Fiber<?>>of(orders.export(1, QUERY), orders.export(2, QUERY), orders.quote(3, 1)))
                 .join();
         calls.forEach(Fiber::join);
 
         InOrder order = inOrder(book);
         order.verify(book).quote(3, 1);
-        order.verify(book).export(1);
-        order.verify(book).export(2);
+        order.verify(book).exportOrders(1);
+        order.verify(book).exportOrders(2);
+    }
+
+    @Test
+    void promotedExportOvertakesEarlierOnes(@Autowired FiberManager fibers, @Autowired ExportController controller)
+            throws Exception {
+        List<Fiber<Export>> calls = fibers.spawn(() -> {
+                    List<Fiber<Export>> started = List.of(jobs.start(1, QUERY), jobs.start(2, QUERY));
+                    controller.promote(started.getLast().id());
+                    return started;
+                })
+                .join();
+        calls.forEach(Fiber::join);
+
+        InOrder order = inOrder(book);
+        order.verify(book).exportOrders(2);
+        order.verify(book).exportOrders(1);
     }
 
     @Test

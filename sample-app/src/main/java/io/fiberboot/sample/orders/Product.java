@@ -1,0 +1,4 @@
+package io.fiberboot.sample.orders;
+
+/** Something that is for sale. */
+public record Product(String name, long priceCents) {}
