@@ -1,66 +1,108 @@
-import {request, showProblem} from './server.js';
+import {request} from './server.js';
+import {showRefusal} from './banner.js';
 
-const ROWS = 10;
+const PLACES = 10;
 const LINGER_MILLIS = 2000;
-const STATES = {RUNNING: 'Running', DONE: 'Done', FAILED: 'Failed', CANCELLED: 'Cancelled'};
+const ENDINGS = {DONE: 'Done', FAILED: 'Failed', CANCELLED: 'Cancelled'};
 
 const table = document.getElementById('exports');
 const template = document.getElementById('export');
 
-/** The rows by the id of their export. A row keeps its place until its export has ended, so it can be clicked. */
-const rows = new Map();
+/**
+ * A line of the table. A click must reach the export that it was aimed at, or none. So places never move, and one
+ * changes hands only when its export ended a while ago and the pointer is elsewhere.
+ */
+const places = Array.from({length: PLACES}, () => ({element: table.insertRow(), row: null}));
+places.forEach(place => assign(place));
 
-function createRow(status) {
-  const element = template.content.firstElementChild.cloneNode(true);
-  const row = {element, priority: status.priority, leaveAt: Infinity};
-  const act = (method, path) => () => {
-    showProblem(null);
-    row.touched = true;
-    request(method, path).then(answer => update(row, answer), showProblem);
-  };
-  element.dataset.id = status.id;
-  element.querySelector('.id').textContent = `#${status.id}`;
-  element.querySelector('.promote').onclick = act('POST', `exports/${status.id}/promote`);
-  element.querySelector('.cancel').onclick = act('DELETE', `exports/${status.id}`);
-  update(row, status);
-  rows.set(status.id, row);
-  return element;
+function isFree({element, row}) {
+  return !row || (row.endedAt + LINGER_MILLIS <= performance.now() && !element.matches(':hover'));
 }
+
+/** Gives a place to an export, or to none. The cells are new, so a late answer about the former export cannot show. */
+function assign(place, status) {
+  place.element.replaceChildren(template.content.cloneNode(true));
+  place.element.className = status ? '' : 'vacant';
+  place.element.dataset.id = status?.id ?? '';
+  place.row = status ? createRow(place.element, status) : null;
+}
+
+function createRow(element, status) {
+  const [name, age, state, actions, promote, cancel] =
+    ['.id', '.age', '.state', '.actions', '.promote', '.cancel'].map(selector => element.querySelector(selector));
+  const row = {id: status.id, endedAt: Infinity, promoted: false, age, state, actions, promote};
+  name.textContent = `#${row.id}`;
+  promote.onclick = () => act(row, 'POST', `exports/${row.id}/promote`);
+  cancel.onclick = () => act(row, 'DELETE', `exports/${row.id}`);
+  update(row, status);
+  return row;
+}
+
+async function act(row, method, path) {
+  showRefusal(null);
+  row.actions.inert = true;
+  try {
+    update(row, await request(method, path));
+  } catch (error) {
+    // The application forgets an export some time after its end.
+    if (error.status === 409 || error.status === 404) {
+      end(row, 'has finished already');
+    } else {
+      showRefusal(error);
+    }
+  } finally {
+    row.actions.inert = false;
+  }
+}
+
+const isLive = row => row?.endedAt === Infinity;
 
 function update(row, status) {
-  if (row.leaveAt !== Infinity) {
+  if (!isLive(row)) {
     return;
   }
-  const waiting = status.state === 'WAITING';
-  const promoted = status.priority > row.priority;
-  row.element.classList.toggle('promoted', promoted);
-  row.element.querySelector('.waited').textContent = `${(status.waitedMillis / 1000).toFixed(1)} s`;
-  row.element.querySelector('.actions').hidden = !waiting;
-  row.element.querySelector('.promote').disabled = promoted;
-  row.element.querySelector('.state').textContent = waiting ? '' : STATES[status.state] + (promoted ? ', promoted' : '');
-  if (!waiting && status.state !== 'RUNNING') {
-    row.leaveAt = performance.now() + (row.touched ? LINGER_MILLIS : 0);
+  row.promoted ||= status.priority >= 0;
+  row.age.textContent = `${(status.ageMillis / 1000).toFixed(1)} s`;
+  row.state.classList.toggle('promoted', row.promoted);
+  row.promote.disabled = row.promoted;
+  if (status.state !== 'IN_FLIGHT') {
+    end(row, ENDINGS[status.state] + (row.promoted ? ', promoted' : ''));
   }
 }
+
+function end(row, text) {
+  row.endedAt = performance.now();
+  row.actions.hidden = true;
+  row.state.textContent = text;
+}
+
+const liveRows = () => places.map(place => place.row).filter(isLive);
+const showCount = count => document.querySelectorAll('.count').forEach(element => element.textContent = count);
 
 /** Brings the rows up to date, and fills free places from the back of the queue, where the wait is longest. */
 export async function refreshExports() {
-  const listing = await request('GET', `exports?watch=${[...rows.keys()]}`);
-  const known = new Map(listing.watched.map(status => [status.id, status]));
-  const newcomers = listing.newest.filter(status => !rows.has(status.id));
-
-  for (const [id, row] of [...rows]) {
-    if (known.has(id)) {
-      update(row, known.get(id));
-    }
-    if (!known.has(id) || row.leaveAt <= performance.now()) {
-      rows.delete(id);
-      row.element.replaceWith(...newcomers.splice(0, 1).map(createRow));
+  const listing = await request('GET', `exports?watch=${liveRows().map(row => row.id)}`);
+  for (const row of liveRows()) {
+    const status = listing.watched.find(({id}) => id === row.id);
+    if (status) {
+      update(row, status);
+    } else {
+      end(row, 'Ended');
     }
   }
   // A few at a time, so that they do not all reach the front together.
-  table.append(...newcomers.slice(0, Math.min(2, ROWS - rows.size)).map(createRow));
+  const newcomers = listing.newest.filter(({id}) => !places.some(place => place.row?.id === id)).slice(0, 2);
+  for (const place of places.filter(isFree)) {
+    if (place.row || newcomers.length > 0) {
+      assign(place, newcomers.shift());
+    }
+  }
+  showCount(listing.inFlight);
+  document.getElementById('empty').hidden = places.some(place => place.row);
+}
 
-  document.getElementById('waiting').textContent = listing.waiting;
-  document.getElementById('empty').hidden = rows.size > 0;
+/** Takes the buttons away when contact is lost. After a restart the same ids would name other exports. */
+export function forgetExports() {
+  liveRows().forEach(row => end(row, 'Unknown'));
+  showCount('–');
 }

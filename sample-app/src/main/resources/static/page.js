@@ -1,5 +1,6 @@
-import {request, showProblem} from './server.js';
-import {refreshExports} from './exports.js';
+import {request} from './server.js';
+import {showOutage, showRefusal} from './banner.js';
+import {forgetExports, refreshExports} from './exports.js';
 import {createChart} from './chart.js';
 
 const POLL_MILLIS = 300;
@@ -7,6 +8,13 @@ const CONTENDERS = ['virtualThreads', 'fibers'];
 
 const element = id => document.getElementById(id);
 const duration = millis => millis >= 1000 ? `${(millis / 1000).toFixed(1)} s` : `${Number(millis.toFixed(millis < 10 ? 1 : 0))} ms`;
+
+const choice = () => document.querySelector('[name=workload]:checked');
+
+/** Counts the commands that have ended. A report that was asked for before the latest of them is stale. */
+let epoch = 0;
+let commandPending = false;
+let shownRace;
 
 const plotLatency = createChart(element('latency'), {
   value: point => point.slowestQuoteMillis,
@@ -16,6 +24,9 @@ const plotLatency = createChart(element('latency'), {
 const plotThroughput = createChart(element('throughput'), {value: point => point.exportsPerSecond, label: String});
 
 function describe(race) {
+  if (race?.stopping) {
+    return race.leftOver > 0 ? `Stopping: ${race.leftOver} calls have yet to end…` : 'Stopping…';
+  }
   if (race?.leftOver > 0) {
     return `Waiting for the last ${race.leftOver} calls of this round…`;
   }
@@ -23,7 +34,7 @@ function describe(race) {
     case 'WARM_UP': return 'Step 1 of 3: warming up, and sizing the flood';
     case 'VIRTUAL_THREADS': return `Step 2 of 3: virtual threads, ${race.exportsInFlight} exports in flight`;
     case 'FIBERS': return `Step 3 of 3: fibers, ${race.exportsInFlight} exports in flight`;
-    case 'FINISHED': return `Finished. Each had ${race.exportsInFlight} exports in flight.`;
+    case 'FINISHED': return `Finished. Each had ${race.exportsInFlight} exports in flight, set to ${race.workload.toLowerCase()}.`;
     case 'STOPPED': return 'Stopped.';
     case 'FAILED': return "Failed. The application's log says why.";
     default: return 'It takes about half a minute.';
@@ -36,42 +47,73 @@ function showScore(card, summary) {
   card.querySelector('.p99').textContent = measured ? duration(summary.p99Millis) : '–';
   card.querySelector('.rate').textContent = measured ? summary.exportsPerSecond.toFixed(0) : '–';
   const failures = card.querySelector('.failures');
-  failures.hidden = !summary?.failures;
-  failures.textContent = `Calls that failed: ${summary?.failures}`;
+  failures.textContent = summary?.failures ? `${summary.failures} failed` : '';
+}
+
+function showControls(status, {start = false, stop = false} = {}) {
+  element('start').disabled = element('workloads').disabled = !start;
+  element('stop').disabled = !stop;
+  if (element('status').textContent !== status) {
+    element('status').textContent = status;
+  }
+}
+
+function showWorkload() {
+  document.querySelectorAll('[data-workload]').forEach(note => note.classList.toggle('chosen', note.dataset.workload === choice().value));
 }
 
 function showRace(race) {
-  element('start').disabled = Boolean(race?.running);
-  element('stop').disabled = !race?.running;
+  if (race?.running !== shownRace?.running) {
+    showRefusal(null);
+  }
+  if (race && (race.running || !shownRace)) {
+    document.querySelector(`[name=workload][value=${race.workload}]`).checked = true;
+    showWorkload();
+  }
+  shownRace = race;
+  showControls(describe(race), {start: !race?.running, stop: race?.running && !race.stopping});
   element('progress').value = race?.progress ?? 0;
-  element('status').textContent = describe(race);
   CONTENDERS.forEach(name => showScore(element(name), race?.[name]));
   const series = CONTENDERS.map(name => race?.[name]?.points ?? []);
   plotLatency(series, race?.seconds);
   plotThroughput(series, race?.seconds);
 }
 
-async function poll(wasUnreachable) {
-  let unreachable = false;
+async function poll() {
   try {
-    showRace(await request('GET', 'race'));
+    const askedIn = epoch;
+    const race = await request('GET', 'race');
     await refreshExports();
-    if (wasUnreachable) {
-      showProblem(null);
+    if (askedIn === epoch && !commandPending) {
+      showRace(race);
     }
+    showOutage(null);
   } catch (error) {
-    unreachable = true;
-    showProblem(error);
+    showOutage(error);
+    showControls('No contact with the application.');
+    forgetExports();
   }
-  setTimeout(poll, POLL_MILLIS, unreachable);
+  setTimeout(poll, POLL_MILLIS);
+}
+
+/** Shows at once that a click was heard. The next report shows what came of it. */
+async function command(status, method, path) {
+  commandPending = true;
+  showRefusal(null);
+  showControls(status);
+  await request(method, path).catch(showRefusal);
+  commandPending = false;
+  epoch++;
 }
 
 element('start').onclick = () => {
-  showProblem(null);
-  element('start').disabled = true;
   // So ?seconds=3 in the page's address makes the rounds shorter.
-  request('POST', `race${location.search}`).then(showRace, showProblem);
+  const parameters = new URLSearchParams(location.search);
+  parameters.set('workload', choice().value);
+  command('Starting…', 'POST', `race?${parameters}`);
 };
-element('stop').onclick = () => request('DELETE', 'race').catch(showProblem);
+element('stop').onclick = () => command('Stopping…', 'DELETE', 'race');
+element('workloads').onchange = showWorkload;
 
-poll(false);
+showWorkload();
+poll();

@@ -5,12 +5,21 @@ import static org.springframework.boot.test.context.SpringBootTest.WebEnvironmen
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.sample.orders.ExportJobs;
-import io.fiberboot.scheduler.Scheduler;
+import io.fiberboot.sample.orders.OrderBook;
+import io.fiberboot.sample.orders.Workload;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -18,26 +27,58 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.NoSuchElementException;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.Point;
+import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.context.annotation.Import;
+import org.springframework.test.context.bean.override.mockito.MockitoSpyBean;
 
 /** Uses the page in headless Chromium. Only the profile {@code browser} compiles and runs this. */
 @SpringBootTest(webEnvironment = RANDOM_PORT)
+@Import(PageIT.Suspension.class)
 class PageIT {
+    /** Has the server accept requests and not answer them, as a suspended process does. */
+    static class Suspension implements Filter {
+        private volatile CompletableFuture<Boolean> over = CompletableFuture.completedFuture(true);
+
+        void begin() {
+            over = new CompletableFuture<>();
+        }
+
+        void end() {
+            over.complete(true);
+        }
+
+        @Override
+        public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+                throws IOException, ServletException {
+            over.join();
+            chain.doFilter(request, response);
+        }
+    }
+
     @Value("${local.server.port}")
     private int port;
 
+    @MockitoSpyBean
+    private OrderBook book;
+
     @Autowired
-    private Scheduler scheduler;
+    private Suspension suspension;
 
     @Autowired
     private ExportJobs exports;
@@ -50,7 +91,7 @@ class PageIT {
                 .setBinary(onPath("chromium"))
                 .addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync")
                 .addArguments("--disable-background-networking", "--disable-component-update")
-                .addArguments("--user-data-dir=" + profile, "--window-size=1440,965", "--hide-scrollbars");
+                .addArguments("--user-data-dir=" + profile, "--hide-scrollbars");
         if (System.getProperty("user.name").equals("root")) {
             options.addArguments("--no-sandbox"); // Chromium refuses to start as root otherwise.
         }
@@ -59,6 +100,7 @@ class PageIT {
                         .usingDriverExecutable(onPath("chromedriver"))
                         .build(),
                 options);
+        resize(1440, 880);
         browser.get(Client.onPort(port).root().toString());
         await().until(() -> find("#start").isEnabled());
     }
@@ -66,9 +108,7 @@ class PageIT {
     @AfterEach
     void checkConsoleAndQuit() {
         try {
-            assertThat(browser.manage().logs().get(LogType.BROWSER))
-                    .as("the browser's console")
-                    .isEmpty();
+            assertThat(console()).as("the browser's console").isEmpty();
         } finally {
             browser.quit();
         }
@@ -76,9 +116,10 @@ class PageIT {
 
     @Test
     void racePlotsBothContendersWithNothingFromAnotherHost() throws Exception {
+        find("[value=COMPUTE]").click();
         find("#start").click();
         await().until(() -> find("#status").getText().startsWith("Step 1"));
-        // Shortly before the end both lines are drawn, and exports still wait.
+        // Shortly before the end both lines are drawn, and exports are still in flight.
         await().until(() -> progress() >= 0.96);
         Files.write(Path.of(System.getProperty("screenshot")), browser.getScreenshotAs(OutputType.BYTES));
         await().until(() -> find("#status").getText().startsWith("Finished"));
@@ -99,32 +140,175 @@ class PageIT {
     }
 
     @Test
-    void stopEndsTheRaceEarly() {
-        find("#start").click();
-        await().until(() -> find("#stop").isEnabled());
-        find("#stop").click();
-        await().until(() -> find("#status").getText().equals("Stopped."));
+    void stopShowsAtOnceAndEndsTheChosenRace() throws Exception {
+        find("[value=WAIT]").click();
+        try (HeldExports _ = new HeldExports(book)) {
+            find("#start").click();
+            await().until(() -> find("#stop").isEnabled());
+            assertThat(Client.onPort(port).get("race").<String>read("workload")).isEqualTo("WAIT");
+            // These are on virtual threads, where nothing can cancel them.
+            await().until(() -> find("#status").getText().startsWith("Waiting for the last 50") && progress() >= 0.2);
 
+            find("#stop").click();
+
+            assertThat(find("#status").getText()).startsWith("Stopping");
+            await().until(() -> find("#status").getText().equals("Stopping: 50 calls have yet to end…"));
+            assertThat(find("#stop").isEnabled()).isFalse();
+        }
+        await().until(() -> find("#status").getText().equals("Stopped."));
         assertThat(progress()).isLessThan(1);
         assertThat(find("#start").isEnabled()).isTrue();
     }
 
     @Test
-    void buttonsPromoteAndCancelWaitingExports() throws Exception {
-        try (Permits _ = new Permits(scheduler)) {
-            Fiber<?> promoted = exports.start(1);
-            Fiber<?> cancelled = exports.start(2);
-            await().until(() -> find("#waiting").getText().equals("2"));
+    void buttonsPromoteAndCancelExports() throws Exception {
+        try (HeldExports _ = new HeldExports(book)) {
+            Fiber<?> promoted = startListed(1);
+            Fiber<?> cancelled = startListed(2);
 
-            find("[data-id='" + promoted.id() + "'] .promote").click();
-            await().until(() -> find(".promoted .id").getText().equals("#" + promoted.id()));
-            find("[data-id='" + cancelled.id() + "'] .cancel").click();
-            await().until(() -> find("#waiting").getText().equals("1"));
+            find(promoted, ".promote").click();
+            await().until(() -> !find(promoted, ".promote").isEnabled());
+            find(cancelled, ".cancel").click();
+            await().until(() -> find(cancelled, ".state").getText().equals("Cancelled"));
 
             assertThat(promoted.properties().getPriority()).isZero();
             assertThat(cancelled).isCancelled();
         }
+        new Actions(browser).moveToElement(find("h1")).perform();
         await().until(() -> find("#empty").isDisplayed());
+    }
+
+    @Test
+    void rowUnderThePointerNeitherMovesNorGoesToAnotherExport() throws Exception {
+        try (HeldExports held = new HeldExports(book)) {
+            Fiber<?> above = startListed(1);
+            Fiber<?> target = startListed(2);
+            Fiber<?> below = startListed(3);
+            Point place = find(target, ".id").getLocation();
+            new Actions(browser).moveToElement(find(target, ".cancel")).perform();
+
+            held.release(2);
+            await().until(() -> find(target, ".state").getText().equals("Done"));
+            // This row ends later, so once it has gone, only the pointer keeps the target's.
+            held.release(1);
+            await().until(() ->
+                    browser.findElements(By.cssSelector(rowOf(above))).isEmpty());
+            List<Fiber<?>> others = List.of(below, startListed(4), startListed(5));
+            new Actions(browser).click().perform();
+            startListed(6);
+
+            assertThat(find(target, ".id").getLocation()).isEqualTo(place);
+            assertThat(others).noneMatch(Fiber::isDone);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {".promote", ".cancel"})
+    void clickOnAnExportThatHasJustFinishedSaysSo(String button) throws Exception {
+        try (HeldExports held = new HeldExports(book)) {
+            Fiber<?> export = startListed(1);
+            browser.executeAsyncScript("""
+                    const [pollingHasPaused] = arguments;
+                    const send = fetch;
+                    fetch = (path, options) => options.method === 'GET' ? new Promise(() => pollingHasPaused()) : send(path, options);
+                    """);
+            held.release(1);
+            export.join();
+
+            find(export, button).click();
+
+            assertThat(await().until(() -> find(export, ".state").getText(), text -> !text.isEmpty()))
+                    .isEqualTo("has finished already");
+            assertThat(export.properties().getPriority()).isEqualTo(-10);
+            assertThat(console()).singleElement().asString().contains("409");
+        }
+    }
+
+    @Test
+    void suspendedServerDisablesTheButtonsUntilItAnswersAgain() throws Exception {
+        try (HeldExports _ = new HeldExports(book)) {
+            Fiber<?> export = startListed(1);
+            List<Point> layout = layout();
+            suspension.begin();
+            try {
+                await().until(() -> find("#problem").getText().contains("does not answer"));
+
+                assertThat(browser.findElements(By.tagName("button")))
+                        .noneMatch(button -> button.isDisplayed() && button.isEnabled());
+                assertThat(layout()).isEqualTo(layout);
+            } finally {
+                suspension.end();
+            }
+            await().until(() -> find(export, ".cancel").isDisplayed());
+            assertThat(find("#problem").isDisplayed()).isFalse();
+            assertThat(find("#start").isEnabled()).isTrue();
+        }
+    }
+
+    @Test
+    void refusalIsShownAndThenGoesByItself() {
+        browser.get(Client.onPort(port).root() + "?seconds=99");
+        await().until(() -> find("#start").isEnabled());
+
+        find("#start").click();
+
+        await().until(() -> find("#problem").getText().contains("from 1 to 20"));
+        await().until(() -> !find("#problem").isDisplayed());
+        assertThat(console()).singleElement().asString().contains("400");
+    }
+
+    @Test
+    void nothingIsCutOffAndTheListCanBeFoundAtAnyWidth() throws Exception {
+        for (int width : List.of(390, 768, 1280)) {
+            resize(width, 800);
+            await().atMost(Duration.ofSeconds(20))
+                    .untilAsserted(() ->
+                            assertThat(overflowing()).as("at %d px", width).isEmpty());
+
+            WebElement way = find("#jump").isDisplayed() ? find("#jump") : find("#queue h2");
+            assertThat(way.getLocation().getY()).as("at %d px", width).isLessThan(700);
+        }
+    }
+
+    /** Returns the elements that are too narrow for their content, when the figures are at their widest. */
+    private List<?> overflowing() {
+        return (List<?>) browser.executeScript("""
+                document.querySelectorAll('dd').forEach(figure => figure.textContent = '888 ms');
+                return [...document.querySelectorAll('html, pre, dt, dd, td, fieldset, #status')]
+                    .filter(element => element.scrollWidth > element.clientWidth)
+                    .map(element => element.cloneNode().outerHTML);
+                """);
+    }
+
+    private void resize(int width, int height) {
+        browser.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    private List<Point> layout() {
+        return Stream.of("#start", "#stop", "#exports")
+                .map(selector -> find(selector).getLocation())
+                .toList();
+    }
+
+    /** Returns what the console has got since the last call. */
+    private List<LogEntry> console() {
+        return browser.manage().logs().get(LogType.BROWSER).getAll();
+    }
+
+    private Fiber<?> startListed(int customer) throws InterruptedException {
+        Fiber<?> export = exports.start(customer, Workload.WAIT);
+        await().until(() -> find(export, ".cancel").isDisplayed());
+        return export;
+    }
+
+    private WebElement find(Fiber<?> export, String selector) {
+        return find(rowOf(export) + " " + selector);
+    }
+
+    private static String rowOf(Fiber<?> export) {
+        return "[data-id='" + export.id() + "']";
     }
 
     /** Counts the pixels of a chart that have a contender's colour. */
@@ -157,7 +341,8 @@ class PageIT {
         return Awaitility.await()
                 .atMost(Duration.ofMinutes(2))
                 .pollInterval(Duration.ofMillis(400))
-                .ignoreException(NoSuchElementException.class);
+                .ignoreExceptionsMatching(
+                        e -> e instanceof NoSuchElementException || e instanceof StaleElementReferenceException);
     }
 
     private static File onPath(String program) {
