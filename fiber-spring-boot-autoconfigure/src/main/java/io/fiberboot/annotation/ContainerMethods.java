@@ -9,7 +9,6 @@ import java.util.stream.Stream;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.config.BeanDefinition;
-import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.util.ClassUtils;
@@ -25,21 +24,7 @@ final class ContainerMethods {
             "javax.annotation.PostConstruct",
             "javax.annotation.PreDestroy");
 
-    private static final String RABBIT_LISTENER = "org.springframework.amqp.rabbit.annotation.RabbitListener";
-    private static final String KAFKA_ACKNOWLEDGMENT = "org.springframework.kafka.support.Acknowledgment";
-
-    /** Their container waits for a {@code CompletableFuture}, and for no other future, and heeds its failure. */
-    private static final List<String> LISTENERS_THAT_FOLLOW_A_FUTURE =
-            List.of(RABBIT_LISTENER, "org.springframework.amqp.rabbit.annotation.RabbitHandler");
-
-    /**
-     * Kafka's container waits for a future too, but acknowledges one that has failed: that of any batch, and under
-     * Spring Boot 3.5 that of a single record.
-     */
-    private static final List<String> OTHER_LISTENERS = List.of(
-            "org.springframework.jms.annotation.JmsListener",
-            "org.springframework.kafka.annotation.KafkaListener",
-            "org.springframework.kafka.annotation.KafkaHandler");
+    private static final String JMS_LISTENER = "org.springframework.jms.annotation.JmsListener";
 
     private static final Set<String> LISTENER_INTERFACES = Set.of(
             "jakarta.jms.MessageListener",
@@ -58,8 +43,14 @@ final class ContainerMethods {
                 || implementsCallback(declaration, DisposableBean.class, "destroy")) {
             refuseLifecycleMethod(declaration);
         }
-        if (!acknowledgesByItself(declaration, annotations)) {
-            checkListener(declaration, annotations);
+        Broker broker = Broker.of(declaration.method());
+        if (broker != null) {
+            checkListener(declaration, broker);
+        } else if (annotations.isPresent(JMS_LISTENER) || implementsListener(declaration)) {
+            throw declaration.mistake(
+                    "is a message listener" + LOSES_MESSAGES,
+                    "Move the work to a @FiberAsync method of another bean that returns a future, and have the "
+                            + "listener join() that. The container's concurrency sets how many run at once.");
         }
     }
 
@@ -93,32 +84,24 @@ final class ContainerMethods {
         }
     }
 
-    private static boolean acknowledgesByItself(Declaration declaration, MergedAnnotations annotations) {
-        MergedAnnotation<?> rabbit = annotations.get(RABBIT_LISTENER);
-        if (!rabbit.isPresent()) {
-            rabbit = MergedAnnotations.from(declaration.targetClass(), SearchStrategy.TYPE_HIERARCHY)
-                    .get(RABBIT_LISTENER);
-        }
-        return (rabbit.isPresent() && rabbit.getString("ackMode").equalsIgnoreCase("MANUAL"))
-                || (!returnsCompletableFuture(declaration)
-                        && Arrays.stream(declaration.method().getParameterTypes())
-                                .anyMatch(type -> type.getName().equals(KAFKA_ACKNOWLEDGMENT)));
-    }
-
-    private static void checkListener(Declaration declaration, MergedAnnotations annotations) {
-        if (OTHER_LISTENERS.stream().anyMatch(annotations::isPresent) || implementsListener(declaration)) {
-            throw declaration.mistake(
-                    "is a message listener" + LOSES_MESSAGES,
-                    "Move the work to a @FiberAsync method of another bean that returns a future, and have the "
-                            + "listener join() that. The container's concurrency sets how many run at once.");
-        }
-        if (LISTENERS_THAT_FOLLOW_A_FUTURE.stream().anyMatch(annotations::isPresent)
-                && !returnsCompletableFuture(declaration)) {
+    /**
+     * RabbitMQ's container waits for a {@code CompletableFuture}, and for no other future. Kafka's waits for one too,
+     * but acknowledges it before it deals with a failure, and then no longer keeps a partition in order.
+     */
+    private static void checkListener(Declaration declaration, Broker broker) {
+        if (!Declaration.isVoid(declaration.method())
+                && !(broker == Broker.RABBIT && returnsCompletableFuture(declaration))) {
             throw declaration.mistake(
                     "is a message listener that returns "
                             + declaration.method().getReturnType().getSimpleName() + LOSES_MESSAGES,
-                    "Return CompletableFuture<Void> or Fiber<Void>, for which the container waits. If the method "
-                            + "acknowledges by itself, say so with ackMode = \"MANUAL\" on @RabbitListener.");
+                    broker == Broker.RABBIT
+                            ? "Return CompletableFuture, Fiber or void."
+                            : "Return void: the consumer then waits for the fiber. To send a reply, use @FiberPriority.");
+        }
+        if (declaration.annotation().getBoolean("afterCommit")) {
+            throw declaration.mistake(
+                    "is a message listener with afterCommit, whose container commits only after the method has ended",
+                    "Remove afterCommit.");
         }
     }
 

@@ -25,6 +25,7 @@ final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
     private final FiberMethod called;
     private final MethodInvocation invocation;
     private final boolean unwatched;
+    private final @Nullable Runnable first;
     private List<Watch> watches = List.of();
 
     /** Completes when the call ends, if the method may return a plain {@code Future}. */
@@ -37,11 +38,13 @@ final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
      * Creates the call.
      *
      * @param unwatched whether no caller will see the future, so that a failure is for the handler
+     * @param first runs on the fiber before any advice, and may fail the call
      */
-    FiberCall(FiberMethod called, MethodInvocation invocation, boolean unwatched) {
+    FiberCall(FiberMethod called, MethodInvocation invocation, boolean unwatched, @Nullable Runnable first) {
         this.called = called;
         this.invocation = invocation;
         this.unwatched = unwatched;
+        this.first = first;
         this.ended = method().getReturnType() == Future.class ? new CompletableFuture<>() : null;
     }
 
@@ -77,6 +80,9 @@ final class FiberCall implements Callable<@Nullable CompletionStage<Object>> {
     @Override
     public @Nullable CompletionStage<Object> call() {
         try {
+            if (first != null) {
+                first.run();
+            }
             return runPart(invocation::proceed);
         } catch (Throwable failure) {
             // Reported here, the handler sees the caller's context. A cancellation is reported by ended.

@@ -26,6 +26,7 @@ final class FiberMethod {
     private final boolean callerMayBeReactive;
     private final @Nullable String wovenTransaction;
     private final @Nullable ScheduledRuns scheduledRuns;
+    private final @Nullable ListenerMethod listener;
     private final boolean isVoid;
 
     /** Throws a {@link FiberSetupException} if the declaration has a mistake. */
@@ -51,21 +52,28 @@ final class FiberMethod {
         this.callerMayBeReactive = afterCommit && Transactions.mayBeReactive(declaration, beans);
         this.wovenTransaction = Transactions.PRESENT ? Transactions.wovenInto(declaration, beans) : null;
         this.scheduledRuns = ScheduledRuns.of(declaration, new EmbeddedValueResolver(beans));
+        this.listener = ListenerMethod.of(declaration, beans);
         this.isVoid = Declaration.isVoid(declaration.method());
     }
 
     /** Offers the call to its scheduler. Returns its fiber, or null if the caller has no use for that. */
     @Nullable
-    Fiber<?> call(MethodInvocation invocation) {
+    Fiber<?> call(MethodInvocation invocation) throws Throwable {
         if (scheduledRuns != null && ScheduledRuns.isTick(invocation)) {
-            scheduledRuns.tick(invocation.getThis(), () -> spawn(invocation, true));
+            scheduledRuns.tick(invocation.getThis(), () -> spawn(invocation, true, null));
             return null;
         }
-        Fiber<?> fiber = spawn(invocation, isVoid);
+        if (listener != null && listener.isDelivery()) {
+            return listener.deliver(
+                    invocation,
+                    (copy, first) -> spawn(copy, false, first),
+                    router.route().decorator());
+        }
+        Fiber<?> fiber = spawn(invocation, isVoid, null);
         return isVoid ? null : fiber;
     }
 
-    private Fiber<?> spawn(MethodInvocation invocation, boolean unwatched) {
+    private Fiber<?> spawn(MethodInvocation invocation, boolean unwatched, @Nullable Runnable first) {
         Route route = router.route();
         int chosen = source.priority(invocation.getArguments());
         FiberBuilder fiber =
@@ -76,7 +84,7 @@ final class FiberMethod {
         if (!collaborators.customizers().isEmpty()) {
             fiber = fiber.properties(properties -> customize(properties, invocation));
         }
-        FiberCall call = new FiberCall(this, invocation, unwatched);
+        FiberCall call = new FiberCall(this, invocation, unwatched, first);
         if (CallGuard.isIn(invocation)) {
             Continuations continuations =
                     new Continuations(call, route, properties -> customize(properties, invocation));

@@ -3,6 +3,8 @@ package io.fiberboot.annotation;
 import io.fiberboot.internal.support.Caller;
 import io.fiberboot.internal.support.Priorities;
 import java.util.Optional;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.expression.spel.SpelNode;
@@ -10,16 +12,21 @@ import org.springframework.expression.spel.ast.StringLiteral;
 
 /** How a method's calls get their priority and tenant: from the annotation, from the arguments or from the caller. */
 final class PriorityAndTenant {
+    private static final Log log = LogFactory.getLog(FiberAsync.class);
+
     private final Declaration declaration;
     private final Priorities priorities;
     private final @Nullable Integer fixedPriority;
     private final @Nullable ArgumentExpression priorityExpression;
     private final @Nullable ArgumentExpression tenantExpression;
+    private final boolean isListener;
+    private volatile boolean warned;
 
     /** Reads the attributes that both annotations have, and throws a {@link FiberSetupException} at a mistake. */
     PriorityAndTenant(Declaration declaration, Priorities priorities, ConfigurableBeanFactory beans) {
         this.declaration = declaration;
         this.priorities = priorities;
+        this.isListener = Broker.of(declaration.method()) != null;
         int number = declaration.annotation().getInt("priority");
         String text = declaration.text("priorityExpression", beans);
         // A composed annotation that offers both attributes may well have 0 as its default.
@@ -71,21 +78,46 @@ final class PriorityAndTenant {
         if (priorityExpression == null) {
             return fixedPriority != null ? fixedPriority : Caller.priority();
         }
-        Object value = priorityExpression.evaluate(arguments);
+        try {
+            return toPriority(priorityExpression, priorityExpression.evaluate(arguments));
+        } catch (RuntimeException failure) {
+            excuseMessage(failure);
+            return Caller.priority();
+        }
+    }
+
+    private int toPriority(ArgumentExpression expression, @Nullable Object value) {
         Optional<Integer> priority = switch (value) {
             // The cast saturates, where intValue() would wrap a large long round to the other sign.
             case Number number -> Optional.of((int) number.doubleValue());
             case CharSequence name -> priorities.find(name.toString());
             case Enum<?> constant -> priorities.find(constant.name());
-            case null, default -> Optional.empty();
+            case null -> isListener ? Optional.of(Caller.priority()) : Optional.empty();
+            default -> Optional.empty();
         };
         return priority.orElseThrow(() -> new IllegalArgumentException(
-                priorityExpression + " gave " + value + ", which is no priority. " + priorities.choices()));
+                expression + " gave " + value + ", which is no priority. " + priorities.choices()));
     }
 
     @Nullable
     String tenant(@Nullable Object[] arguments) {
-        Object value = tenantExpression == null ? null : tenantExpression.evaluate(arguments);
-        return value == null ? Caller.tenant() : value.toString();
+        try {
+            Object value = tenantExpression == null ? null : tenantExpression.evaluate(arguments);
+            return value == null ? Caller.tenant() : value.toString();
+        } catch (RuntimeException failure) {
+            excuseMessage(failure);
+            return Caller.tenant();
+        }
+    }
+
+    /** Throws, except for a listener: its container would skip the message, or deliver it again for ever. */
+    private void excuseMessage(RuntimeException failure) {
+        if (!isListener) {
+            throw failure;
+        }
+        if (!warned) {
+            warned = true;
+            log.warn(declaration + " handles a message without its priority or tenant. This is logged once.", failure);
+        }
     }
 }

@@ -25,6 +25,7 @@ public final class PriorityMethod {
     private final @Nullable ScheduleGroup group;
     private final @Nullable Duration maxWait;
     private final TenantWeights weights;
+    private final @Nullable ListenerMethod listener;
 
     /** Throws a {@link FiberSetupException} if the declaration has a mistake. */
     PriorityMethod(
@@ -37,6 +38,7 @@ public final class PriorityMethod {
                 ? null
                 : schedulers.group(named, (but, cure) -> declaration.mistake("names " + but, cure));
         this.maxWait = declaration.duration("maxWait", beans);
+        this.listener = ListenerMethod.of(declaration, beans);
         this.weights = Objects.requireNonNull(schedulers.managers().get(FiberSchedulers.DEFAULT))
                 .weights();
     }
@@ -69,6 +71,12 @@ public final class PriorityMethod {
     /** Runs the call with its priority, and then gives the caller its own back. */
     @Nullable
     Object call(MethodInvocation invocation) throws Throwable {
+        return listener != null && listener.isDelivery()
+                ? listener.call(invocation, this::callOnce)
+                : callOnce(invocation);
+    }
+
+    private @Nullable Object callOnce(MethodInvocation invocation) throws Throwable {
         int priority = source.priority(invocation.getArguments());
         Tenant tenant = weights.tenant(source.tenant(invocation.getArguments()));
         FiberContext caller = FiberContext.active();

@@ -1,6 +1,7 @@
 package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.CallerContext;
+import io.fiberboot.annotation.Deliveries;
 import io.fiberboot.annotation.FiberAsyncAspect;
 import io.fiberboot.annotation.FiberAsyncPostProcessor;
 import io.fiberboot.annotation.FiberPriorityAspect;
@@ -86,6 +87,12 @@ public final class FiberAutoConfiguration {
     LiveSettings fiberLiveSettings(
             FiberSchedulers schedulers, FiberConfigurationProperties properties, Environment environment) {
         return new LiveSettings(schedulers, properties, environment);
+    }
+
+    @Bean
+    @Lazy(false)
+    Deliveries fiberDeliveries(ConfigurableListableBeanFactory beans, FiberConfigurationProperties properties) {
+        return new Deliveries(beans, properties.shutdownTimeout());
     }
 
     @Bean

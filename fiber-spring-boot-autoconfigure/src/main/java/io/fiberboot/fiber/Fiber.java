@@ -27,6 +27,15 @@ public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture
         return fiber;
     }
 
+    /**
+     * Returns a fiber without a body, for its creator to complete.
+     *
+     * @hidden
+     */
+    public static <T extends @Nullable Object> Fiber<T> incomplete() {
+        return new CompletedFiber<>();
+    }
+
     /** Returns a fiber that has ended with a failure. */
     public static <T extends @Nullable Object> Fiber<T> failed(Throwable failure) {
         Fiber<T> fiber = new CompletedFiber<>();

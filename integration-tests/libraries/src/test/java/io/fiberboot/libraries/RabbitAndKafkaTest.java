@@ -7,9 +7,11 @@ import com.rabbitmq.client.Channel;
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.ThisFiber;
 import java.util.concurrent.CompletionStage;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.amqp.rabbit.annotation.RabbitHandler;
@@ -81,16 +83,52 @@ class RabbitAndKafkaTest {
                         .hasMessageContainingAll(listener.getSimpleName() + ".on", "would acknowledge", cure));
     }
 
-    @ParameterizedTest
-    @ValueSource(classes = {VoidRabbit.class, VoidRabbitHandler.class, StageRabbit.class})
-    void rabbitListenerIsToldToReturnAFuture(Class<?> listener) {
-        assertRefused(listener, "Return CompletableFuture");
+    @Test
+    void rabbitListenerIsToldWhichFutureToReturn() {
+        assertRefused(StageRabbit.class, "Return CompletableFuture");
     }
 
-    @ParameterizedTest
-    @ValueSource(classes = {VoidKafka.class, VoidKafkaHandler.class, FutureKafka.class, KafkaInterface.class})
-    void kafkaListenerIsToldToJoinACall(Class<?> listener) {
-        assertRefused(listener, "join()");
+    @Test
+    void kafkaListenerIsToldToReturnNoFuture() {
+        assertRefused(FutureKafka.class, "Return void");
+    }
+
+    @Test
+    void listenerInterfaceIsToldToJoinACall() {
+        assertRefused(KafkaInterface.class, "join()");
+    }
+
+    static class AfterCommit {
+        @FiberAsync(afterCommit = true)
+        @KafkaListener(topics = "orders")
+        public void on(String order) {}
+    }
+
+    @Test
+    void listenerCannotWaitForItsContainersCommit() {
+        fibers().withBean(AfterCommit.class)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .isInstanceOf(FiberSetupException.class)
+                        .hasMessageContainingAll("AfterCommit.on", "Remove afterCommit"));
+    }
+
+    static class CalledDirectly {
+        @FiberAsync(priority = 3)
+        @RabbitListener(queues = "orders")
+        public Fiber<Fiber<?>> on(String order) {
+            return Fiber.completed(ThisFiber.current().orElseThrow());
+        }
+    }
+
+    @Test
+    @Timeout(30)
+    void applicationThatCallsAListenerGetsItsFiber() {
+        fibers().withBean(CalledDirectly.class).run(context -> {
+            Fiber<Fiber<?>> call = context.getBean(CalledDirectly.class).on("order");
+
+            assertThat(call.get().id()).isEqualTo(call.id());
+        });
     }
 
     static class Safe {
@@ -115,11 +153,18 @@ class RabbitAndKafkaTest {
         public void onMessage(ConsumerRecord<String, String> order, Acknowledgment acknowledgment) {}
     }
 
-    @Test
-    void listenerThatReturnsAFutureOrAcknowledgesByItselfIsAccepted() {
-        fibers().withBean(Safe.class)
-                .withBean(ManualKafkaInterface.class)
-                .run(context -> assertThat(context).hasNotFailed());
+    @ParameterizedTest
+    @ValueSource(
+            classes = {
+                Safe.class,
+                ManualKafkaInterface.class,
+                VoidRabbit.class,
+                VoidRabbitHandler.class,
+                VoidKafka.class,
+                VoidKafkaHandler.class
+            })
+    void listenerWhoseContainerLearnsTheOutcomeIsAccepted(Class<?> listener) {
+        fibers().withBean(listener).run(context -> assertThat(context).hasNotFailed());
     }
 
     @Test

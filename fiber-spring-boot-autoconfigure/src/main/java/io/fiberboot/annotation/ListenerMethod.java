@@ -1,0 +1,294 @@
+package io.fiberboot.annotation;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fiberboot.annotation.FiberAsyncObserver.Body;
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.fiber.FiberRejectedException.Reason;
+import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.concurrent.Deadlines;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.beans.factory.BeanFactory;
+
+/**
+ * Makes the calls that a broker's container makes to one annotated method end as that container expects.
+ *
+ * <p>The container learns the outcome of the body: its consumer waits for the fiber, or it gets a future. It never
+ * learns of a refusal, which it would take for a bad message. Kafka's would skip the record after ten tries without a
+ * pause, and RabbitMQ's would requeue it at full speed, or drop it. So a refused message is kept, unacknowledged, and
+ * offered again, and the backlog stays in the broker.
+ */
+final class ListenerMethod {
+    private static final Log log = LogFactory.getLog(FiberAsync.class);
+
+    private static final long LONGEST_PAUSE_MILLIS = 500;
+    private static final Duration WARNING_INTERVAL = Duration.ofMinutes(1);
+
+    /** By default RabbitMQ's container requeues a failed message, and gets it back at once. */
+    private static final Duration PAUSE_BEFORE_REQUEUE = Duration.ofMillis(100);
+
+    private static final String NO_REQUEUE = "org.springframework.amqp.AmqpRejectAndDontRequeueException";
+
+    /** Causes may form a cycle. */
+    private static final int MOST_CAUSES = 20;
+
+    private final Declaration declaration;
+    private final Broker broker;
+    private final Deliveries deliveries;
+    private volatile long nextWarning = Deadlines.after(Duration.ZERO);
+
+    private ListenerMethod(Declaration declaration, Broker broker, Deliveries deliveries) {
+        this.declaration = declaration;
+        this.broker = broker;
+        this.deliveries = deliveries;
+    }
+
+    /** Returns null if the method is no listener. */
+    static @Nullable ListenerMethod of(Declaration declaration, BeanFactory beans) {
+        Broker broker = Broker.of(declaration.method());
+        return broker == null ? null : new ListenerMethod(declaration, broker, beans.getBean(Deliveries.class));
+    }
+
+    /** Tells whether the container makes this call. One that the application makes is an ordinary call. */
+    boolean isDelivery() {
+        return broker.isCalling();
+    }
+
+    /** Makes a {@link FiberPriority} call on the consumer, until it is not refused. */
+    @Nullable
+    Object call(MethodInvocation invocation, MethodInterceptor call) throws Throwable {
+        return untilNotRefused(() -> call.invoke(copyOf(invocation)));
+    }
+
+    /**
+     * Runs a {@link FiberAsync} call, and returns null when it has ended or a future at once.
+     *
+     * @param spawner offers a call, whose fiber runs the given action first
+     * @param callerContext gives a task the context of the calling thread
+     */
+    @Nullable
+    Fiber<?> deliver(
+            MethodInvocation invocation,
+            BiFunction<MethodInvocation, Runnable, Fiber<?>> spawner,
+            UnaryOperator<Runnable> callerContext)
+            throws Throwable {
+        Delivery delivery = new Delivery(invocation, spawner);
+        if (delivery.consumerWaits) {
+            var _ = untilNotRefused(delivery::run);
+            return null;
+        }
+        delivery.start(callerContext);
+        return delivery.outcome;
+    }
+
+    private @Nullable Object untilNotRefused(Body attempt) throws Throwable {
+        for (long pause = 1; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+            try {
+                return attempt.run();
+            } catch (Exception failure) {
+                FiberRejectedException refusal = refusalIn(failure);
+                if (refusal == null) {
+                    pauseBeforeRequeue(failure);
+                    throw failure;
+                }
+                // The containers stop before the schedulers do, so this consumer takes no further message.
+                if (refusal.reason() == Reason.SHUTDOWN && deliveries.isClosing()) {
+                    throw failure;
+                }
+                if (pause == LONGEST_PAUSE_MILLIS) {
+                    warn(refusal);
+                }
+                sleep(Duration.ofMillis(pause));
+            }
+        }
+    }
+
+    /** A callee's refusal counts too. A deadlock does not, as waiting will not cure it. */
+    private static @Nullable FiberRejectedException refusalIn(Throwable failure) {
+        return causesOf(failure)
+                .filter(FiberRejectedException.class::isInstance)
+                .map(FiberRejectedException.class::cast)
+                .filter(refusal -> refusal.reason() != Reason.DEADLOCK && !forbidsRequeue(failure))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static boolean forbidsRequeue(Throwable failure) {
+        return causesOf(failure).anyMatch(cause -> cause.getClass().getName().equals(NO_REQUEUE));
+    }
+
+    private static Stream<Throwable> causesOf(Throwable failure) {
+        Stream.Builder<Throwable> causes = Stream.builder();
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++) {
+            causes.add(cause);
+            cause = cause.getCause();
+        }
+        return causes.build();
+    }
+
+    private void pauseBeforeRequeue(Throwable failure) {
+        if (broker == Broker.RABBIT && !forbidsRequeue(failure) && !deliveries.isClosing()) {
+            try {
+                Thread.sleep(PAUSE_BEFORE_REQUEUE);
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void warn(FiberRejectedException refusal) {
+        if (Deadlines.hasPassed(nextWarning)) {
+            nextWarning = Deadlines.after(WARNING_INTERVAL);
+            log.warn(declaration + " keeps a message until there is room for it. " + refusal.getMessage());
+        }
+    }
+
+    private void sleep(Duration pause) {
+        try {
+            Thread.sleep(pause);
+        } catch (InterruptedException _) {
+            throw interrupted();
+        }
+    }
+
+    private CancellationException interrupted() {
+        Thread.currentThread().interrupt();
+        return new CancellationException("The consumer of " + declaration + " was interrupted");
+    }
+
+    /** An invocation can proceed only once. */
+    private static MethodInvocation copyOf(MethodInvocation invocation) {
+        return ((ProxyMethodInvocation) invocation).invocableClone();
+    }
+
+    /** One message of a {@link FiberAsync} method. It has one fiber at a time, and a new one after a refusal. */
+    private final class Delivery {
+        private final boolean consumerWaits = Declaration.isVoid(declaration.method());
+        private final Fiber<@Nullable Object> outcome = Fiber.incomplete();
+        private final MethodInvocation invocation;
+        private final BiFunction<MethodInvocation, Runnable, Fiber<?>> spawner;
+        private volatile @Nullable Fiber<?> fiber;
+        private volatile boolean begun;
+
+        Delivery(MethodInvocation invocation, BiFunction<MethodInvocation, Runnable, Fiber<?>> spawner) {
+            this.invocation = invocation;
+            this.spawner = spawner;
+        }
+
+        @Nullable
+        Object run() throws Throwable {
+            return await(offer());
+        }
+
+        /**
+         * Holds the consumer only until the call is accepted. A thread of its own then completes the outcome, as the
+         * container writes to its socket there, and the interrupt of a cancelled fiber would close that.
+         */
+        void start(UnaryOperator<Runnable> callerContext) {
+            Runnable again;
+            try {
+                again = callerContext.apply(() -> settle(() -> untilNotRefused(this::run)));
+                var _ = untilNotRefused(this::offer);
+            } catch (Throwable failure) {
+                // The container would neither acknowledge nor reject a message for which it gets no future.
+                fail(failure);
+                return;
+            }
+            Thread.ofVirtual().name(declaration.fiberName() + "-delivery").start(() -> follow(again));
+        }
+
+        private void follow(Runnable again) {
+            try {
+                outcome.complete(await(requireNonNull(fiber)));
+            } catch (Throwable failure) {
+                if (refusalIn(failure) == null) {
+                    pauseBeforeRequeue(failure);
+                    fail(failure);
+                } else {
+                    again.run();
+                }
+            } finally {
+                forgetFiber();
+            }
+        }
+
+        private void settle(Body rest) {
+            try {
+                outcome.complete(rest.run());
+            } catch (Throwable failure) {
+                fail(failure);
+            }
+        }
+
+        /** A rejection may drop the message. One that a close cuts short goes back when its channel closes. */
+        private void fail(Throwable failure) {
+            boolean cutShort = failure instanceof CancellationException || refusalIn(failure) != null;
+            if (!(cutShort && deliveries.isClosing())) {
+                outcome.completeExceptionally(failure);
+            }
+        }
+
+        private Fiber<?> offer() {
+            forgetFiber();
+            if (!consumerWaits && deliveries.isClosing()) {
+                throw closing();
+            }
+            begun = false;
+            Fiber<?> accepted = spawner.apply(copyOf(invocation), this::begin);
+            fiber = accepted;
+            return accepted;
+        }
+
+        private void begin() {
+            if (!consumerWaits && !deliveries.tryBegin(ThisFiber.current().orElseThrow())) {
+                throw closing();
+            }
+            begun = true;
+        }
+
+        private FiberRejectedException closing() {
+            return new FiberRejectedException(
+                    Reason.SHUTDOWN, declaration + " leaves a message to the broker, as the application is closing.");
+        }
+
+        private void forgetFiber() {
+            Fiber<?> last = fiber;
+            if (last != null) {
+                deliveries.end(last);
+            }
+        }
+
+        private @Nullable Object await(Fiber<?> accepted) throws Throwable {
+            try {
+                // A body may outlast its timeout, and must not run beside the next message or its own redelivery.
+                var _ = accepted.terminated().get();
+                return accepted.get();
+            } catch (InterruptedException _) {
+                accepted.cancel(true);
+                throw interrupted();
+            } catch (ExecutionException e) {
+                Throwable failure = requireNonNullElse(e.getCause(), e);
+                if (failure instanceof TimeoutException && !begun) {
+                    throw new FiberRejectedException(
+                            Reason.WAIT_EXPIRED, declaration + " did not start within its timeout.");
+                }
+                throw failure;
+            }
+        }
+    }
+}
