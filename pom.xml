@@ -244,6 +244,7 @@
         <module>integration-tests/application</module>
         <module>integration-tests/libraries</module>
         <module>integration-tests/database</module>
+        <module>integration-tests/brokers</module>
       </modules>
     </profile>
     <profile>
