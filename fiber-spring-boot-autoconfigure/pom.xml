@@ -259,5 +259,22 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- Spring Boot 4 has WebServerFactoryCustomizer in a jar of its own. -->
+      <id>boot4</id>
+      <activation>
+        <property>
+          <name>spring-boot.version</name>
+          <value>4.2.0</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-web-server</artifactId>
+          <optional>true</optional>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>
