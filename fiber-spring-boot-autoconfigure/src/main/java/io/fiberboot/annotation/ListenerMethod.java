@@ -43,6 +43,8 @@ final class ListenerMethod {
 
     private static final String NO_REQUEUE = "org.springframework.amqp.AmqpRejectAndDontRequeueException";
 
+    private static final String REQUEUE = "org.springframework.amqp.ImmediateRequeueAmqpException";
+
     /** Causes may form a cycle. */
     private static final int MOST_CAUSES = 20;
 
@@ -101,18 +103,27 @@ final class ListenerMethod {
                 return attempt.run();
             } catch (Exception failure) {
                 FiberRejectedException refusal = refusalIn(failure);
+                if (failure instanceof CancellationException
+                        && Thread.currentThread().isInterrupted()) {
+                    throw requeueing(failure);
+                }
                 if (refusal == null) {
                     pauseBeforeRequeue(failure);
                     throw failure;
                 }
                 // The containers stop before the schedulers do, so this consumer takes no further message.
                 if (refusal.reason() == Reason.SHUTDOWN && deliveries.isClosing()) {
-                    throw failure;
+                    throw requeueing(failure);
                 }
                 if (pause == LONGEST_PAUSE_MILLIS) {
                     warn(refusal);
                 }
-                sleep(Duration.ofMillis(pause));
+                try {
+                    Thread.sleep(pause);
+                } catch (InterruptedException _) {
+                    Thread.currentThread().interrupt();
+                    throw requeueing(failure);
+                }
             }
         }
     }
@@ -158,17 +169,15 @@ final class ListenerMethod {
         }
     }
 
-    private void sleep(Duration pause) {
-        try {
-            Thread.sleep(pause);
-        } catch (InterruptedException _) {
-            throw interrupted();
+    /** A consumer that is stopped gives its message back, even where the container drops those that fail. */
+    private Throwable requeueing(Exception failure) throws ReflectiveOperationException {
+        if (broker != Broker.RABBIT) {
+            return failure;
         }
-    }
-
-    private CancellationException interrupted() {
-        Thread.currentThread().interrupt();
-        return new CancellationException("The consumer of " + declaration + " was interrupted");
+        return Class.forName(REQUEUE, true, declaration.targetClass().getClassLoader())
+                .asSubclass(Throwable.class)
+                .getConstructor(Throwable.class)
+                .newInstance(failure);
     }
 
     /** An invocation can proceed only once. */
@@ -199,6 +208,7 @@ final class ListenerMethod {
          * Holds the consumer only until the call is accepted. A thread of its own then completes the outcome, as the
          * container writes to its socket there, and the interrupt of a cancelled fiber would close that.
          */
+        @SuppressWarnings("FutureReturnValueIgnored") // The accepted fiber is kept in a field.
         void start(UnaryOperator<Runnable> callerContext) {
             Runnable again;
             try {
@@ -280,7 +290,8 @@ final class ListenerMethod {
                 return accepted.get();
             } catch (InterruptedException _) {
                 accepted.cancel(true);
-                throw interrupted();
+                Thread.currentThread().interrupt();
+                throw new CancellationException("The consumer of " + declaration + " was interrupted");
             } catch (ExecutionException e) {
                 Throwable failure = requireNonNullElse(e.getCause(), e);
                 if (failure instanceof TimeoutException && !begun) {

@@ -25,6 +25,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
+import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
+import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -200,9 +202,13 @@ class RabbitTest {
         assertThat(probe.seen).containsExactlyInAnyOrderElementsOf(numbers(20));
     }
 
-    @Test
-    void closeLeavesRefusedMessagesToTheBroker() throws Exception {
-        start(NarrowFuture.class, Refusals.NO_QUEUE, NO_REQUEUE, "fiber.shutdown-timeout=100ms");
+    @ParameterizedTest
+    @ValueSource(classes = {NarrowFuture.class, NarrowVoid.class})
+    void closeLeavesRefusedMessagesToTheBroker(Class<?> listener) throws Exception {
+        start(listener, Refusals.NO_QUEUE, NO_REQUEUE, "fiber.shutdown-timeout=100ms");
+        context.getBean(RabbitListenerEndpointRegistry.class)
+                .getListenerContainers()
+                .forEach(container -> ((AbstractMessageListenerContainer) container).setShutdownTimeout(100));
         Refusals.begin(context);
         queue.send(numbers(20));
         patiently().until(() -> queue.ready() == 0);
