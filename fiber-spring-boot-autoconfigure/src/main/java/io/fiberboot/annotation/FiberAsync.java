@@ -9,7 +9,8 @@ import org.springframework.core.annotation.AliasFor;
 
 /**
  * Runs a bean's method on a fiber. The call returns at once, or throws a
- * {@link java.util.concurrent.RejectedExecutionException} if there is no room for it.
+ * {@link java.util.concurrent.RejectedExecutionException} if there is no room for it. Only the container
+ * of a {@code void} message listener waits for the fiber.
  *
  * <p>The method returns {@code void}, {@code Future}, {@code CompletionStage}, {@code CompletableFuture} or
  * {@link io.fiberboot.fiber.Fiber}, and the caller always receives a {@code Fiber}. All other advice, a transaction

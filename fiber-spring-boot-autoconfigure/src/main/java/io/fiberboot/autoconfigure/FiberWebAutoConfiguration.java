@@ -23,7 +23,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication.Type;
 import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
@@ -51,7 +50,7 @@ public final class FiberWebAutoConfiguration {
     FiberWebAutoConfiguration() {}
 
     @Configuration(proxyBeanMethods = false)
-    @ConditionalOnWebApplication(type = Type.SERVLET)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     static class Servlets {
         private static final String ACTUATOR =
                 "org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType";
@@ -140,7 +139,7 @@ public final class FiberWebAutoConfiguration {
     }
 
     @Bean
-    @ConditionalOnWebApplication(type = Type.REACTIVE)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
     static BeanFactoryPostProcessor fiberReactiveRefusal() {
         return _ -> {
             throw new FiberSetupException(

@@ -12,6 +12,7 @@ import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -91,6 +92,6 @@ final class LiveSettings implements SmartApplicationListener {
     }
 
     private static <T> Optional<T> find(String name, Map<String, T> named) {
-        return Spelling.find(name, named.keySet()).map(named::get);
+        return Spelling.find(name, named.keySet()).map(key -> Objects.requireNonNull(named.get(key)));
     }
 }

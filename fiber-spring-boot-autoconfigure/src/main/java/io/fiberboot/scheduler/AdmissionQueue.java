@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +105,11 @@ final class AdmissionQueue {
             }
             if (fair == null && fiber.tenant() != null) {
                 fair = new FairLine<>();
-                waiting.stream().filter(queued::contains).sorted().forEach(this::lineUp);
+                for (FiberContext earlier : new TreeSet<>(waiting)) {
+                    if (queued.contains(earlier)) {
+                        lineUp(earlier);
+                    }
+                }
             }
             lineUp(fiber);
             queued.add(fiber);
@@ -204,7 +209,7 @@ final class AdmissionQueue {
         waiting.remove(fiber);
     }
 
-    @SuppressWarnings("GuardedBy") // Its callers hold the lock, but one passes it to a stream.
+    @GuardedBy("lock")
     private void lineUp(FiberContext fiber) {
         if (fair != null) {
             fair.add(fiber, fiber.properties().getEffectivePriority(), fiber.tenant());

@@ -19,6 +19,7 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -152,7 +153,7 @@ final class Exchange implements HandledRequest {
                 .ifPresent(observed -> observed.addHighCardinalityKeyValues(KeyValues.of(
                         "fiber.route", route.name(),
                         "fiber.priority", Integer.toString(priority),
-                        "fiber.wait.ms", Double.toString(waitedNanos / 1_000 / 1e3))));
+                        "fiber.wait.ms", Double.toString(TimeUnit.NANOSECONDS.toMicros(waitedNanos) / 1e3))));
     }
 
     /** Tells whether an asynchronous request stays limited. Streams of events must not use up the others' places. */

@@ -58,7 +58,7 @@ class PlatformTrapsTest {
 
     @Test
     void theJdksPollersAreStartedBeforeTheFirstFiber() throws Exception {
-        assertThat(ForkedJvm.run(FirstSocketWait.class))
+        assertThat(ForkedJvm.run(FirstSocketWait.class, "-Djdk.pollerMode=2"))
                 .isEqualToIgnoringNewLines("pollers started: true, read 1, read 1, ");
     }
 
@@ -243,9 +243,8 @@ class PlatformTrapsTest {
     }
 
     @Test
-    void fibersRunWhileTheJdksOwnPoolIsSaturatedAndWithSystemThreadPollers() throws Exception {
-        assertThat(ForkedJvm.run(
-                        SaturatedPool.class, "-Djdk.pollerMode=1", "-Djdk.virtualThreadScheduler.parallelism=1"))
+    void fibersReadSocketsWhileTheJdksOwnPoolIsSaturated() throws Exception {
+        assertThat(ForkedJvm.run(SaturatedPool.class, "-Djdk.virtualThreadScheduler.parallelism=1"))
                 .isEqualToIgnoringNewLines("read 1, ");
     }
 

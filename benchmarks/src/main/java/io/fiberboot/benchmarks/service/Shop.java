@@ -11,6 +11,7 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,8 @@ import org.springframework.web.bind.annotation.RestController;
 public class Shop {
     /** Begins each line that is meant for the load. */
     static final String ANSWER = "> ";
+
+    private static final List<Work> MIX = List.of(Work.COMPUTE, Work.DATABASE, Work.UPSTREAM);
 
     private static volatile @Nullable Bulkhead bulkhead;
 
@@ -77,7 +80,7 @@ public class Shop {
                                 .param(Work.HOLD_MILLIS / 1e3)
                                 .query(_ -> {});
                     case UPSTREAM -> Thread.sleep(Work.UPSTREAM_MILLIS);
-                    case MIXED -> perform(Work.values()[mixed.getAndIncrement() % 3]);
+                    case MIXED -> perform(MIX.get(mixed.getAndIncrement() % MIX.size()));
                 }
             }
             return "done";

@@ -26,6 +26,7 @@ public final class Watchdog {
     /** A thread that uses less than a twentieth of the window is waiting, not computing. */
     private static final long LEAST_CPU_NANOS = WINDOW_TICKS * Supervisor.TICK_NANOS / 20;
 
+    private static final int LEAST_TICKS_NOT_RUNNABLE = 3;
     private static final int COMPUTING_TICKS = 50;
 
     /** With more turns than this in a tick, they are too short for any wait in them to matter. */
@@ -38,6 +39,7 @@ public final class Watchdog {
     private int ticks;
     private boolean seenAsleep;
     private boolean saidComputing;
+    private int ticksNotRunnable;
 
     public Watchdog(OsThread thread) {
         this.thread = thread;
@@ -70,9 +72,11 @@ public final class Watchdog {
         long cpu = thread.cpuNanos();
         long usedInWindow = cpu - cpuNanos[ticks % WINDOW_TICKS];
         cpuNanos[ticks % WINDOW_TICKS] = cpu;
+        // A thread that is starved of a core sleeps too for a moment, at each of the JVM's safepoints.
+        ticksNotRunnable = ticks == 0 || thread.isRunnable() ? 0 : ticksNotRunnable + 1;
         if (++ticks <= WINDOW_TICKS) {
             seenAsleep = seenAsleep || thread.isAsleep();
-        } else if (usedInWindow < LEAST_CPU_NANOS && !thread.isRunnable()) {
+        } else if (usedInWindow < LEAST_CPU_NANOS && ticksNotRunnable >= LEAST_TICKS_NOT_RUNNABLE) {
             return Verdict.BLOCKED;
         } else if (ticks >= COMPUTING_TICKS && !saidComputing) {
             saidComputing = true;
