@@ -146,11 +146,7 @@ final class ServiceTables {
         String note = "Beside the round trip, %d ordinary virtual threads compute for %d ms at a time."
                 .formatted(BusyVirtualThreads.THREADS, BusyVirtualThreads.STEP_MICROS / 1_000);
         Probe.Program trip = Probe.program(BusyVirtualThreads.class, THREADS);
-        Probe other = new Probe.Cell(
-                Probe.program(Load.class, THREADS, Setup.FIBERS, "peak")
-                        .withFlag(Load.QUICK_COMPILER)
-                        .withFlag(SUB_POLLERS),
-                "peak");
+        Probe other = new Probe.Cell(load(Setup.FIBERS).withFlag(SUB_POLLERS), "peak");
         return new Table(
                 "The JDK's pollers",
                 note,
@@ -171,17 +167,18 @@ final class ServiceTables {
     }
 
     private Probe cell(Setup setup, String name) {
-        Object[] arguments =
-                Stream.concat(Stream.of(setup), cellsOf(setup).stream()).toArray();
-        return new Probe.Cell(Probe.program(Load.class, THREADS, arguments).withFlag(Load.QUICK_COMPILER), name);
+        return new Probe.Cell(load(setup), name);
     }
 
-    /** Each set-up has the peak first, so that all have had the same load before their floods. */
+    private Probe.Program load(Setup setup) {
+        Object[] arguments =
+                Stream.concat(Stream.of(setup), cellsOf(setup).stream()).toArray();
+        return Probe.program(Load.class, THREADS, arguments).withFlag(Load.QUICK_COMPILER);
+    }
+
+    /** The peak comes late, as it depends most on the compiler. */
     private Set<String> cellsOf(Setup setup) {
-        Set<String> cells = new LinkedHashSet<>(List.of("peak"));
-        if (setup == Setup.FIBERS || setup == Setup.TOMCAT_THREADS) {
-            cells.add("idle");
-        }
+        Set<String> cells = new LinkedHashSet<>();
         for (Work work : kinds) {
             if (setup == Setup.MANY_THREADS || setup == Setup.VIRTUAL_THREADS) {
                 cells.addAll(List.of(tuned(work, setup), kept(work, setup)));
@@ -190,9 +187,13 @@ final class ServiceTables {
                 cells.add(work + ":0");
             }
         }
-        if (setup == Setup.FIBERS) {
-            cells.add("crowd");
-        }
+        cells.addAll(
+                switch (setup) {
+                    case FIBERS -> List.of("idle", "peak", "crowd");
+                    case TOMCAT_THREADS -> List.of("idle", "peak");
+                    case VIRTUAL_THREADS -> List.of("peak");
+                    case MANY_THREADS, ADAPTIVE_LIMIT -> List.<String>of();
+                });
         return cells;
     }
 

@@ -14,7 +14,7 @@ import io.fiberboot.internal.concurrent.Headroom;
 import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.support.Permit;
 import io.fiberboot.scheduler.ScheduleGroup;
-import io.micrometer.common.KeyValues;
+import io.micrometer.common.KeyValue;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -150,10 +150,10 @@ final class Exchange implements HandledRequest {
         }
         requests.listeners.forEach(listener -> listener.waited(route.name(), priority, waitedNanos));
         ServerHttpObservationFilter.findObservationContext(request)
-                .ifPresent(observed -> observed.addHighCardinalityKeyValues(KeyValues.of(
-                        "fiber.route", route.name(),
-                        "fiber.priority", Integer.toString(priority),
-                        "fiber.wait.ms", Double.toString(TimeUnit.NANOSECONDS.toMicros(waitedNanos) / 1e3))));
+                .ifPresent(observed -> observed.addHighCardinalityKeyValue(KeyValue.of("fiber.route", route.name()))
+                        .addHighCardinalityKeyValue(KeyValue.of("fiber.priority", Integer.toString(priority)))
+                        .addHighCardinalityKeyValue(KeyValue.of(
+                                "fiber.wait.ms", Double.toString(TimeUnit.NANOSECONDS.toMicros(waitedNanos) / 1e3))));
     }
 
     /** Tells whether an asynchronous request stays limited. Streams of events must not use up the others' places. */

@@ -29,6 +29,9 @@ public final class Load {
     /** A quote and a probe are each due this often, by turns. */
     public static final Duration PERIOD = Duration.ofMillis(5);
 
+    /** For the load's own JVM, whose optimising compiler would otherwise disturb the first cells. */
+    public static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
+
     static final String URL = "FIBER_POSTGRES_URL";
 
     private static final String QUOTE = "/quotes/42";
@@ -64,10 +67,7 @@ public final class Load {
         });
     }
 
-    /** For the load's own JVM, whose optimising compiler would otherwise disturb the first cells. */
-    public static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
-
-    /** Leaves the compiler a core for most of the time. */
+    /** Leaves the compiler a core at first, and ends with a pause for it. */
     private void warmUp() throws Exception {
         for (String path : List.of(QUOTE, PROBE, "/reports/COMPUTE", QUOTE, PROBE)) {
             Clients clients = new Clients(path.equals(QUOTE) ? 2 : 1, port, path);
@@ -75,10 +75,14 @@ public final class Load {
             clients.stop();
         }
         order("drop");
-        Clients clients = new Clients(CLIENTS, port, "/reports/MIXED");
-        Thread.sleep(Trial.warmUp());
-        clients.stop();
-        order("0");
+        List<Clients> together = List.of(
+                new Clients(PEAK_CLIENTS, port, QUOTE),
+                new Clients(2, port, PROBE),
+                new Clients(PEAK_CLIENTS, port, "/reports/MIXED"));
+        Thread.sleep(Trial.warmUp().multipliedBy(2));
+        for (Clients clients : together) {
+            clients.stop();
+        }
         Thread.sleep(Trial.warmUp());
     }
 
@@ -88,7 +92,7 @@ public final class Load {
             case "crowd" -> flood(cell, CROWD, Work.MIXED, 0);
             case "peak" -> {
                 Clients clients = new Clients(PEAK_CLIENTS, port, QUOTE);
-                Thread.sleep(Trial.warmUp().multipliedBy(3));
+                Thread.sleep(Trial.warmUp());
                 clients.beginWindow();
                 Thread.sleep(Trial.window());
                 Metric.REQUESTS.report(cell, clients.servedPerSecond());
@@ -106,12 +110,12 @@ public final class Load {
         TimedCalls quotes = new TimedCalls(port, QUOTE);
         TimedCalls probes = new TimedCalls(port, PROBE);
         Clients clients = new Clients(count, port, "/reports/" + work);
-        long due = callOnSchedule(System.nanoTime(), Trial.warmUp(), quotes, probes, false);
+        long due = callOnSchedule(System.nanoTime(), Trial.warmUp().dividedBy(2), quotes, probes, false);
         clients.beginWindow();
         callOnSchedule(due, Trial.window(), quotes, probes, true);
         Metric.REQUESTS.report(cell, clients.servedPerSecond());
         // The last calls meet the same load as the others. Only a set-up that starves them gets relief.
-        quotes.awaitAnswers(Trial.warmUp().dividedBy(2));
+        quotes.awaitAnswers(Trial.warmUp().dividedBy(3));
         if (count == CROWD) {
             Metric.HEAP.report(cell, order("heap") / 1e6);
         }

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** Tenants that all have work. */
 public final class BusyTenants {
-    public static final int SHORT_MICROS = 200;
+    public static final int SHORT_MICROS = 500;
     public static final int LONG_MICROS = 10 * SHORT_MICROS;
     public static final int YIELDING_FIBERS = 20_000;
     public static final int PASSING_TENANTS = 1_000_000;

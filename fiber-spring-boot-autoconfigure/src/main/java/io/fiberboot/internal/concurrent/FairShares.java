@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param <Q> what holds one tenant's waiters
  */
 public final class FairShares<Q> {
+    /** Beyond this and the number of busy tenants, the smallest debts of idle ones are forgiven. */
+    private static final int SPARE_ACCOUNTS = 256;
+
     private final Map<Integer, Level> levels = new HashMap<>();
     private final Supplier<Q> newQueue;
 
@@ -185,7 +188,9 @@ public final class FairShares<Q> {
                 levels.remove(priority);
                 return;
             }
-            for (Account paid = inDebt.peek(); paid != null && paid.tag <= virtualTime; paid = inDebt.peek()) {
+            int mostInDebt = SPARE_ACCOUNTS + waiting.size() + uses;
+            for (Account paid;
+                    (paid = inDebt.peek()) != null && (paid.tag <= virtualTime || inDebt.size() > mostInDebt); ) {
                 paid.moveTo(null);
                 accounts.remove(paid.tenant);
                 weights -= paid.weight;
