@@ -1,4 +1,10 @@
+server:
+  address: 127.0.0.1
+  port: 0
+
 fiber:
+  web:
+    enabled: true
   priorities:
     bulk: -10
     urgent: 10

@@ -15,6 +15,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.resilience.annotation.EnableResilientMethods;
 import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.web.client.RestClient;
 
 /** Prints what it sees, for the script {@code run} to compare with what it should have seen. */
 @SpringBootApplication
@@ -39,6 +40,8 @@ public class Application {
         show("record", context.getBean(Locator.class).locate().get());
         show("executor", jobs.asyncOnFibers().get());
         show("async", jobs.plainAsync().get());
+        String port = context.getEnvironment().getProperty("local.server.port");
+        show("request", RestClient.create("http://127.0.0.1:" + port).get().uri("/report").retrieve().body(String.class));
         context.close();
     }
 

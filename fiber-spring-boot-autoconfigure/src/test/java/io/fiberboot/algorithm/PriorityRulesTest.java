@@ -220,4 +220,21 @@ class PriorityRulesTest {
         eventually().until(urgentRan::get);
         assertThat(hog).succeedsWithin(Duration.ofSeconds(60));
     }
+
+    @Test
+    void sleepIsToldFromAnAnswer() {
+        FiberManager manager = managers.start(SharedWork.factory(), 1);
+        CompletableFuture<Boolean> answer = new CompletableFuture<>();
+        Fiber<Boolean> answered =
+                manager.spawn(() -> answer.get() && FiberContext.active().wokeFromEvent());
+        Fiber<Boolean> slept = manager.spawn(() -> {
+            Thread.sleep(20);
+            return FiberContext.active().wokeFromEvent();
+        });
+        Managers.awaitState(answered, FiberState.BLOCKED);
+
+        answer.complete(true);
+
+        assertThat(List.of(answered.join(), slept.join())).containsExactly(true, false);
+    }
 }

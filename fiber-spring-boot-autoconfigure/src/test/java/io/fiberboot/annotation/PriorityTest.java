@@ -160,31 +160,31 @@ class PriorityTest {
         });
     }
 
-    static final class Tenant extends FiberProperties {
+    static final class Region extends FiberProperties {
         volatile String name = "nobody";
 
-        Tenant(FiberContext context) {
+        Region(FiberContext context) {
             super(context);
         }
     }
 
-    static final class TenantRecorder extends AlgorithmWithProperties<Tenant> {
+    static final class RegionRecorder extends AlgorithmWithProperties<Region> {
         final List<String> queued = new CopyOnWriteArrayList<>();
         private final Queue<FiberContext> ready = new ArrayDeque<>();
 
         @Override
-        protected Tenant newProperties(FiberContext fiber) {
-            return new Tenant(fiber);
+        protected Region newProperties(FiberContext fiber) {
+            return new Region(fiber);
         }
 
         @Override
-        protected void awakened(FiberContext fiber, Tenant tenant) {
-            queued.add(tenant.name + " at " + tenant.getPriority());
+        protected void awakened(FiberContext fiber, Region region) {
+            queued.add(region.name + " at " + region.getPriority());
             ready.add(fiber);
         }
 
         @Override
-        protected void propertyChange(FiberContext fiber, Tenant tenant) {}
+        protected void propertyChange(FiberContext fiber, Region region) {}
 
         @Override
         public FiberContext pickNext() {
@@ -198,12 +198,12 @@ class PriorityTest {
     }
 
     @Configuration(proxyBeanMethods = false)
-    static class Tenants {
+    static class Regions {
         @Bean
-        FiberPropertiesCustomizer tenantFromTheFirstArgument() {
+        FiberPropertiesCustomizer regionFromTheFirstArgument() {
             return (properties, invocation) -> {
-                if (properties instanceof Tenant tenant && invocation.getArguments().length > 0) {
-                    tenant.name = String.valueOf(invocation.getArguments()[0]);
+                if (properties instanceof Region region && invocation.getArguments().length > 0) {
+                    region.name = String.valueOf(invocation.getArguments()[0]);
                 }
             };
         }
@@ -211,12 +211,12 @@ class PriorityTest {
 
     @Test
     void priorityAndCustomPropertiesAreSetBeforeTheFiberIsQueued() {
-        runner.withBean("recorder", TenantRecorder.class)
+        runner.withBean("recorder", RegionRecorder.class)
                 .withPropertyValues("fiber.schedulers.default.algorithm=recorder")
-                .withUserConfiguration(Tenants.class)
+                .withUserConfiguration(Regions.class)
                 .run(context -> {
                     context.getBean(Service.class).byBean("acme").get();
-                    assertThat(context.getBean(TenantRecorder.class).queued)
+                    assertThat(context.getBean(RegionRecorder.class).queued)
                             .first()
                             .isEqualTo("acme at 4");
                 });
