@@ -3,11 +3,13 @@ package io.fiberboot.annotation;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.support.Priorities;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
@@ -66,11 +68,24 @@ final class FiberMethod {
         if (listener != null && listener.isDelivery()) {
             return listener.deliver(
                     invocation,
-                    (copy, first) -> spawn(copy, false, first),
+                    (copy, first) -> spawn(copy, false, withTimeout(first)),
                     router.route().decorator());
         }
         Fiber<?> fiber = spawn(invocation, isVoid, null);
         return isVoid ? null : fiber;
+    }
+
+    /** A message's time counts from the start of its body. Under a backlog each would otherwise start with none left. */
+    private Runnable withTimeout(Runnable first) {
+        Duration limit = timeout;
+        return limit == null
+                ? first
+                : () -> {
+                    first.run();
+                    var _ = ThisFiber.current()
+                            .orElseThrow()
+                            .orTimeout(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS);
+                };
     }
 
     private Fiber<?> spawn(MethodInvocation invocation, boolean unwatched, @Nullable Runnable first) {
@@ -78,7 +93,7 @@ final class FiberMethod {
         int chosen = source.priority(invocation.getArguments());
         FiberBuilder fiber =
                 route.fiber().name(fiberName).priority(chosen).tenant(source.tenant(invocation.getArguments()));
-        if (timeout != null) {
+        if (timeout != null && first == null) {
             fiber = fiber.timeout(timeout);
         }
         if (!collaborators.customizers().isEmpty()) {

@@ -11,12 +11,13 @@ import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.concurrent.Deadlines;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -70,10 +71,38 @@ final class ListenerMethod {
         return broker.isCalling();
     }
 
-    /** Makes a {@link FiberPriority} call on the consumer, until it is not refused. */
+    /**
+     * Makes a {@link FiberPriority} call on the consumer, until it is not refused.
+     *
+     * @param withPriority runs the body that it is given, once it has its permit
+     */
     @Nullable
-    Object call(MethodInvocation invocation, MethodInterceptor call) throws Throwable {
-        return untilNotRefused(() -> call.invoke(copyOf(invocation)));
+    Object call(MethodInvocation invocation, UnaryOperator<Body> withPriority) throws Throwable {
+        if (!Transactions.PRESENT || !Transactions.isAnyOpen()) {
+            return untilNotRefused(withPriority.apply(() -> copyOf(invocation).proceed()));
+        }
+        // In the container's transaction a second run would commit the work of the first too, so the body runs once.
+        CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
+        var _ = untilNotRefused(withPriority.apply(() -> {
+            try {
+                return outcome.complete(invocation.proceed());
+            } catch (Exception failure) {
+                return outcome.completeExceptionally(failure);
+            }
+        }));
+        if (outcome.isCompletedExceptionally()) {
+            throw afterPause(
+                    outcome.handle((_, failure) -> requireNonNull(failure)).join());
+        }
+        return outcome.join();
+    }
+
+    private Throwable afterPause(Throwable failure) {
+        pauseBeforeRequeue(failure);
+        if (refusalIn(failure) != null) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(LONGEST_PAUSE_MILLIS));
+        }
+        return failure;
     }
 
     /**
@@ -112,7 +141,8 @@ final class ListenerMethod {
                     throw failure;
                 }
                 // The containers stop before the schedulers do, so this consumer takes no further message.
-                if (refusal.reason() == Reason.SHUTDOWN && deliveries.isClosing()) {
+                boolean isFinal = refusal.reason() == Reason.SHUTDOWN || refusal.reason() == Reason.ALGORITHM_FAILED;
+                if (isFinal && deliveries.isClosing()) {
                     throw requeueing(failure);
                 }
                 if (pause == LONGEST_PAUSE_MILLIS) {
@@ -192,7 +222,6 @@ final class ListenerMethod {
         private final MethodInvocation invocation;
         private final BiFunction<MethodInvocation, Runnable, Fiber<?>> spawner;
         private volatile @Nullable Fiber<?> fiber;
-        private volatile boolean begun;
 
         Delivery(MethodInvocation invocation, BiFunction<MethodInvocation, Runnable, Fiber<?>> spawner) {
             this.invocation = invocation;
@@ -258,7 +287,7 @@ final class ListenerMethod {
             if (!consumerWaits && deliveries.isClosing()) {
                 throw closing();
             }
-            begun = false;
+
             Fiber<?> accepted = spawner.apply(copyOf(invocation), this::begin);
             fiber = accepted;
             return accepted;
@@ -268,7 +297,6 @@ final class ListenerMethod {
             if (!consumerWaits && !deliveries.tryBegin(ThisFiber.current().orElseThrow())) {
                 throw closing();
             }
-            begun = true;
         }
 
         private FiberRejectedException closing() {
@@ -293,12 +321,7 @@ final class ListenerMethod {
                 Thread.currentThread().interrupt();
                 throw new CancellationException("The consumer of " + declaration + " was interrupted");
             } catch (ExecutionException e) {
-                Throwable failure = requireNonNullElse(e.getCause(), e);
-                if (failure instanceof TimeoutException && !begun) {
-                    throw new FiberRejectedException(
-                            Reason.WAIT_EXPIRED, declaration + " did not start within its timeout.");
-                }
-                throw failure;
+                throw requireNonNullElse(e.getCause(), e);
             }
         }
     }

@@ -1,5 +1,6 @@
 package io.fiberboot.annotation;
 
+import io.fiberboot.annotation.FiberAsyncObserver.Body;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.concurrent.TenantWeights;
@@ -72,11 +73,11 @@ public final class PriorityMethod {
     @Nullable
     Object call(MethodInvocation invocation) throws Throwable {
         return listener != null && listener.isDelivery()
-                ? listener.call(invocation, this::callOnce)
-                : callOnce(invocation);
+                ? listener.call(invocation, body -> () -> callOnce(invocation, body))
+                : callOnce(invocation, invocation::proceed);
     }
 
-    private @Nullable Object callOnce(MethodInvocation invocation) throws Throwable {
+    private @Nullable Object callOnce(MethodInvocation invocation, Body body) throws Throwable {
         int priority = source.priority(invocation.getArguments());
         Tenant tenant = weights.tenant(source.tenant(invocation.getArguments()));
         FiberContext caller = FiberContext.active();
@@ -84,7 +85,7 @@ public final class PriorityMethod {
         Tenant ownTenant = caller.tenant();
         change(caller, priority, tenant);
         try (Permit _ = group == null ? null : Permit.take(group, name, maxWait)) {
-            return invocation.proceed();
+            return body.run();
         } finally {
             change(caller, ownPriority, ownTenant);
         }

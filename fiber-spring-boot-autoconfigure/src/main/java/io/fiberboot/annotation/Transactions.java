@@ -7,6 +7,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.config.TransactionManagementConfigUtils;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
 
 /** What kinds of transaction a context has. Spring's transaction module is optional: test {@link #PRESENT} first. */
@@ -46,6 +47,11 @@ final class Transactions {
                     REACTIVE_CURE);
         }
         return reactive;
+    }
+
+    /** Tells whether the calling thread is in a transaction, be it only that of a listener container's own channel. */
+    static boolean isAnyOpen() {
+        return !TransactionSynchronizationManager.getResourceMap().isEmpty();
     }
 
     /** Throws if the calling thread is running a Reactor pipeline or a coroutine. */

@@ -234,6 +234,15 @@ final class AdmissionQueue {
         }
     }
 
+    boolean isHolder(FiberContext fiber) {
+        lock.lock();
+        try {
+            return holders.contains(fiber);
+        } finally {
+            lock.unlock();
+        }
+    }
+
     boolean isQueued(FiberContext fiber) {
         lock.lock();
         try {

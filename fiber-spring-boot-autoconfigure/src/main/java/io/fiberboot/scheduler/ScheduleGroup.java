@@ -68,6 +68,15 @@ public final class ScheduleGroup {
         return fiber().spawn(task);
     }
 
+    /**
+     * Tells whether a fiber holds a permit.
+     *
+     * @hidden
+     */
+    public boolean hasAdmitted(Fiber<?> fiber) {
+        return admission.queue.isHolder(fiber.context());
+    }
+
     /** Counts the fibers that hold a permit. */
     public int running() {
         return admission.queue.running();

@@ -42,7 +42,7 @@ final class Exchange implements HandledRequest {
     private @Nullable Tenant tenant;
     private @Nullable Permit permit;
     private long waitedNanos;
-    private boolean paysForProbe;
+    private boolean goesFirst;
     private @Nullable FiberRejectedException lateRefusal;
 
     private Exchange(Requests requests, Route route) {
@@ -64,19 +64,20 @@ final class Exchange implements HandledRequest {
 
     /** Before the other filters. */
     void begin() {
-        if (route != Route.PROBE) {
-            queue(route.priority(), null, !hasClassifier() && !route.needsArguments());
-        } else if (requests.probeBudget.isSpent(System.nanoTime())) {
-            queue(0, null, true);
+        endProbe();
+        goesFirst = route == Route.PROBE && requests.probes.tryBegin();
+        if (route == Route.PROBE) {
+            queue(goesFirst ? route.priority() : 0, null, !goesFirst);
         } else {
-            var _ = ThisFiber.timeTurns(this::payForProbe);
-            paysForProbe = true;
-            queue(route.priority(), null, false);
+            queue(route.priority(), null, !hasClassifier() && !route.needsArguments());
         }
     }
 
-    private void payForProbe(long nanos) {
-        requests.probeBudget.spend(nanos, System.nanoTime());
+    private void endProbe() {
+        if (goesFirst) {
+            goesFirst = false;
+            requests.probes.end();
+        }
     }
 
     /** After them, when the user is known. */
@@ -145,15 +146,16 @@ final class Exchange implements HandledRequest {
 
     /** When the first dispatch returns. */
     void report(HttpServletRequest request) {
-        if (paysForProbe) {
-            payForProbe(ThisFiber.timeTurns(null));
-        }
         requests.listeners.forEach(listener -> listener.waited(route.name(), priority, waitedNanos));
         ServerHttpObservationFilter.findObservationContext(request)
                 .ifPresent(observed -> observed.addHighCardinalityKeyValue(KeyValue.of("fiber.route", route.name()))
                         .addHighCardinalityKeyValue(KeyValue.of("fiber.priority", Integer.toString(priority)))
                         .addHighCardinalityKeyValue(KeyValue.of(
                                 "fiber.wait.ms", Double.toString(TimeUnit.NANOSECONDS.toMicros(waitedNanos) / 1e3))));
+        if (goesFirst) {
+            priority = 0;
+        }
+        endProbe();
     }
 
     /** Tells whether an asynchronous request stays limited. Streams of events must not use up the others' places. */
@@ -192,10 +194,11 @@ final class Exchange implements HandledRequest {
      * @param settled whether this is the last word. Until then the request goes before its equals that have had theirs.
      */
     private void queue(int priority, @Nullable String tenantName, boolean settled) {
-        this.priority = priority;
+        this.priority = goesFirst ? priority : Math.min(priority, Route.PROBE.priority() - 1);
         this.tenant = requests.manager.weights().tenant(tenantName);
         ThisFiber.rename(fiberName());
-        if (ThisFiber.isCancelled() || !requests.limit.tryEnter(this, new Headroom.Member(priority, tenant), settled)) {
+        if (ThisFiber.isCancelled()
+                || !requests.limit.tryEnter(this, new Headroom.Member(this.priority, tenant), settled)) {
             throw new FiberRejectedException(
                     Reason.CAPACITY,
                     "There is no room for a request of " + route.name() + " at priority " + priority + ".");
@@ -203,7 +206,7 @@ final class Exchange implements HandledRequest {
         long began = System.nanoTime();
         Duration patience = patience();
         if (patience == null) {
-            FiberContext.active().become(priority, tenant, settled);
+            FiberContext.active().become(this.priority, tenant, settled);
         } else {
             awaitTurnFor(patience, settled);
         }
@@ -239,6 +242,7 @@ final class Exchange implements HandledRequest {
             } finally {
                 waitedNanos += System.nanoTime() - began;
             }
+            patience();
         }
     }
 

@@ -25,6 +25,7 @@ import org.springframework.core.Ordered;
 /**
  * Opens and ends each request's {@link Exchange}, and turns a refusal into a 503. A fiber keeps the request's priority
  * afterwards, for the error page and the rest of the response, and until the next request on its connection.
+ * Only a probe's does not.
  *
  * @hidden
  */

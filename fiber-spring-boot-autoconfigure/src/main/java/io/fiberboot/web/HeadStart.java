@@ -24,6 +24,7 @@ final class HeadStart implements IntSupplier {
 
     private final TimeBudget budget;
     private volatile boolean ended;
+    private volatile @Nullable Thread own;
 
     // Used by one of the task's turns after another.
     private @Nullable Alarm limit;
@@ -36,16 +37,17 @@ final class HeadStart implements IntSupplier {
     /** Ends the calling fiber's head start, if it has one, at no charge. The caller then has it wait for its turn. */
     static void reachedRequest() {
         if (CURRENT.isBound()) {
-            HeadStart own = CURRENT.get();
-            own.ended = true;
-            own.paidInFull = true;
-            requireNonNull(own.limit).cancel();
+            HeadStart current = CURRENT.get();
+            current.ended = true;
+            current.paidInFull = true;
+            requireNonNull(current.limit).cancel();
         }
     }
 
     /** Runs the task on the fiber that this lends to. */
     void run(Runnable task, FiberManager manager) {
         FiberContext self = FiberContext.active();
+        own = Thread.currentThread();
         if (budget.isSpent(System.nanoTime())) {
             ended = true;
             self.become(0, null, true);
@@ -76,8 +78,9 @@ final class HeadStart implements IntSupplier {
         }
     }
 
+    /** The loan is for a carrier alone. The fiber does not see it, and so cannot pass it on to what it waits for. */
     @Override
     public int getAsInt() {
-        return ended ? Integer.MIN_VALUE : Integer.MAX_VALUE;
+        return ended || Thread.currentThread() == own ? Integer.MIN_VALUE : Integer.MAX_VALUE;
     }
 }

@@ -22,8 +22,7 @@ public final class Requests {
     final FiberManager manager;
     final RequestLimit limit;
 
-    /** Anybody may send a probe, and with credentials that are slow to check. */
-    final TimeBudget probeBudget;
+    final Probes probes;
 
     final @Nullable FiberRequestClassifier classifier;
     final List<RequestListener> listeners = new CopyOnWriteArrayList<>();
@@ -40,7 +39,7 @@ public final class Requests {
             @Nullable FiberRequestClassifier classifier) {
         this.manager = manager;
         this.limit = new RequestLimit(capacity);
-        this.probeBudget = new TimeBudget(manager.threads(), System.nanoTime());
+        this.probes = new Probes(manager.threads());
         this.routes = routes;
         this.handlers = handlers;
         this.classifier = classifier;

@@ -133,6 +133,7 @@ class FiberPriorityTest {
             });
 
             assertThat(waiting.join()).isEqualTo("later");
+            assertThat(exports.fiber().spawn(search::impatient).join()).isEqualTo("ran");
             eventually().until(() -> exports.running() + exports.waiting() == 0);
         });
     }

@@ -295,8 +295,9 @@ class FiberMetersTest {
         start(oneThread(), GroupLimits.of(1));
         work.blockCarrier();
 
-        eventually().until(() -> value("fiber.handoffs") == 1);
-        assertThat(value("fiber.stalls", "kind", "handed_off")).isOne();
+        // The stall is reported on a thread of its own, after the hand-off has been counted.
+        eventually().until(() -> value("fiber.stalls", "kind", "handed_off") == 1);
+        assertThat(value("fiber.handoffs")).isOne();
         assertThat(value("fiber.spare.threads")).isOne();
     }
 

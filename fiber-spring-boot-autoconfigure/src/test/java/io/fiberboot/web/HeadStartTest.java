@@ -8,10 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.internal.concurrent.Headroom.Member;
 import io.fiberboot.testing.Managers;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -50,24 +53,38 @@ class HeadStartTest {
         ServerExecutor executor = new ServerExecutor(() -> manager);
         AtomicBoolean sawHeadStart = new AtomicBoolean();
 
-        eventually()
-                .until(
-                        () -> CompletableFuture.supplyAsync(HeadStartTest::computeWhileAhead, executor)
-                                .join(),
-                        wasAhead -> {
-                            sawHeadStart.compareAndSet(false, wasAhead);
-                            return !wasAhead;
-                        });
-
-        assertThat(sawHeadStart).isTrue();
+        eventually().until(() -> computeWhileAhead(executor), wasAhead -> {
+            sawHeadStart.compareAndSet(false, wasAhead);
+            return sawHeadStart.get() && !wasAhead;
+        });
     }
 
-    private static boolean computeWhileAhead() {
-        boolean wasAhead = false;
-        while (FiberContext.active().properties().getEffectivePriority() > 0) {
-            wasAhead = true;
-        }
+    private static boolean computeWhileAhead(ServerExecutor executor) {
+        CompletableFuture<FiberProperties> task = new CompletableFuture<>();
+        AtomicBoolean released = new AtomicBoolean();
+        executor.execute(() -> {
+            task.complete(FiberContext.active().properties());
+            while (!released.get()) {
+                Thread.onSpinWait();
+            }
+        });
+        boolean wasAhead = task.join().getEffectivePriority() > 0;
+        eventually().until(() -> task.join().getEffectivePriority() == 0);
+        released.set(true);
         return wasAhead;
+    }
+
+    @Test
+    void taskLendsNothingToTheFiberThatItJoins() {
+        FiberManager manager = managers.start(SharedWork.factory(), 1);
+        Supplier<Integer> callee = () -> manager.fiber()
+                .priority(-10)
+                .spawn(() -> FiberContext.active().properties().getEffectivePriority())
+                .join();
+
+        assertThat(CompletableFuture.supplyAsync(callee, new ServerExecutor(() -> manager))
+                        .join())
+                .isEqualTo(-10);
     }
 
     @Test
@@ -94,5 +111,15 @@ class HeadStartTest {
                     .isTrue();
             assertThat(limit.tryEnter(new Object(), new Member(10, null), true)).isTrue();
         }
+    }
+
+    @Test
+    void onlySoManyProbesGoFirstAtOnce() {
+        Probes probes = new Probes(2);
+
+        assertThat(Stream.generate(probes::tryBegin).limit(100).filter(first -> first))
+                .hasSize(32);
+        probes.end();
+        assertThat(probes.tryBegin()).isTrue();
     }
 }

@@ -46,7 +46,8 @@ public final class Permit implements AutoCloseable {
      */
     public static Permit take(ScheduleGroup group, String name, @Nullable Duration patience) {
         Permit permit = new Permit(group);
-        if (!HELD.get().contains(group)) {
+        if (!HELD.get().contains(group)
+                && ThisFiber.current().filter(group::hasAdmitted).isEmpty()) {
             permit.await(name, patience);
         }
         permit.enterThread();

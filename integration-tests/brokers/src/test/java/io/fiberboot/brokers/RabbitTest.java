@@ -9,6 +9,7 @@ import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.brokers.Applications.Probe;
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberRejectedException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -25,12 +26,15 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
+import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 
 @Timeout(120)
 @ExtendWith(OutputCaptureExtension.class)
@@ -151,6 +155,55 @@ class RabbitTest {
         patiently().until(() -> probe.seen.size() == 2);
         assertLeftAfterClose(0);
         assertThat(probe.seen).containsExactly("job", "job");
+    }
+
+    static class Backlogged extends Listener {
+        @FiberAsync(group = "one", timeout = "2s")
+        @RabbitListener(queues = "${jobs.queue}")
+        public Fiber<Void> on(String job) throws InterruptedException {
+            probe.see(job);
+            Thread.sleep(100);
+            return Fiber.completed(null);
+        }
+    }
+
+    @Test
+    void waitForAPermitDoesNotUseUpAMessagesTimeout() throws Exception {
+        start(Backlogged.class, "fiber.schedulers.default.groups.one.max-concurrency=1");
+
+        queue.send(numbers(30));
+
+        patiently().until(() -> probe.seen.containsAll(numbers(30)));
+        assertLeftAfterClose(0);
+        assertThat(probe.seen).containsExactlyElementsOf(numbers(30));
+    }
+
+    static class Transacted extends Listener {
+
+        @FiberPriority(-1)
+        @RabbitListener(queues = "${jobs.queue}", containerFactory = "transacted")
+        public void on(String job, Message message) {
+            if (probe.see(job + " " + message.getMessageProperties().isRedelivered()) && probe.seen.size() == 1) {
+                throw new FiberRejectedException(FiberRejectedException.Reason.CAPACITY, "a callee's");
+            }
+        }
+
+        @Bean
+        static SimpleRabbitListenerContainerFactory transacted(ConnectionFactory connections) {
+            SimpleRabbitListenerContainerFactory factory = new SimpleRabbitListenerContainerFactory();
+            factory.setConnectionFactory(connections);
+            factory.setChannelTransacted(true);
+            return factory;
+        }
+    }
+
+    @Test
+    void bodyInTheContainersTransactionRunsAgainOnlyAfterARollback() throws Exception {
+        start(Transacted.class);
+
+        queue.send(List.of("job"));
+
+        patiently().untilAsserted(() -> assertThat(probe.seen).containsExactly("job false", "job true"));
     }
 
     static class NarrowFuture extends Listener {
