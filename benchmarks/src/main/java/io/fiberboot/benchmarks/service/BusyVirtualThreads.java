@@ -32,9 +32,11 @@ public final class BusyVirtualThreads {
                 Thread.startVirtualThread(Trial.orDie(BusyVirtualThreads::computeForEver));
             }
             Thread.sleep(Trial.warmUp());
+            long patience = 2 * Trial.window().toMillis();
             Metric.P50.report(manager.fiber()
                     .priority(10)
                     .spawn(() -> medianMillis(client))
+                    .completeOnTimeout((double) patience, patience, TimeUnit.MILLISECONDS)
                     .join());
         });
     }
