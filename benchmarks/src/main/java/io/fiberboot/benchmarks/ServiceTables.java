@@ -143,8 +143,9 @@ final class ServiceTables {
     }
 
     private Table pollers() {
-        String note = "Beside the round trip, %d ordinary virtual threads compute for %d ms at a time. A trip that has no end counts as twice the window."
-                .formatted(BusyVirtualThreads.THREADS, BusyVirtualThreads.STEP_MICROS / 1_000);
+        String note =
+                "Beside the round trip, %d ordinary virtual threads compute for %d ms at a time. A trip that has no end counts as twice the window."
+                        .formatted(BusyVirtualThreads.THREADS, BusyVirtualThreads.STEP_MICROS / 1_000);
         Probe.Program trip = Probe.program(BusyVirtualThreads.class, THREADS);
         Probe other = new Probe.Cell(load(Setup.FIBERS).withFlag(SUB_POLLERS), "peak");
         return new Table(

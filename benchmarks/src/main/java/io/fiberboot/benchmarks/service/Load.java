@@ -84,14 +84,16 @@ public final class Load {
             clients.stop();
         }
         flood("rehearsal", CLIENTS, Work.MIXED, 0);
- Thread.sleep(Trial.warmUp()); }
+        Thread.sleep(Trial.warmUp());
+    }
 
- private void measure(String cell) throws Exception {
+    private void measure(String cell) throws Exception {
         switch (cell) {
             case "idle" -> flood(cell, 0, Work.MIXED, 0);
             case "crowd" -> flood(cell, CROWD, Work.MIXED, 0);
             case "peak" -> {
-                Clients clients = new Clients(PEAK_CLIENTS, port, QUOTE); Thread.sleep(Trial.warmUp().multipliedBy(4));
+                Clients clients = new Clients(PEAK_CLIENTS, port, QUOTE);
+                Thread.sleep(Trial.warmUp().multipliedBy(4));
                 clients.beginWindow();
                 Thread.sleep(Trial.window());
                 Metric.REQUESTS.report(cell, clients.servedPerSecond());
