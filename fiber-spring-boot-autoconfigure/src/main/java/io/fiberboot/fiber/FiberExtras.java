@@ -41,8 +41,9 @@ final class FiberExtras {
 
     volatile @Nullable Alarm timeout;
 
-    /** What a cancellation does instead of interrupting, during {@link ThisFiber#stoppable}. */
-    volatile @Nullable Runnable stopOperation;
+    /** What a cancellation stops instead of interrupting. The change of the outcome's marks that follows publishes it. */
+    @Nullable
+    StoppableOperation operation;
 
     private volatile @Nullable FiberAwareFuture<@Nullable Void> terminated;
 

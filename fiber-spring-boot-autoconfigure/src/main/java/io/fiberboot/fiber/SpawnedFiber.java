@@ -407,9 +407,9 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
 
     @Override
     public void stopOperation() {
-        Runnable stop = extras().stopOperation;
-        if (stop != null) {
-            runCallback(() -> Log.guard("Stopping the operation of a cancelled fiber", stop));
+        StoppableOperation operation = extras().operation;
+        if (operation != null) {
+            runCallback(() -> Log.guard("Stopping the operation of a cancelled fiber", operation::stop));
         }
     }
 

@@ -126,36 +126,11 @@ public final class ThisFiber {
     /** Like {@link #shielded(Action)}, and returns the result. */
     public static <T extends @Nullable Object, E extends Throwable> T shielded(Computation<T, E> computation) throws E {
         SpawnedFiber<?> fiber = SpawnedFiber.inBody();
-        return fiber == null ? computation.call() : withoutInterrupt(fiber, true, computation);
-    }
-
-    /**
-     * Runs an operation that an interrupt would break. If the fiber is cancelled with an interrupt meanwhile, the stop
-     * action runs on another thread, possibly after the operation has ended, and the interrupt comes only on return. An
-     * earlier cancellation stops nothing, so the operation checks {@link #isCancelled} first.
-     *
-     * @hidden
-     */
-    public static <T extends @Nullable Object, E extends Throwable> T stoppable(
-            Runnable stop, Computation<T, E> operation) throws E {
-        SpawnedFiber<?> fiber = SpawnedFiber.inBody();
-        if (fiber == null || fiber.outcome.isShielded()) {
-            return operation.call();
+        if (fiber == null) {
+            return computation.call();
         }
-        FiberExtras extras = fiber.extras();
-        Runnable outer = extras.stopOperation;
-        extras.stopOperation = stop;
-        try {
-            return withoutInterrupt(fiber, false, operation);
-        } finally {
-            extras.stopOperation = outer;
-        }
-    }
-
-    private static <T extends @Nullable Object, E extends Throwable> T withoutInterrupt(
-            SpawnedFiber<?> fiber, boolean shield, Computation<T, E> computation) throws E {
         StackHeadroom.require();
-        int marks = fiber.outcome.withholdInterrupt(shield);
+        int marks = fiber.outcome.withholdInterrupt(true);
         try {
             return computation.call();
         } finally {

@@ -1,6 +1,7 @@
 package io.fiberboot.jdbc;
 
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.fiber.ThisFiber.Action;
 import io.fiberboot.fiber.ThisFiber.Computation;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * roll back and close. The pool gets the connection back in a state in which the next caller notices nothing.
  */
 final class BorrowedConnection {
-    /** A call of the driver's own method. */
-    interface Call extends Computation<@Nullable Object, Throwable> {}
 
     final Connection pooled;
     final Claim claim;
@@ -45,73 +44,95 @@ final class BorrowedConnection {
         distrusted = true;
     }
 
-    /** Makes a call that may do I/O, and that a cancelled fiber may make too. */
-    <T extends @Nullable Object, E extends Throwable> T guard(Computation<T, E> call) throws E {
-        if (!isOnFiber()) {
-            return call.call();
-        }
-        DriverCall driverCall = new DriverCall(this, null);
-        return driverCall.<T, E>run(() -> {
-            if (ThisFiber.isCancelled()) {
-                driverCall.stopInBackground();
-            }
-            return call.call();
-        });
-    }
-
-    /** Hands out an object of the driver's, through which work may be done unseen from then on. */
-    @Nullable
-    Object unwrap(Call call) throws Throwable {
+    /** Says that the caller has an object of the driver's, through which it may work unseen. */
+    void markUnwrapped() {
         unwrapped = true;
-        return guard(call);
     }
 
-    /** Runs a statement. */
+    // One call into the driver. It is null on a plain thread.
+
+    /** Begins a call that may do I/O, and that a cancelled fiber may make too. */
     @Nullable
-    Object execute(@Nullable Statement statement, Call call) throws Throwable {
-        claim.executing = true;
-        try {
-            return fetch(statement, () -> {
-                hasExecuted = true;
-                mayHaveUncommittedWork = true;
-                return call.call();
-            });
-        } catch (CancellationException refused) {
-            // This may have been the statement that frees a session's lock or resets its role, which no rollback does.
-            if (hasExecuted && isAutoCommitting()) {
-                distrust();
-            }
-            throw refused;
-        } finally {
-            claim.executing = false;
-            claim.markUsed();
+    DriverCall beginGuarded() {
+        if (!isOnFiber()) {
+            return null;
         }
+        DriverCall call = new DriverCall(this, null);
+        call.beginAnyway();
+        return call;
     }
 
-    /** Reads on in a statement's results, which the server may still be computing. */
     @Nullable
-    Object fetch(@Nullable Statement statement, Call call) throws Throwable {
+    DriverCall beginFetch(@Nullable Statement statement) {
         claim.markUsed();
         if (!isOnFiber()) {
-            return call.call();
+            return null;
         }
-        return new DriverCall(this, statement).<@Nullable Object, Throwable>run(() -> {
-            Stoppable.refuseIfCancelled();
-            return call.call();
+        DriverCall call = new DriverCall(this, statement);
+        call.beginUnlessCancelled();
+        return call;
+    }
+
+    static void end(@Nullable DriverCall call, @Nullable Throwable failure) {
+        if (call != null) {
+            call.end(failure);
+        }
+    }
+
+    @Nullable
+    DriverCall beginStatement(@Nullable Statement statement) {
+        DriverCall call;
+        try {
+            call = beginFetch(statement);
+        } catch (CancellationException refused) {
+            endStatement(null, refused);
+            throw refused;
+        }
+        claim.executing = true;
+        hasExecuted = true;
+        mayHaveUncommittedWork = true;
+        return call;
+    }
+
+    void endStatement(@Nullable DriverCall call, @Nullable Throwable failure) {
+        claim.markUsed();
+        claim.executing = false;
+        end(call, failure);
+        // This may have been the statement that frees a session's lock or resets its role, which no rollback does.
+        if (failure instanceof CancellationException && hasExecuted && guard(this::isAutoCommitting)) {
+            distrust();
+        }
+    }
+
+    <T extends @Nullable Object, E extends Throwable> T guard(Computation<T, E> work) throws E {
+        DriverCall call = beginGuarded();
+        return call == null ? work.call() : call.endAfter(work);
+    }
+
+    private void runGuarded(Action<SQLException> work) throws SQLException {
+        this.<Boolean, SQLException>guard(() -> {
+            work.run();
+            return true;
         });
+    }
+
+    // The end of a transaction.
+
+    void commit() throws SQLException {
+        commitBy(pooled::commit);
     }
 
     /** Commits, unless the fiber is cancelled first. A cancellation that comes meanwhile waits. */
-    void commit(Call call) throws Throwable {
+    private void commitBy(Action<SQLException> commit) throws SQLException {
         boolean begun;
         try {
             begun = ThisFiber.beginCommit();
         } catch (CancellationException cancelled) {
-            rollBackQuietly();
+            runGuarded(this::rollBackQuietly);
             throw cancelled;
         }
         try {
-            guard(call);
+            runGuarded(commit);
             mayHaveUncommittedWork = false;
         } finally {
             if (begun) {
@@ -120,24 +141,25 @@ final class BorrowedConnection {
         }
     }
 
-    void rollBack(Call call) throws Throwable {
-        guard(call);
+    void rollBack() throws SQLException {
+        runGuarded(pooled::rollback);
         mayHaveUncommittedWork = false;
     }
 
     /** Switching auto-commit on commits the open transaction. */
-    void switchOnAutoCommit(Call call) throws Throwable {
-        if (!(mayHaveUncommittedWork || unwrapped) || !isOnFiber() || isAutoCommitting()) {
-            guard(call);
-            mayHaveUncommittedWork = false;
+    void setAutoCommit(boolean on) throws SQLException {
+        Action<SQLException> change = () -> pooled.setAutoCommit(on);
+        if (!on || !(mayHaveUncommittedWork || unwrapped) || !isOnFiber() || guard(this::isAutoCommitting)) {
+            runGuarded(change);
+            mayHaveUncommittedWork &= !on;
             return;
         }
         boolean losesWork = mayHaveUncommittedWork;
         try {
-            commit(call);
+            commitBy(change);
         } catch (CancellationException rolledBack) {
             if (!distrusted) {
-                guard(call);
+                runGuarded(change);
             }
             if (losesWork) {
                 throw rolledBack;
@@ -146,23 +168,25 @@ final class BorrowedConnection {
     }
 
     void close() throws SQLException {
-        if (!closed.compareAndSet(false, true)) {
-            return;
+        if (closed.compareAndSet(false, true)) {
+            try {
+                runGuarded(this::giveBack);
+            } finally {
+                source.release(claim);
+            }
         }
-        try {
-            this.<Boolean, SQLException>guard(() -> {
-                if (ThisFiber.isCancelled() && !distrusted) {
-                    tidyAfterCancellation();
-                }
-                if (distrusted) {
-                    source.discard(pooled);
-                } else {
-                    pooled.close();
-                }
-                return true;
-            });
-        } finally {
-            source.release(claim);
+    }
+
+    // Each of the rest runs inside a guard.
+
+    private void giveBack() throws SQLException {
+        if (ThisFiber.isCancelled() && !distrusted) {
+            tidyAfterCancellation();
+        }
+        if (distrusted) {
+            source.discard(pooled);
+        } else {
+            pooled.close();
         }
     }
 
@@ -181,10 +205,7 @@ final class BorrowedConnection {
     private void rollBackQuietly() {
         try {
             if (!isAutoCommitting()) {
-                this.<Boolean, SQLException>guard(() -> {
-                    pooled.rollback();
-                    return true;
-                });
+                pooled.rollback();
             }
             mayHaveUncommittedWork = false;
         } catch (SQLException broken) {
@@ -195,7 +216,7 @@ final class BorrowedConnection {
     /** Returns true for a broken connection too, as that has no transaction to care for. */
     private boolean isAutoCommitting() {
         try {
-            return this.<Boolean, SQLException>guard(pooled::getAutoCommit);
+            return pooled.getAutoCommit();
         } catch (SQLException broken) {
             return true;
         }

@@ -1,6 +1,7 @@
 package io.fiberboot.jdbc;
 
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.ThisFiber.Computation;
 import io.fiberboot.internal.concurrent.Log;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -88,14 +89,9 @@ class ConnectionSource implements MethodInterceptor {
     /** Tells a new listener what there is to read. */
     void introduceTo(ConnectionListener listener) {}
 
-    static @Nullable Connection ask(Claim claim, BorrowedConnection.Call getConnection) throws Throwable {
-        if (!claim.isFiber) {
-            return (Connection) getConnection.call();
-        }
-        return (Connection) new PoolCall().<@Nullable Object, Throwable>run(() -> {
-            Stoppable.refuseIfCancelled();
-            return getConnection.call();
-        });
+    static @Nullable Connection ask(Claim claim, Computation<@Nullable Object, Throwable> getConnection)
+            throws Throwable {
+        return (Connection) (claim.isFiber ? PoolCall.make(getConnection) : getConnection.call());
     }
 
     private void report(int priority, long nanos) {

@@ -118,8 +118,7 @@ final class HikariSource extends ConnectionSource {
         try {
             if (claim.state == State.WAITING) {
                 // Behind a lazy connection this is inside a call of the driver, from which the interrupt is withheld.
-                new PoolCall().<Boolean, InterruptedException>run(() -> {
-                    Stoppable.refuseIfCancelled();
+                PoolCall.<Boolean, InterruptedException>make(() -> {
                     queue.await(claim);
                     return true;
                 });

@@ -1,29 +1,28 @@
 package io.fiberboot.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.InputStream;
 import java.io.Reader;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for a connection, or for a statement or result that came from one, and sends each call to its {@link Rule} in
- * {@link BorrowedConnection}. JDBC proxy libraries call a listener before and after a method, and so cannot run the
- * method inside {@code ThisFiber.stoppable}.
+ * Stands for a connection, or for a statement or result that came from one, and puts each call under its {@link Rule} in
+ * {@link BorrowedConnection}. {@link ProxyClasses} writes the JDBC methods, which call the protected ones.
+ *
+ * @hidden
  */
-final class JdbcProxy implements InvocationHandler {
-    private final BorrowedConnection borrowed;
-    private final Object target;
+public abstract class JdbcProxy {
+    /** The pool's or the driver's object. */
+    protected final Object target;
+
+    final BorrowedConnection borrowed;
 
     /** What this object came from, or null for the connection. */
     private final @Nullable JdbcProxy parent;
@@ -31,97 +30,89 @@ final class JdbcProxy implements InvocationHandler {
     /** The statement that this is or that it came from. */
     private final @Nullable Statement statement;
 
-    private final Object proxy;
-
-    private JdbcProxy(BorrowedConnection borrowed, Object target, @Nullable JdbcProxy parent) {
-        this.borrowed = borrowed;
+    /** Creates a proxy of the target. */
+    protected JdbcProxy(Object target, BorrowedConnection borrowed, @Nullable JdbcProxy parent) {
         this.target = target;
+        this.borrowed = borrowed;
         this.parent = parent;
         this.statement = target instanceof Statement own ? own : parent == null ? null : parent.statement;
-        this.proxy = Proxies.like(target, this);
     }
 
     static Connection of(BorrowedConnection borrowed) {
-        return (Connection) new JdbcProxy(borrowed, borrowed.pooled, null).proxy;
+        return (Connection) ProxyClasses.newProxy(borrowed.pooled, borrowed, null);
     }
 
     /** Returns what is behind a connection, or null if it is not one of these proxies. */
     static @Nullable BorrowedConnection behind(@Nullable Object connection) {
-        return connection instanceof Proxy && Proxy.getInvocationHandler(connection) instanceof JdbcProxy handler
-                ? handler.borrowed
-                : null;
+        return connection instanceof JdbcProxy proxy ? proxy.borrowed : null;
+    }
+
+    /** Hands out an object of the driver's, through which work may be done unseen from then on. */
+    public final <T> T unwrap(Class<T> type) throws SQLException {
+        borrowed.markUnwrapped();
+        return borrowed.<T, SQLException>guard(() -> ((Wrapper) target).unwrap(type));
     }
 
     @Override
-    public @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] arguments)
-            throws Throwable {
-        Rule rule = Rule.of(method.getName(), arguments, parent == null);
-        // Most calls need no rule on a plain thread, and none should pay for one.
-        if (rule == Rule.DIRECT || (rule == Rule.GUARD && !BorrowedConnection.isOnFiber())) {
-            Object result = call(method, arguments);
-            return rule == Rule.DIRECT ? result : wrap(method.getReturnType(), result);
-        }
-        BorrowedConnection.Call call = () -> call(method, arguments);
-        switch (rule) {
-            case EQUALS -> {
-                return self == requireNonNull(arguments)[0];
-            }
-            case HASH_CODE -> {
-                return System.identityHashCode(self);
-            }
-            case EXECUTE -> {
-                return wrap(method.getReturnType(), borrowed.execute(statement, call));
-            }
-            case FETCH -> {
-                return borrowed.fetch(statement, call);
-            }
-            case UNWRAP -> {
-                return borrowed.unwrap(call);
-            }
-            case DIRECT, GUARD -> {
-                return wrap(method.getReturnType(), borrowed.guard(call));
-            }
-            case COMMIT -> borrowed.commit(call);
-            case ROLL_BACK -> borrowed.rollBack(call);
-            case AUTO_COMMIT_ON -> borrowed.switchOnAutoCommit(call);
-            case CLOSE -> borrowed.close();
-        }
-        return null;
+    public final String toString() {
+        return borrowed.<String, RuntimeException>guard(target::toString);
     }
 
-    private @Nullable Object call(Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
-        try {
-            return method.invoke(target, arguments);
-        } catch (InvocationTargetException thrown) {
-            throw thrown.getTargetException();
-        }
+    /** Returns what {@link #endGuarded} takes. */
+    protected final @Nullable Object beginGuarded() {
+        return borrowed.beginGuarded();
     }
 
-    private @Nullable Object wrap(Class<?> declared, @Nullable Object result) {
-        if (result == null || !(declared.isInterface() || declared == Object.class || isStream(declared))) {
-            return result;
+    /** Returns what {@link #endGuarded} takes. */
+    protected final @Nullable Object beginFetch() {
+        return borrowed.beginFetch(statement);
+    }
+
+    /** Takes what the call has thrown, if anything. */
+    protected final void endGuarded(@Nullable Object call, @Nullable Throwable failure) {
+        BorrowedConnection.end((DriverCall) call, failure);
+    }
+
+    /** Returns what {@link #endStatement} takes. */
+    protected final @Nullable Object beginStatement() {
+        return borrowed.beginStatement(statement);
+    }
+
+    /** Takes what the statement has thrown, if anything. */
+    protected final void endStatement(@Nullable Object call, @Nullable Throwable failure) {
+        borrowed.endStatement((DriverCall) call, failure);
+    }
+
+    static boolean mayNeedProxy(Class<?> declared) {
+        return declared.isInterface() || declared == Object.class || isStream(declared);
+    }
+
+    /** Returns what the caller gets for a method's result. */
+    protected final @Nullable Object proxyOf(@Nullable Object result, Class<?> declared) {
+        if (result == null) {
+            return null;
         }
         if (declared == Connection.class) {
-            return parent == null ? result : parent.connection();
+            return parent == null ? result : connection();
         }
         if (parent != null && result == parent.target) {
-            return parent.proxy;
+            return parent;
         }
         if (declared == ResultSet.class
                 || Statement.class.isAssignableFrom(declared)
                 || declared == DatabaseMetaData.class) {
-            return new JdbcProxy(borrowed, result, this).proxy;
+            return ProxyClasses.newProxy(result, borrowed, this);
         }
         if (isStream(declared)) {
             return BorrowedConnection.isOnFiber() ? GuardedStreams.of(result, borrowed) : result;
         }
         return isEmbeddedLargeObject(result) && BorrowedConnection.isOnFiber()
-                ? new JdbcProxy(borrowed, result, this).proxy
+                ? ProxyClasses.newProxy(result, borrowed, this)
                 : result;
     }
 
-    private Object connection() {
-        return parent == null ? proxy : parent.connection();
+    private JdbcProxy connection() {
+        return parent == null ? this : parent.connection();
     }
 
     private static boolean isStream(Class<?> type) {

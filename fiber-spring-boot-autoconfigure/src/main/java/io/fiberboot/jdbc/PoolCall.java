@@ -1,5 +1,6 @@
 package io.fiberboot.jdbc;
 
+import io.fiberboot.fiber.ThisFiber.Computation;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class PoolCall extends Stoppable {
     private final Thread caller = Thread.currentThread();
+
+    private PoolCall() {}
+
+    /** Makes the call, unless the fiber has been cancelled. */
+    static <T extends @Nullable Object, E extends Throwable> T make(Computation<T, E> work) throws E {
+        PoolCall call = new PoolCall();
+        call.beginUnlessCancelled();
+        return call.endAfter(work);
+    }
 
     @Override
     void ask(boolean again) {

@@ -1,25 +1,24 @@
 package io.fiberboot.jdbc;
 
-import org.jspecify.annotations.Nullable;
-
-/** What a JDBC method is to a fiber that may be cancelled. */
+/** What a JDBC method is to a fiber that may be cancelled, and the methods of {@link JdbcProxy} that go around it. */
 enum Rule {
-    /** It only touches memory, and is called for each column. */
-    DIRECT,
+    /** It only touches memory, and is called for each column. Nothing goes around it. */
+    DIRECT("", ""),
     /** It may do I/O, which no interrupt must meet. */
-    GUARD,
-    /** Like {@link #GUARD}, but the caller wants the driver's own object. */
-    UNWRAP,
-    EXECUTE,
-    FETCH,
-    COMMIT,
-    ROLL_BACK,
-    AUTO_COMMIT_ON,
-    CLOSE,
-    EQUALS,
-    HASH_CODE;
+    GUARD("beginGuarded", "endGuarded"),
+    /** It reads on in a statement's results, which the server may still be computing. */
+    FETCH("beginFetch", "endGuarded"),
+    EXECUTE("beginStatement", "endStatement");
 
-    static Rule of(String method, @Nullable Object @Nullable [] arguments, boolean ofConnection) {
+    final String begin;
+    final String end;
+
+    Rule(String begin, String end) {
+        this.begin = begin;
+        this.end = end;
+    }
+
+    static Rule of(String method) {
         return switch (method) {
             case "getInt",
                     "getLong",
@@ -46,13 +45,6 @@ enum Rule {
                     "updateRow",
                     "deleteRow" -> EXECUTE;
             case "next", "getMoreResults" -> FETCH;
-            case "commit" -> ofConnection ? COMMIT : GUARD;
-            case "rollback" -> ofConnection && arguments == null ? ROLL_BACK : GUARD;
-            case "setAutoCommit" -> arguments != null && Boolean.TRUE.equals(arguments[0]) ? AUTO_COMMIT_ON : GUARD;
-            case "close" -> ofConnection && arguments == null ? CLOSE : GUARD;
-            case "unwrap" -> UNWRAP;
-            case "equals" -> EQUALS;
-            case "hashCode" -> HASH_CODE;
             default -> GUARD;
         };
     }

@@ -1,5 +1,6 @@
 package io.fiberboot.jdbc;
 
+import io.fiberboot.fiber.StoppableOperation;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.fiber.ThisFiber.Computation;
 import io.fiberboot.internal.concurrent.Handles;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * virtual thread is using. It is asked to stop, repeatedly, and forced if that has not helped in time. The call does not
  * return while a request is under way, so none can hit what its thread or its connection does next.
  */
-abstract class Stoppable {
+abstract class Stoppable extends StoppableOperation {
     /** How long asking may take. */
     static final Duration PATIENCE = Duration.ofSeconds(5);
 
@@ -45,35 +46,63 @@ abstract class Stoppable {
     /** Keeps a cancelled fiber from starting something new. */
     static void refuseIfCancelled() {
         if (ThisFiber.isCancelled()) {
-            throw new CancellationException("This fiber has been cancelled, so it may no longer use the database."
-                    + " Put clean-up that must still run in ThisFiber.shielded.");
+            throw refusal();
         }
     }
 
-    final <T extends @Nullable Object, E extends Throwable> T run(Computation<T, E> call) throws E {
-        return ThisFiber.<T, E>stoppable(this::stop, () -> {
-            Throwable failure = null;
+    private static CancellationException refusal() {
+        return new CancellationException("This fiber has been cancelled, so it may no longer use the database."
+                + " Put clean-up that must still run in ThisFiber.shielded.");
+    }
+
+    /** Unless this throws, {@link #end} is due. */
+    final void beginUnlessCancelled() {
+        if (enter()) {
+            endAfter(() -> {
+                throw refusal();
+            });
+        }
+    }
+
+    /** Like {@link #beginUnlessCancelled}. A call that begins after the cancellation is limited from its start. */
+    final void beginAnyway() {
+        if (enter()) {
             try {
-                return call.call();
-            } catch (Throwable thrown) {
-                failure = thrown;
-                throw thrown;
-            } finally {
-                if (STATE.getAndSet(this, ENDED) instanceof Stopping stopping) {
-                    stopping.callEnded.countDown();
-                    stopping.over.acquireUninterruptibly();
-                    afterStop(failure);
-                }
+                FallbackPool.runCallback(Thread.currentThread().getContextClassLoader(), this::stop);
+            } catch (RuntimeException | Error noThread) {
+                end(noThread);
+                throw noThread;
             }
-        });
+        }
     }
 
-    /** Limits a call that began after the cancellation, which would otherwise never be stopped. */
-    final void stopInBackground() {
-        FallbackPool.runCallback(Thread.currentThread().getContextClassLoader(), this::stop);
+    /** Makes a call that has begun, and ends it. */
+    final <T extends @Nullable Object, E extends Throwable> T endAfter(Computation<T, E> call) throws E {
+        Throwable failure = null;
+        try {
+            return call.call();
+        } catch (Throwable thrown) {
+            failure = thrown;
+            throw thrown;
+        } finally {
+            end(failure);
+        }
     }
 
-    private void stop() {
+    final void end(@Nullable Throwable failure) {
+        try {
+            if (STATE.getAndSet(this, ENDED) instanceof Stopping stopping) {
+                stopping.callEnded.countDown();
+                stopping.over.acquireUninterruptibly();
+                afterStop(failure);
+            }
+        } finally {
+            leave();
+        }
+    }
+
+    @Override
+    protected final void stop() {
         Stopping stopping = new Stopping(new CountDownLatch(1), new Semaphore(0));
         if (!STATE.compareAndSet(this, null, stopping)) {
             return;

@@ -8,8 +8,8 @@
  *   <li>The order: {@code ConnectionGate} decides about each {@code Claim}, with a {@code WaitingLine} for each kind
  *       and with a {@code Reserve} and {@code Nesting} for what is set aside. It never blocks: {@code ConnectionQueue}
  *       does the waiting. {@code Holders} tells what those who have a connection are doing.
- *   <li>Cancellation: {@code BorrowedConnection} has the rules, which {@code JdbcProxy} and {@code GuardedStreams}
- *       apply to each call; {@code Rule} says which, and {@code Proxies} makes the objects.
+ *   <li>Cancellation: {@code BorrowedConnection} has the rules, which {@code JdbcProxy}, {@code ConnectionProxy} and {@code GuardedStreams}
+ *       apply to each call; {@code Rule} says which, and {@code ProxyClasses} writes the methods.
  *       A {@code Stoppable} call is a {@code DriverCall} or a {@code PoolCall}.
  * </ul>
  */
