@@ -21,7 +21,7 @@ import org.springframework.util.function.SingletonSupplier;
 final class FiberManagementConfiguration {
     @Bean
     ServerCustomizer fiberManagementCustomizer(Requests application) {
-        return new ServerCustomizer(application::manager);
+        return new ServerCustomizer(application::manager, () -> true);
     }
 
     @Bean

@@ -15,6 +15,7 @@ import io.fiberboot.web.ServerCustomizer;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.ServletContext;
 import java.util.List;
+import java.util.function.Supplier;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
@@ -57,8 +58,9 @@ public final class FiberWebAutoConfiguration {
 
         @Bean
         static ServerCustomizer fiberServerCustomizer(ObjectProvider<Requests> requests) {
+            Supplier<Requests> once = SingletonSupplier.of(requests::getObject);
             return new ServerCustomizer(
-                    SingletonSupplier.of(() -> requests.getObject().manager()));
+                    () -> once.get().manager(), () -> once.get().mayBeUrgent());
         }
 
         @Bean

@@ -171,6 +171,16 @@ final class Carrier {
         overtakenRank = highest;
     }
 
+    /** Tells whether the next turn will be of the lowest rank, while higher ones come and go. */
+    boolean isBackgroundNext() {
+        Overtakings overtakings = requireNonNull(carriers.overtakings);
+        if (!overtakings.wasContestedLately()) {
+            return false;
+        }
+        long next = requireNonNull(ranking).highestReadyRank();
+        return next != Ranking.NONE && !overtakings.mayOutrankATurn(next);
+    }
+
     boolean isOvertaking() {
         return overtakenRank != Ranking.NONE;
     }

@@ -61,6 +61,7 @@ final class CarrierLoop {
 
     private final CarrierGroup carriers;
     private final StartPacer pacer = new StartPacer();
+    private final YieldPacer yields = new YieldPacer();
 
     /** A context that can run and that nobody else holds. The next pass gives it back to the algorithm. */
     private @Nullable Schedulable held;
@@ -194,7 +195,7 @@ final class CarrierLoop {
         while (!carriers.isAbandoned()) {
             carrier.collect();
             boolean hadHeld = held != null;
-            if (!hadHeld && carriers.overtakings != null && pacer.pauseBeforePick(requireNonNull(carrier.ranking))) {
+            if (!hadHeld && carriers.overtakings != null && letWakersRun()) {
                 carrier.collect();
             }
             Schedulable next = choose();
@@ -221,6 +222,12 @@ final class CarrierLoop {
             }
         }
         return true;
+    }
+
+    /** Returns true if other threads have had a chance to make fibers ready. */
+    private boolean letWakersRun() {
+        return pacer.pauseBeforePick(requireNonNull(carrier.ranking))
+                || (carrier.isBackgroundNext() && yields.yieldIfDue());
     }
 
     /**

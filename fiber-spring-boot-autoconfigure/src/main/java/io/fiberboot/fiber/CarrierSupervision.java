@@ -93,6 +93,9 @@ final class CarrierSupervision implements Supervisor.Duties {
             Arrays.stream(carriers.members).forEach(Carrier::wakeUp);
         }
         carriers.spares.tick();
+        if (carriers.overtakings != null) {
+            carriers.overtakings.tick();
+        }
         for (Carrier carrier : carriers.members) {
             long turn = carrier.turn();
             if (turn % 2 == 1 && turn == turnsAtLastTick[carrier.index]) {

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Overtakings {
 
+    private static final int RECENT_TICKS = 50;
+
     final LongAdder count = new LongAdder();
 
     private final CarrierGroup carriers;
@@ -22,6 +24,9 @@ final class Overtakings {
 
     private volatile boolean contested;
 
+    /** Above zero for a second after a fiber has outranked a turn. A lost update only changes for how long. */
+    private volatile int recentTicks;
+
     Overtakings(CarrierGroup carriers) {
         this.carriers = carriers;
     }
@@ -29,6 +34,17 @@ final class Overtakings {
     /** Tells whether any fiber has ever outranked a turn. Until then the carriers do not time theirs. */
     boolean isContested() {
         return contested;
+    }
+
+    boolean wasContestedLately() {
+        return recentTicks > 0;
+    }
+
+    void tick() {
+        int left = recentTicks;
+        if (left > 0) {
+            recentTicks = left - 1;
+        }
     }
 
     boolean mayOutrankATurn(long rank) {
@@ -91,8 +107,9 @@ final class Overtakings {
     }
 
     private void summon(Carrier carrier, long rank) {
-        if (!contested) {
+        if (recentTicks != RECENT_TICKS) {
             contested = true;
+            recentTicks = RECENT_TICKS;
         }
         carrier.standby.challenge(rank);
     }

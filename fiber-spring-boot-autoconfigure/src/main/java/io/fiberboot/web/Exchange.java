@@ -150,8 +150,7 @@ final class Exchange implements HandledRequest {
         ServerHttpObservationFilter.findObservationContext(request)
                 .ifPresent(observed -> observed.addHighCardinalityKeyValue(KeyValue.of("fiber.route", route.name()))
                         .addHighCardinalityKeyValue(KeyValue.of("fiber.priority", Integer.toString(priority)))
-                        .addHighCardinalityKeyValue(KeyValue.of(
-                                "fiber.wait.ms", Double.toString(TimeUnit.NANOSECONDS.toMicros(waitedNanos) / 1e3))));
+                        .addHighCardinalityKeyValue(new Wait(waitedNanos)));
         if (goesFirst) {
             priority = 0;
         }
@@ -266,5 +265,18 @@ final class Exchange implements HandledRequest {
 
     private String fiberName() {
         return "web:" + route.name();
+    }
+
+    /** Only a tracer reads it, so most services never pay for the formatting. */
+    private record Wait(long nanos) implements KeyValue {
+        @Override
+        public String getKey() {
+            return "fiber.wait.ms";
+        }
+
+        @Override
+        public String getValue() {
+            return Double.toString(TimeUnit.NANOSECONDS.toMicros(nanos) / 1e3);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.fiberboot.web;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fiberboot.annotation.FiberPriorityAspect;
@@ -65,6 +66,12 @@ public final class Handlers {
     /** Returns what parses the controllers' paths. Routes must be as strict or as lenient about letter case. */
     public PathPatternParser parser() {
         return requireNonNullElse(parser, PathPatternParser.defaultInstance);
+    }
+
+    boolean mayBeUrgent() {
+        return annotated.stream()
+                .anyMatch(mapping -> mapping.priority() > 0
+                        || requireNonNull(mapping.handler).needsArguments());
     }
 
     boolean usesPathPatterns() {

@@ -8,6 +8,7 @@ import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.concurrent.Alarm;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,15 +24,34 @@ final class HeadStart implements IntSupplier {
     private static final Duration LONGEST = Duration.ofMillis(100);
 
     private final TimeBudget budget;
+
+    /** Whoever sets this decides whether the task has a loan: the lender, or the task as it starts without one. */
+    private final AtomicBoolean decided = new AtomicBoolean();
+
     private volatile boolean ended;
     private volatile @Nullable Thread own;
 
-    // Used by one of the task's turns after another.
+    // Used by the spawner, and then by one of the task's turns after another.
+    private @Nullable Alarm lender;
     private @Nullable Alarm limit;
     private boolean paidInFull;
 
     HeadStart(TimeBudget budget) {
         this.budget = budget;
+    }
+
+    /** Returns false if the task has begun without. */
+    boolean lendTo(FiberProperties task) {
+        boolean inTime = decided.compareAndSet(false, true);
+        if (inTime) {
+            task.inheritFrom(this);
+        }
+        return inTime;
+    }
+
+    /** Takes an alarm that will call {@link #lendTo}, and calls it off when the task begins. */
+    void expect(Alarm lender) {
+        this.lender = lender;
     }
 
     /** Ends the calling fiber's head start, if it has one, at no charge. The caller then has it wait for its turn. */
@@ -46,6 +66,13 @@ final class HeadStart implements IntSupplier {
 
     /** Runs the task on the fiber that this lends to. */
     void run(Runnable task, FiberManager manager) {
+        if (lender != null) {
+            lender.cancel();
+        }
+        if (decided.compareAndSet(false, true)) {
+            task.run();
+            return;
+        }
         FiberContext self = FiberContext.active();
         own = Thread.currentThread();
         if (budget.isSpent(System.nanoTime())) {

@@ -8,6 +8,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
+import org.springframework.web.util.ServletRequestPathUtils;
 import org.springframework.web.util.UrlPathHelper;
 
 /**
@@ -27,6 +28,7 @@ public final class Requests {
     final @Nullable FiberRequestClassifier classifier;
     final List<RequestListener> listeners = new CopyOnWriteArrayList<>();
 
+    private final boolean mayBeUrgent;
     private final Routes routes;
     private final @Nullable Handlers handlers;
 
@@ -43,11 +45,17 @@ public final class Requests {
         this.routes = routes;
         this.handlers = handlers;
         this.classifier = classifier;
+        this.mayBeUrgent = classifier != null || routes.hasUrgent() || (handlers != null && handlers.mayBeUrgent());
     }
 
     /** Returns the manager that runs the requests. */
     public FiberManager manager() {
         return manager;
+    }
+
+    /** Tells whether a request other than a health probe can have a priority above zero, or a tenant. */
+    public boolean mayBeUrgent() {
+        return mayBeUrgent;
     }
 
     /** Adds a listener. */
@@ -80,9 +88,16 @@ public final class Requests {
     /** Goes by the path as Spring MVC has matched it, which keeps dot segments and follows a filter's rewriting. */
     Route actualRoute(HttpServletRequest request, Object handler) {
         PathContainer path = handlers == null || handlers.usesPathPatterns()
-                ? RequestPath.parse(request.getRequestURI(), request.getContextPath())
-                        .pathWithinApplication()
+                ? parsedPath(request).pathWithinApplication()
                 : Routes.parse(UrlPathHelper.defaultInstance.getPathWithinApplication(request));
         return routes.find(path, request.getMethod()).handledBy(handlers == null ? null : handlers.of(handler));
+    }
+
+    /** Spring MVC has parsed it already, unless it takes the servlet's prefix for part of the context path. */
+    private static RequestPath parsedPath(HttpServletRequest request) {
+        return request.getAttribute(ServletRequestPathUtils.PATH_ATTRIBUTE) instanceof RequestPath parsed
+                        && parsed.contextPath().value().equals(request.getContextPath())
+                ? parsed
+                : RequestPath.parse(request.getRequestURI(), request.getContextPath());
     }
 }

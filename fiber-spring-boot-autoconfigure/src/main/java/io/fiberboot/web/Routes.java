@@ -57,6 +57,10 @@ public final class Routes {
         return methods.isEmpty() || methods.contains(method) || (method.equals("HEAD") && methods.contains("GET"));
     }
 
+    boolean hasUrgent() {
+        return rules.stream().anyMatch(rule -> rule.route != Route.PROBE && rule.route.priority() > 0);
+    }
+
     Route find(PathContainer path, String method) {
         for (Rule rule : rules) {
             if (rule.matches(path, method)) {

@@ -6,6 +6,7 @@ import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.fiber.FiberManager;
 import java.lang.reflect.Method;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.catalina.Context;
 import org.apache.catalina.Engine;
@@ -29,9 +30,9 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
     private final Executor executor;
     private volatile @Nullable String server;
 
-    /** Takes what supplies the manager, which is first asked when the server has a task. */
-    public ServerCustomizer(Supplier<FiberManager> manager) {
-        this.executor = new ServerExecutor(manager);
+    /** Takes the manager, and whether any request but a probe may be above zero. Both are first asked for with a task. */
+    public ServerCustomizer(Supplier<FiberManager> manager, BooleanSupplier mayBeUrgent) {
+        this.executor = new ServerExecutor(manager, mayBeUrgent);
     }
 
     /** Returns {@code tomcat} or {@code jetty} once a server has been set up, and otherwise null. */

@@ -1,7 +1,11 @@
 package io.fiberboot.web;
 
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.internal.concurrent.Deadlines;
+import java.time.Duration;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.commons.logging.Log;
@@ -9,17 +13,30 @@ import org.apache.commons.logging.LogFactory;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Runs each of a server's tasks on a fiber. A task is a socket with something to read, and may well be a health probe,
- * so it gets a {@link HeadStart}.
+ * Runs each of a server's tasks on a fiber. A task is a socket with something to read, and may well be urgent, so it gets a
+ * {@link HeadStart}.
+ *
+ * <p>That costs a busy server a tenth of its throughput, as every task then sets out to overtake. So where only a health
+ * probe can be urgent, which has some milliseconds to spare, head starts are given only while tasks are kept waiting.
  */
 final class ServerExecutor implements Executor {
     private static final Log log = LogFactory.getLog(ServerExecutor.class);
 
+    /** A little more than the supervisor's tick, so that setting the alarm need not wake it. */
+    private static final Duration PATIENCE = Duration.ofMillis(25);
+
+    /** How long all tasks get a head start after one has had to wait for so long. */
+    private static final Duration MEMORY = Duration.ofSeconds(5);
+
     private final Supplier<FiberManager> manager;
+    private final BooleanSupplier mayBeUrgent;
     private final Supplier<TimeBudget> budget;
 
-    ServerExecutor(Supplier<FiberManager> manager) {
+    private volatile long congestedUntil = System.nanoTime();
+
+    ServerExecutor(Supplier<FiberManager> manager, BooleanSupplier mayBeUrgent) {
         this.manager = manager;
+        this.mayBeUrgent = mayBeUrgent;
         this.budget = SingletonSupplier.of(() -> new TimeBudget(manager.get().threads(), System.nanoTime()));
     }
 
@@ -27,14 +44,30 @@ final class ServerExecutor implements Executor {
     @Override
     public void execute(Runnable task) {
         HeadStart headStart = new HeadStart(budget.get());
+        boolean atOnce = mayBeUrgent.getAsBoolean() || !Deadlines.hasPassed(congestedUntil);
         var _ = manager.get()
                 .fiber()
                 .name("web")
                 .required()
                 .tenant(null)
                 .decorator(UnaryOperator.identity())
-                .properties(properties -> properties.inheritFrom(headStart))
+                .properties(properties -> {
+                    if (atOnce) {
+                        headStart.lendTo(properties);
+                    } else {
+                        lendIfLate(headStart, properties);
+                    }
+                })
                 .spawn(() -> run(task, headStart));
+    }
+
+    private void lendIfLate(HeadStart headStart, FiberProperties properties) {
+        headStart.expect(manager.get().control().schedule(PATIENCE, () -> {
+            if (headStart.lendTo(properties)) {
+                congestedUntil = Deadlines.after(MEMORY);
+                properties.notifyInheritanceChanged();
+            }
+        }));
     }
 
     private void run(Runnable task, HeadStart headStart) {

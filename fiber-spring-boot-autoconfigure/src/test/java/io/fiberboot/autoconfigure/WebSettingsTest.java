@@ -87,7 +87,7 @@ class WebSettingsTest {
 
     @Test
     void otherServersAreRefusedAtStartUp() {
-        assertThatThrownBy(() -> new ServerCustomizer(() -> null).customize(new WebServerFactory() {}))
+        assertThatThrownBy(() -> new ServerCustomizer(() -> null, () -> true).customize(new WebServerFactory() {}))
                 .hasMessageContaining("embedded Tomcat or Jetty");
         new ReactiveWebApplicationContextRunner()
                 .withConfiguration(FIBERS)

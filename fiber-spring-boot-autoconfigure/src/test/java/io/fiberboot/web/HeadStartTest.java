@@ -6,12 +6,14 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.algorithm.SharedWork;
+import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.internal.concurrent.Headroom.Member;
 import io.fiberboot.testing.Managers;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -50,7 +52,7 @@ class HeadStartTest {
     @Test
     void tasksThatKeepComputingUseUpTheHeadStart() {
         FiberManager manager = managers.start(SharedWork.factory(), 1);
-        ServerExecutor executor = new ServerExecutor(() -> manager);
+        ServerExecutor executor = new ServerExecutor(() -> manager, () -> true);
         AtomicBoolean sawHeadStart = new AtomicBoolean();
 
         eventually().until(() -> computeWhileAhead(executor), wasAhead -> {
@@ -75,6 +77,34 @@ class HeadStartTest {
     }
 
     @Test
+    void whereOnlyAProbeCanBeUrgentATaskGetsItsHeadStartOnceItIsKeptWaiting() {
+        FiberManager manager = managers.start(SharedWork.factory(), 1);
+        ServerExecutor executor = new ServerExecutor(() -> manager, () -> false);
+        CountDownLatch computing = new CountDownLatch(1);
+        AtomicBoolean released = new AtomicBoolean();
+        Fiber<?> equal = manager.spawn(() -> {
+            computing.countDown();
+            while (!released.get()) {
+                Thread.onSpinWait();
+            }
+        });
+        eventually().until(() -> computing.getCount() == 0);
+
+        executor.execute(() -> released.set(true));
+
+        equal.join();
+        assertThat(manager.statistics().overtakings()).isOne();
+    }
+
+    @Test
+    void whereOnlyAProbeCanBeUrgentATaskThatNeedNotWaitGetsNoHeadStart() {
+        FiberManager manager = managers.start(SharedWork.factory(), 1);
+
+        // A pause of the machine passes for a wait, so each attempt has an executor that has seen none.
+        eventually().until(() -> !computeWhileAhead(new ServerExecutor(() -> manager, () -> false)));
+    }
+
+    @Test
     void taskLendsNothingToTheFiberThatItJoins() {
         FiberManager manager = managers.start(SharedWork.factory(), 1);
         Supplier<Integer> callee = () -> manager.fiber()
@@ -82,7 +112,7 @@ class HeadStartTest {
                 .spawn(() -> FiberContext.active().properties().getEffectivePriority())
                 .join();
 
-        assertThat(CompletableFuture.supplyAsync(callee, new ServerExecutor(() -> manager))
+        assertThat(CompletableFuture.supplyAsync(callee, new ServerExecutor(() -> manager, () -> true))
                         .join())
                 .isEqualTo(-10);
     }
@@ -94,7 +124,7 @@ class HeadStartTest {
         CompletableFuture<Boolean> release = new CompletableFuture<>();
         manager.spawn(release::join);
 
-        new ServerExecutor(() -> manager).execute(() -> release.complete(true));
+        new ServerExecutor(() -> manager, () -> true).execute(() -> release.complete(true));
 
         assertThat(release.join()).isTrue();
     }

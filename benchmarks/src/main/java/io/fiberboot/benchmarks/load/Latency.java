@@ -29,7 +29,7 @@ public final class Latency {
     private static final int REHEARSED_STEPS = 40_000;
 
     /** On saturated processors the JIT is slow, and while it works its own turns make up the tail. */
-    private static final int WARM_UPS = 3;
+    static final int WARM_UPS = 3;
 
     /** The first part of the warm-up has this many times the calls, as a scheduler's rarer paths are compiled late. */
     private static final int HASTE = 10;

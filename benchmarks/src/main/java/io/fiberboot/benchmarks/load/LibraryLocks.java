@@ -51,7 +51,7 @@ public final class LibraryLocks implements Flood.Job {
     private void measure(Dispatch.Executors executors) throws InterruptedException {
         Flood flood = new Flood(executors.bulk(), this);
         flood.start();
-        probeFor(Trial.warmUp(), executors.urgent());
+        probeFor(Trial.warmUp().multipliedBy(Latency.WARM_UPS), executors.urgent());
         flood.beginWindow();
         Map<Metric, Histogram> waits = probeFor(Trial.window(), executors.urgent());
         Metric.THROUGHPUT.report(flood.jobsPerSecond());
