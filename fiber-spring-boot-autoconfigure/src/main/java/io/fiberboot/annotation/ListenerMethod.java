@@ -8,19 +8,12 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
-import io.fiberboot.internal.concurrent.Deadlines;
-import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInvocation;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.beans.factory.BeanFactory;
@@ -28,36 +21,20 @@ import org.springframework.beans.factory.BeanFactory;
 /**
  * Makes the calls that a broker's container makes to one annotated method end as that container expects.
  *
- * <p>The container learns the outcome of the body: its consumer waits for the fiber, or it gets a future. It never
- * learns of a refusal, which it would take for a bad message. Kafka's would skip the record after ten tries without a
- * pause, and RabbitMQ's would requeue it at full speed, or drop it. So a refused message is kept, unacknowledged, and
- * offered again, and the backlog stays in the broker.
+ * <p>The container learns the outcome of the body: its consumer waits for the fiber, or it gets a future.
+ * A {@link Redelivery} keeps refusals from it.
  */
 final class ListenerMethod {
-    private static final Log log = LogFactory.getLog(FiberAsync.class);
-
-    private static final long LONGEST_PAUSE_MILLIS = 500;
-    private static final Duration WARNING_INTERVAL = Duration.ofMinutes(1);
-
-    /** By default RabbitMQ's container requeues a failed message, and gets it back at once. */
-    private static final Duration PAUSE_BEFORE_REQUEUE = Duration.ofMillis(100);
-
-    private static final String NO_REQUEUE = "org.springframework.amqp.AmqpRejectAndDontRequeueException";
-
-    private static final String REQUEUE = "org.springframework.amqp.ImmediateRequeueAmqpException";
-
-    /** Causes may form a cycle. */
-    private static final int MOST_CAUSES = 20;
-
     private final Declaration declaration;
     private final Broker broker;
     private final Deliveries deliveries;
-    private volatile long nextWarning = Deadlines.after(Duration.ZERO);
+    private final Redelivery redelivery;
 
     private ListenerMethod(Declaration declaration, Broker broker, Deliveries deliveries) {
         this.declaration = declaration;
         this.broker = broker;
         this.deliveries = deliveries;
+        this.redelivery = new Redelivery(declaration, broker, deliveries);
     }
 
     /** Returns null if the method is no listener. */
@@ -79,11 +56,12 @@ final class ListenerMethod {
     @Nullable
     Object call(MethodInvocation invocation, UnaryOperator<Body> withPriority) throws Throwable {
         if (!Transactions.PRESENT || !Transactions.isAnyOpen()) {
-            return untilNotRefused(withPriority.apply(() -> copyOf(invocation).proceed()));
+            return redelivery.untilNotRefused(
+                    withPriority.apply(() -> copyOf(invocation).proceed()));
         }
         // In the container's transaction a second run would commit the work of the first too, so the body runs once.
         CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
-        var _ = untilNotRefused(withPriority.apply(() -> {
+        var _ = redelivery.untilNotRefused(withPriority.apply(() -> {
             try {
                 return outcome.complete(invocation.proceed());
             } catch (Exception failure) {
@@ -91,18 +69,10 @@ final class ListenerMethod {
             }
         }));
         if (outcome.isCompletedExceptionally()) {
-            throw afterPause(
+            throw redelivery.afterPause(
                     outcome.handle((_, failure) -> requireNonNull(failure)).join());
         }
         return outcome.join();
-    }
-
-    private Throwable afterPause(Throwable failure) {
-        pauseBeforeRequeue(failure);
-        if (refusalIn(failure) != null) {
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(LONGEST_PAUSE_MILLIS));
-        }
-        return failure;
     }
 
     /**
@@ -119,95 +89,11 @@ final class ListenerMethod {
             throws Throwable {
         Delivery delivery = new Delivery(invocation, spawner);
         if (delivery.consumerWaits) {
-            var _ = untilNotRefused(delivery::run);
+            var _ = redelivery.untilNotRefused(delivery::run);
             return null;
         }
         delivery.start(callerContext);
         return delivery.outcome;
-    }
-
-    private @Nullable Object untilNotRefused(Body attempt) throws Throwable {
-        for (long pause = 1; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
-            try {
-                return attempt.run();
-            } catch (Exception failure) {
-                FiberRejectedException refusal = refusalIn(failure);
-                if (failure instanceof CancellationException
-                        && Thread.currentThread().isInterrupted()) {
-                    throw requeueing(failure);
-                }
-                if (refusal == null) {
-                    pauseBeforeRequeue(failure);
-                    throw failure;
-                }
-                // The containers stop before the schedulers do, so this consumer takes no further message.
-                boolean isFinal = refusal.reason() == Reason.SHUTDOWN || refusal.reason() == Reason.ALGORITHM_FAILED;
-                if (isFinal && deliveries.isClosing()) {
-                    throw requeueing(failure);
-                }
-                if (pause == LONGEST_PAUSE_MILLIS) {
-                    warn(refusal);
-                }
-                try {
-                    Thread.sleep(pause);
-                } catch (InterruptedException _) {
-                    Thread.currentThread().interrupt();
-                    throw requeueing(failure);
-                }
-            }
-        }
-    }
-
-    /** A callee's refusal counts too. A deadlock does not, as waiting will not cure it. */
-    private static @Nullable FiberRejectedException refusalIn(Throwable failure) {
-        return causesOf(failure)
-                .filter(FiberRejectedException.class::isInstance)
-                .map(FiberRejectedException.class::cast)
-                .filter(refusal -> refusal.reason() != Reason.DEADLOCK && !forbidsRequeue(failure))
-                .findFirst()
-                .orElse(null);
-    }
-
-    private static boolean forbidsRequeue(Throwable failure) {
-        return causesOf(failure).anyMatch(cause -> cause.getClass().getName().equals(NO_REQUEUE));
-    }
-
-    private static Stream<Throwable> causesOf(Throwable failure) {
-        Stream.Builder<Throwable> causes = Stream.builder();
-        Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++) {
-            causes.add(cause);
-            cause = cause.getCause();
-        }
-        return causes.build();
-    }
-
-    private void pauseBeforeRequeue(Throwable failure) {
-        if (broker == Broker.RABBIT && !forbidsRequeue(failure) && !deliveries.isClosing()) {
-            try {
-                Thread.sleep(PAUSE_BEFORE_REQUEUE);
-            } catch (InterruptedException _) {
-                Thread.currentThread().interrupt();
-            }
-        }
-    }
-
-    private void warn(FiberRejectedException refusal) {
-        if (Deadlines.hasPassed(nextWarning)) {
-            nextWarning = Deadlines.after(WARNING_INTERVAL);
-            log.warn(declaration + " keeps a message until there is room for it. " + refusal.getMessage());
-        }
-    }
-
-    /** A consumer that is stopped gives its message back, even where the container drops those that fail. */
-    private Throwable requeueing(Exception failure) throws ReflectiveOperationException {
-        if (broker != Broker.RABBIT) {
-            return failure;
-        }
-        return Class.forName(REQUEUE, true, declaration.targetClass().getClassLoader())
-                .asSubclass(Throwable.class)
-                .getConstructor(Throwable.class)
-                .newInstance(failure);
     }
 
     /** An invocation can proceed only once. */
@@ -241,8 +127,8 @@ final class ListenerMethod {
         void start(UnaryOperator<Runnable> callerContext) {
             Runnable again;
             try {
-                again = callerContext.apply(() -> settle(() -> untilNotRefused(this::run)));
-                var _ = untilNotRefused(this::offer);
+                again = callerContext.apply(() -> settle(() -> redelivery.untilNotRefused(this::run)));
+                var _ = redelivery.untilNotRefused(this::offer);
             } catch (Throwable failure) {
                 // The container would neither acknowledge nor reject a message for which it gets no future.
                 fail(failure);
@@ -255,8 +141,8 @@ final class ListenerMethod {
             try {
                 outcome.complete(await(requireNonNull(fiber)));
             } catch (Throwable failure) {
-                if (refusalIn(failure) == null) {
-                    pauseBeforeRequeue(failure);
+                if (Redelivery.refusalIn(failure) == null) {
+                    redelivery.pauseBeforeRequeue(failure);
                     fail(failure);
                 } else {
                     again.run();
@@ -276,7 +162,7 @@ final class ListenerMethod {
 
         /** A rejection may drop the message. One that a close cuts short goes back when its channel closes. */
         private void fail(Throwable failure) {
-            boolean cutShort = failure instanceof CancellationException || refusalIn(failure) != null;
+            boolean cutShort = failure instanceof CancellationException || Redelivery.refusalIn(failure) != null;
             if (!(cutShort && deliveries.isClosing())) {
                 outcome.completeExceptionally(failure);
             }

@@ -7,13 +7,14 @@ import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.TenantProperties;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.concurrent.TenantWeights;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.context.ApplicationEvent;
@@ -81,14 +82,14 @@ final class LiveSettings implements SmartApplicationListener {
     }
 
     private void changeWeights(Map<String, TenantProperties> before, Map<String, TenantProperties> after) {
-        Map<String, Integer> changed = new HashMap<>();
-        before.keySet().stream().filter(name -> find(name, after).isEmpty()).forEach(name -> changed.put(name, 1));
-        after.forEach((name, tenant) -> {
-            if (!find(name, before).equals(Optional.of(tenant))) {
-                changed.put(name, tenant.weight());
-            }
-        });
+        Map<String, Integer> changed = TenantWeights.difference(weightsOf(before), weightsOf(after));
         schedulers.managers().values().forEach(manager -> manager.weights().change(changed));
+    }
+
+    private static Map<String, Integer> weightsOf(Map<String, TenantProperties> tenants) {
+        return tenants.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, tenant -> tenant.getValue().weight()));
     }
 
     private static <T> Optional<T> find(String name, Map<String, T> named) {

@@ -81,6 +81,11 @@ final class SchedulerRegistrar implements ImportBeanDefinitionRegistrar {
         RootBeanDefinition definition = define(kind, name);
         definition.setFallback(yields);
         definition.setPrimary(!yields && kind != BeanKind.EXECUTOR && name.equals(FiberSchedulers.DEFAULT));
+        registerWithAlias(registry, kind, name, definition);
+    }
+
+    private static void registerWithAlias(
+            BeanDefinitionRegistry registry, BeanKind kind, String name, BeanDefinition definition) {
         registry.registerBeanDefinition(kind.beanName(name), definition);
         if (!registry.isBeanNameInUse(name + kind.suffix)) {
             registry.registerAlias(kind.beanName(name), name + kind.suffix);
@@ -97,10 +102,7 @@ final class SchedulerRegistrar implements ImportBeanDefinitionRegistrar {
         RootBeanDefinition definition = define(BeanKind.EXECUTOR, name);
         definition.setUniqueFactoryMethodName("createDeclaredExecutor");
         definition.setLazyInit(false);
-        registry.registerBeanDefinition(bean, definition);
-        if (!registry.isBeanNameInUse(name + BeanKind.EXECUTOR.suffix)) {
-            registry.registerAlias(bean, name + BeanKind.EXECUTOR.suffix);
-        }
+        registerWithAlias(registry, BeanKind.EXECUTOR, name, definition);
     }
 
     /** A plain {@code @Async} method takes the context's only {@code TaskExecutor}, even one that is no default

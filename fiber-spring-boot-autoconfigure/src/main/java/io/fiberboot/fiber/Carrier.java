@@ -171,14 +171,13 @@ final class Carrier {
         overtakenRank = highest;
     }
 
-    /** Tells whether the next turn will be of the lowest rank, while higher ones come and go. */
+    /** Tells whether the next turn will be of a rank that urgent fibers have lately had to get past. */
     boolean isBackgroundNext() {
-        Overtakings overtakings = requireNonNull(carriers.overtakings);
-        if (!overtakings.wasContestedLately()) {
-            return false;
-        }
-        long next = requireNonNull(ranking).highestReadyRank();
-        return next != Ranking.NONE && !overtakings.mayOutrankATurn(next);
+        long background = requireNonNull(carriers.overtakings).lowestChallengedLately();
+        long next = background == Ranking.NONE
+                ? Ranking.NONE
+                : requireNonNull(ranking).highestReadyRank();
+        return next != Ranking.NONE && next <= background && !isOvertaking();
     }
 
     boolean isOvertaking() {

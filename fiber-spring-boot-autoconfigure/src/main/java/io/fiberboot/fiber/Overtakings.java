@@ -24,8 +24,10 @@ final class Overtakings {
 
     private volatile boolean contested;
 
-    /** Above zero for a second after a fiber has outranked a turn. A lost update only changes for how long. */
-    private volatile int recentTicks;
+    /** The lowest rank whose turn has been challenged within about a second. A lost update is made good by the next. */
+    private volatile long lowestChallenged = Ranking.NONE;
+
+    private int ticks;
 
     Overtakings(CarrierGroup carriers) {
         this.carriers = carriers;
@@ -36,14 +38,13 @@ final class Overtakings {
         return contested;
     }
 
-    boolean wasContestedLately() {
-        return recentTicks > 0;
+    long lowestChallengedLately() {
+        return lowestChallenged;
     }
 
     void tick() {
-        int left = recentTicks;
-        if (left > 0) {
-            recentTicks = left - 1;
+        if (++ticks % RECENT_TICKS == 0) {
+            lowestChallenged = Ranking.NONE;
         }
     }
 
@@ -107,9 +108,12 @@ final class Overtakings {
     }
 
     private void summon(Carrier carrier, long rank) {
-        if (recentTicks != RECENT_TICKS) {
+        if (!contested) {
             contested = true;
-            recentTicks = RECENT_TICKS;
+        }
+        long running = carrier.runningRank();
+        if (running != Ranking.NONE && (running < lowestChallenged || lowestChallenged == Ranking.NONE)) {
+            lowestChallenged = running;
         }
         carrier.standby.challenge(rank);
     }

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class BorrowedConnection {
 
+    record Commit(boolean holdsCancellationOff, @Nullable DriverCall call) {}
+
     final Connection pooled;
     final Claim claim;
 
@@ -118,27 +120,45 @@ final class BorrowedConnection {
 
     // The end of a transaction.
 
-    void commit() throws SQLException {
-        commitBy(pooled::commit);
-    }
-
-    /** Commits, unless the fiber is cancelled first. A cancellation that comes meanwhile waits. */
-    private void commitBy(Action<SQLException> commit) throws SQLException {
-        boolean begun;
+    /** Begins a commit, unless the fiber is cancelled first. A cancellation that comes meanwhile waits. */
+    Commit beginCommit() throws SQLException {
+        boolean holdsOff;
         try {
-            begun = ThisFiber.beginCommit();
+            holdsOff = ThisFiber.beginCommit();
         } catch (CancellationException cancelled) {
             runGuarded(this::rollBackQuietly);
             throw cancelled;
         }
         try {
-            runGuarded(commit);
-            mayHaveUncommittedWork = false;
+            return new Commit(holdsOff, beginGuarded());
+        } catch (RuntimeException | Error failure) {
+            if (holdsOff) {
+                ThisFiber.endCommit();
+            }
+            throw failure;
+        }
+    }
+
+    void endCommit(Commit commit, @Nullable Throwable failure) {
+        mayHaveUncommittedWork &= failure != null;
+        try {
+            end(commit.call, failure);
         } finally {
-            if (begun) {
+            if (commit.holdsCancellationOff) {
                 ThisFiber.endCommit();
             }
         }
+    }
+
+    private void commitBy(Action<SQLException> work) throws SQLException {
+        Commit commit = beginCommit();
+        try {
+            work.run();
+        } catch (Throwable failure) {
+            endCommit(commit, failure);
+            throw failure;
+        }
+        endCommit(commit, null);
     }
 
     void rollBack() throws SQLException {

@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The methods of a connection that end its transaction.
+ * The methods of a connection that may end its transaction, and that no {@link Rule} describes.
  *
  * @hidden
  */
@@ -12,11 +12,6 @@ public abstract class ConnectionProxy extends JdbcProxy {
     /** Creates a proxy of the target. */
     protected ConnectionProxy(Object target, BorrowedConnection borrowed, @Nullable JdbcProxy parent) {
         super(target, borrowed, parent);
-    }
-
-    /** See {@link java.sql.Connection#commit}. */
-    public final void commit() throws SQLException {
-        borrowed.commit();
     }
 
     /** See {@link java.sql.Connection#rollback()}. */

@@ -9,7 +9,6 @@ import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,12 +46,6 @@ public abstract class JdbcProxy {
         return connection instanceof JdbcProxy proxy ? proxy.borrowed : null;
     }
 
-    /** Hands out an object of the driver's, through which work may be done unseen from then on. */
-    public final <T> T unwrap(Class<T> type) throws SQLException {
-        borrowed.markUnwrapped();
-        return borrowed.<T, SQLException>guard(() -> ((Wrapper) target).unwrap(type));
-    }
-
     @Override
     public final String toString() {
         return borrowed.<String, RuntimeException>guard(target::toString);
@@ -68,6 +61,12 @@ public abstract class JdbcProxy {
         return borrowed.beginFetch(statement);
     }
 
+    /** Returns what {@link #endGuarded} takes. */
+    protected final @Nullable Object beginUnwrap() {
+        borrowed.markUnwrapped();
+        return borrowed.beginGuarded();
+    }
+
     /** Takes what the call has thrown, if anything. */
     protected final void endGuarded(@Nullable Object call, @Nullable Throwable failure) {
         BorrowedConnection.end((DriverCall) call, failure);
@@ -81,6 +80,16 @@ public abstract class JdbcProxy {
     /** Takes what the statement has thrown, if anything. */
     protected final void endStatement(@Nullable Object call, @Nullable Throwable failure) {
         borrowed.endStatement((DriverCall) call, failure);
+    }
+
+    /** Returns what {@link #endCommit} takes. */
+    protected final Object beginCommit() throws SQLException {
+        return borrowed.beginCommit();
+    }
+
+    /** Takes what the commit has thrown, if anything. */
+    protected final void endCommit(Object commit, @Nullable Throwable failure) {
+        borrowed.endCommit((BorrowedConnection.Commit) commit, failure);
     }
 
     static boolean mayNeedProxy(Class<?> declared) {

@@ -101,15 +101,19 @@ final class ProxyClasses {
         for (Class<?> owner : interfaces) {
             for (Method method : owner.getMethods()) {
                 if (!Modifier.isStatic(method.getModifiers()) && written.add(method.getName() + describe(method))) {
+                    Rule rule = Rule.of(method.getName(), base == ConnectionProxy.class);
                     proxy.withMethodBody(
-                            method.getName(), describe(method), ACC_PUBLIC, code -> writeMethod(code, owner, method));
+                            method.getName(),
+                            describe(method),
+                            ACC_PUBLIC,
+                            code -> writeMethod(code, owner, method, rule));
                 }
             }
         }
     }
 
-    private static void writeMethod(CodeBuilder code, Class<?> owner, Method method) {
-        Rule rule = Rule.of(method.getName());
+    private static void writeMethod(CodeBuilder code, Class<?> owner, Method method, Rule rule) {
+
         Class<?> result = method.getReturnType();
         if (rule == Rule.DIRECT) {
             callTarget(code, owner, method).return_(TypeKind.from(result));
@@ -124,7 +128,7 @@ final class ProxyClasses {
         Label from = code.newBoundLabel();
         Label to = callTarget(code, owner, method).newBoundLabel();
         code.aload(0).aload(call).aconst_null().invokevirtual(PROXY, rule.end, end);
-        if (JdbcProxy.mayNeedProxy(result) && isOpen(result)) {
+        if (rule != Rule.UNWRAP && JdbcProxy.mayNeedProxy(result) && isOpen(result)) {
             code.aload(0)
                     .swap()
                     .ldc(describe(result))

@@ -8,7 +8,10 @@ enum Rule {
     GUARD("beginGuarded", "endGuarded"),
     /** It reads on in a statement's results, which the server may still be computing. */
     FETCH("beginFetch", "endGuarded"),
-    EXECUTE("beginStatement", "endStatement");
+    EXECUTE("beginStatement", "endStatement"),
+    COMMIT("beginCommit", "endCommit"),
+    /** Like {@link #GUARD}, but the caller wants the driver's own object. */
+    UNWRAP("beginUnwrap", "endGuarded");
 
     final String begin;
     final String end;
@@ -18,7 +21,8 @@ enum Rule {
         this.end = end;
     }
 
-    static Rule of(String method) {
+    /** Goes by the name alone, so that a vendor's overloads are covered. */
+    static Rule of(String method, boolean ofConnection) {
         return switch (method) {
             case "getInt",
                     "getLong",
@@ -45,6 +49,8 @@ enum Rule {
                     "updateRow",
                     "deleteRow" -> EXECUTE;
             case "next", "getMoreResults" -> FETCH;
+            case "commit" -> ofConnection ? COMMIT : GUARD;
+            case "unwrap" -> UNWRAP;
             default -> GUARD;
         };
     }

@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.annotation.HandledRequest;
 import io.fiberboot.annotation.PriorityMethod;
 import io.fiberboot.fiber.FiberContext;
-import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
-import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.Headroom;
 import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.support.Permit;
@@ -18,10 +16,7 @@ import io.micrometer.common.KeyValue;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.filter.ServerHttpObservationFilter;
@@ -37,16 +32,18 @@ final class Exchange implements HandledRequest {
     private static final String RETRY_AFTER_SECONDS = "1";
 
     private final Requests requests;
+    private final Waits waits;
     private Route route;
     private int priority;
     private @Nullable Tenant tenant;
     private @Nullable Permit permit;
-    private long waitedNanos;
+
     private boolean goesFirst;
     private @Nullable FiberRejectedException lateRefusal;
 
     private Exchange(Requests requests, Route route) {
         this.requests = requests;
+        this.waits = new Waits(requests.manager);
         this.route = route;
     }
 
@@ -146,11 +143,11 @@ final class Exchange implements HandledRequest {
 
     /** When the first dispatch returns. */
     void report(HttpServletRequest request) {
-        requests.listeners.forEach(listener -> listener.waited(route.name(), priority, waitedNanos));
+        requests.listeners.forEach(listener -> listener.waited(route.name(), priority, waits.nanos()));
         ServerHttpObservationFilter.findObservationContext(request)
                 .ifPresent(observed -> observed.addHighCardinalityKeyValue(KeyValue.of("fiber.route", route.name()))
                         .addHighCardinalityKeyValue(KeyValue.of("fiber.priority", Integer.toString(priority)))
-                        .addHighCardinalityKeyValue(new Wait(waitedNanos)));
+                        .addHighCardinalityKeyValue(new WaitMillis(waits.nanos())));
         if (goesFirst) {
             priority = 0;
         }
@@ -202,46 +199,15 @@ final class Exchange implements HandledRequest {
                     Reason.CAPACITY,
                     "There is no room for a request of " + route.name() + " at priority " + priority + ".");
         }
-        long began = System.nanoTime();
-        Duration patience = patience();
-        if (patience == null) {
-            FiberContext.active().become(this.priority, tenant, settled);
-        } else {
-            awaitTurnFor(patience, settled);
-        }
-        waitedNanos += System.nanoTime() - began;
-        patience();
-    }
-
-    /** A request that has waited too long is lent the highest priority, so that it can say so. */
-    private void awaitTurnFor(Duration patience, boolean settled) {
-        FiberContext self = FiberContext.active();
-        FiberProperties properties = self.properties();
-        AtomicBoolean expired = new AtomicBoolean();
-        IntSupplier donor = () -> expired.get() ? Integer.MAX_VALUE : Integer.MIN_VALUE;
-        properties.inheritFrom(donor);
-        Alarm alarm = requests.manager.control().schedule(patience, () -> {
-            expired.set(true);
-            properties.notifyInheritanceChanged();
-        });
-        try {
-            self.become(priority, tenant, settled);
-        } finally {
-            alarm.cancel();
-            properties.stopInheritingFrom(donor);
-        }
+        waits.forTurn(route, this.priority, tenant, settled);
+        waits.requireTimeLeft(route);
     }
 
     private void takePermit() {
         ScheduleGroup group = route.group();
         if (group != null) {
-            long began = System.nanoTime();
-            try {
-                permit = Permit.take(group, fiberName(), patience());
-            } finally {
-                waitedNanos += System.nanoTime() - began;
-            }
-            patience();
+            permit = waits.forPermit(route, group, fiberName());
+            waits.requireTimeLeft(route);
         }
     }
 
@@ -252,23 +218,12 @@ final class Exchange implements HandledRequest {
         }
     }
 
-    /** Returns how much longer the request may wait, or null for no limit. Throws if that is no time at all. */
-    private @Nullable Duration patience() {
-        Duration maxWait = route.maxWait();
-        Duration left = maxWait == null ? null : maxWait.minusNanos(waitedNanos);
-        if (left != null && !left.isPositive()) {
-            throw new FiberRejectedException(
-                    Reason.WAIT_EXPIRED, "A request of " + route.name() + " did not begin within its max-wait.");
-        }
-        return left;
-    }
-
     private String fiberName() {
         return "web:" + route.name();
     }
 
     /** Only a tracer reads it, so most services never pay for the formatting. */
-    private record Wait(long nanos) implements KeyValue {
+    private record WaitMillis(long nanos) implements KeyValue {
         @Override
         public String getKey() {
             return "fiber.wait.ms";

@@ -2,6 +2,7 @@ package io.fiberboot.web;
 
 import io.fiberboot.annotation.FiberPriorityAspect;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.internal.support.Causes;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
@@ -13,12 +14,9 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.core.Ordered;
 
@@ -31,7 +29,6 @@ import org.springframework.core.Ordered;
  */
 public final class FirstFilter implements Filter {
     private static final Log log = LogFactory.getLog(FirstFilter.class);
-    private static final int MOST_CAUSES = 16;
 
     private final Supplier<Requests> requests;
 
@@ -67,7 +64,8 @@ public final class FirstFilter implements Filter {
             }
             chain.doFilter(request, response);
         } catch (ServletException | RuntimeException failure) {
-            FiberRejectedException refusal = refusalIn(failure);
+            FiberRejectedException refusal =
+                    Causes.of(failure, FiberRejectedException.class).findFirst().orElse(null);
             if (refusal == null || response.isCommitted()) {
                 throw failure;
             }
@@ -89,15 +87,6 @@ public final class FirstFilter implements Filter {
             exchange.end();
         }
         exchange.report(request);
-    }
-
-    private static @Nullable FiberRejectedException refusalIn(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MOST_CAUSES)
-                .filter(FiberRejectedException.class::isInstance)
-                .map(FiberRejectedException.class::cast)
-                .findFirst()
-                .orElse(null);
     }
 
     private static void logUnlessOverload(FiberRejectedException refusal) {

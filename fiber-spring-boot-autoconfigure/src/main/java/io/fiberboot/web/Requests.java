@@ -8,7 +8,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
-import org.springframework.web.util.ServletRequestPathUtils;
 import org.springframework.web.util.UrlPathHelper;
 
 /**
@@ -88,16 +87,9 @@ public final class Requests {
     /** Goes by the path as Spring MVC has matched it, which keeps dot segments and follows a filter's rewriting. */
     Route actualRoute(HttpServletRequest request, Object handler) {
         PathContainer path = handlers == null || handlers.usesPathPatterns()
-                ? parsedPath(request).pathWithinApplication()
+                ? RequestPath.parse(request.getRequestURI(), request.getContextPath())
+                        .pathWithinApplication()
                 : Routes.parse(UrlPathHelper.defaultInstance.getPathWithinApplication(request));
         return routes.find(path, request.getMethod()).handledBy(handlers == null ? null : handlers.of(handler));
-    }
-
-    /** Spring MVC has parsed it already, unless it takes the servlet's prefix for part of the context path. */
-    private static RequestPath parsedPath(HttpServletRequest request) {
-        return request.getAttribute(ServletRequestPathUtils.PATH_ATTRIBUTE) instanceof RequestPath parsed
-                        && parsed.contextPath().value().equals(request.getContextPath())
-                ? parsed
-                : RequestPath.parse(request.getRequestURI(), request.getContextPath());
     }
 }

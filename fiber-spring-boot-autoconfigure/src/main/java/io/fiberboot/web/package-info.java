@@ -6,8 +6,8 @@
  *       has a {@code HeadStart} until it is known to be a request, within a {@code TimeBudget}.
  *   <li>Which priority: {@code Routes} finds a request's {@code Route} by its path, and by the handler that
  *       {@code Handlers} expects it to reach.
- *   <li>One request: its {@code Exchange} takes a place under the {@code RequestLimit} and waits for its turn, which
- *       {@code Probes} lets a few skip.
+ *   <li>One request: its {@code Exchange} takes a place under the {@code RequestLimit} and has its {@code Waits},
+ *       which {@code Probes} lets a few skip.
  *       {@code FirstFilter}, {@code LastFilter} and {@code HandlerCheck} call it as more becomes known. What all
  *       requests of a server share is in {@code Requests}.
  * </ul>

@@ -2,8 +2,10 @@ package io.fiberboot.proof;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
+import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.Launch;
+import io.fiberboot.fiber.StoppableOperation;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.concurrent.Deadlines;
 import java.time.Duration;
@@ -34,6 +36,7 @@ final class ChaosFiber {
     private volatile boolean sealed;
     private volatile boolean cancelAsked;
     private volatile boolean cancelGranted;
+    private volatile boolean interruptedDirectly;
 
     ChaosFiber(ChaosRound round, SplittableRandom random, int depth) {
         this.round = round;
@@ -49,6 +52,7 @@ final class ChaosFiber {
                         ? round.manager.fiber()
                         : group.group().fiber())
                 .priority(options.nextInt(-2, 3))
+                .tenant(round.anyTenant(options))
                 .launch(oneIn(3) ? Launch.DISPATCH : Launch.POST)
                 .whenEnded(_ -> endings.incrementAndGet());
         if (oneIn(5)) {
@@ -85,6 +89,7 @@ final class ChaosFiber {
     void interrupt() {
         Thread started = thread;
         if (started != null) {
+            interruptedDirectly = true;
             started.interrupt();
         }
     }
@@ -139,6 +144,14 @@ final class ChaosFiber {
             });
         } else if (choice < 63 && steps.nextInt(16) == 0) {
             holdCarrier();
+        } else if (choice < 64) {
+            new Uninterrupted().run();
+        } else if (choice < 66) {
+            FiberContext.active()
+                    .become(
+                            steps.nextInt(-2, 3),
+                            round.manager.weights().tenant(round.anyTenant(steps)),
+                            steps.nextBoolean());
         } else if (choice < 84) {
             round.locks.contend(steps);
         } else if (choice < 96 || depth == DEEPEST_CHILD) {
@@ -155,6 +168,28 @@ final class ChaosFiber {
             check(!cancelGranted, "committed although cancel had returned true");
         } finally {
             ThisFiber.endCommit();
+        }
+    }
+
+    /** Stands for a call into a driver. */
+    private final class Uninterrupted extends StoppableOperation {
+        void run() {
+            enter();
+            try {
+                ThisFiber.yieldNow();
+                check(
+                        !Thread.currentThread().isInterrupted() || interruptedDirectly,
+                        "got its cancellation's interrupt inside an operation");
+            } finally {
+                leave();
+            }
+        }
+
+        @Override
+        protected void stop() {
+            if (!cancelAsked && !hasTimeout && !round.cancellingAll) {
+                round.violations.add(new AssertionError(fiber + " had its operation stopped for no reason"));
+            }
         }
     }
 

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -58,6 +59,7 @@ final class ChaosRound {
     private final Ending ending;
     private final int stepsPerDriver;
     private final int window;
+    private final boolean hasTenants;
     private final AtomicReferenceArray<ChaosFiber> targets = new AtomicReferenceArray<>(256);
 
     ChaosRound(BuiltIn algorithm, SplittableRandom random) {
@@ -66,6 +68,7 @@ final class ChaosRound {
         ending = Ending.values()[random.nextInt(Ending.values().length)];
         stepsPerDriver = 16 << random.nextInt(8);
         window = 1 << random.nextInt(8);
+        hasTenants = random.nextBoolean();
         scheduler = Scheduler.create(SchedulerPolicy.builder()
                 .algorithm(algorithm.factory())
                 .threads(random.nextInt(1, 5))
@@ -150,6 +153,12 @@ final class ChaosRound {
         scheduler.release();
     }
 
+    /** Returns one of a few names, or null for no tenant. */
+    String anyTenant(SplittableRandom own) {
+        int number = hasTenants ? own.nextInt(5) : 0;
+        return number == 0 ? null : "tenant-" + number;
+    }
+
     void expose(ChaosFiber fiber, SplittableRandom own) {
         accepted.add(fiber);
         targets.set(own.nextInt(2 * window), fiber);
@@ -163,6 +172,7 @@ final class ChaosRound {
         ChaosFiber target = targets.get(slot);
         if (target == null) {
             manager.statistics();
+            manager.weights().change(Map.of("tenant-1", priority + 4));
             return;
         }
         switch (action) {

@@ -48,6 +48,20 @@ public final class TenantWeights {
         set(all);
     }
 
+    /** Returns what {@link #change} takes to get from one set of weights to another. */
+    public static Map<String, Integer> difference(Map<String, Integer> before, Map<String, Integer> after) {
+        Map<String, Integer> gone = new HashMap<>();
+        before.forEach((name, weight) -> gone.put(keyOf(name), weight));
+        Map<String, Integer> changed = new HashMap<>();
+        after.forEach((name, weight) -> {
+            if (!weight.equals(gone.remove(keyOf(name)))) {
+                changed.put(name, weight);
+            }
+        });
+        gone.keySet().forEach(key -> changed.put(key, 1));
+        return changed;
+    }
+
     /** Only as lenient as an environment variable needs, as a customer may be able to choose a name like another's. */
     static String keyOf(String name) {
         return name.toLowerCase(Locale.ROOT).replace('_', '-');

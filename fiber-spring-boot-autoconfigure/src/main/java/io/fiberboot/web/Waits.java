@@ -1,0 +1,81 @@
+package io.fiberboot.web;
+
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.fiber.FiberRejectedException.Reason;
+import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.Tenant;
+import io.fiberboot.internal.support.Permit;
+import io.fiberboot.scheduler.ScheduleGroup;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One request's waits before its handler, which together may take as long as its route's {@code max-wait}. */
+final class Waits {
+    private final FiberManager manager;
+    private long nanos;
+
+    Waits(FiberManager manager) {
+        this.manager = manager;
+    }
+
+    long nanos() {
+        return nanos;
+    }
+
+    /** Waits as {@link FiberContext#become} does. */
+    void forTurn(Route route, int priority, @Nullable Tenant tenant, boolean asNew) {
+        long began = System.nanoTime();
+        Duration patience = requireTimeLeft(route);
+        if (patience == null) {
+            FiberContext.active().become(priority, tenant, asNew);
+        } else {
+            becomeWithin(patience, priority, tenant, asNew);
+        }
+        nanos += System.nanoTime() - began;
+    }
+
+    /** A request that has waited too long is lent the highest priority, so that it can say so. */
+    private void becomeWithin(Duration patience, int priority, @Nullable Tenant tenant, boolean asNew) {
+        FiberContext self = FiberContext.active();
+        FiberProperties properties = self.properties();
+        AtomicBoolean expired = new AtomicBoolean();
+        IntSupplier donor = () -> expired.get() ? Integer.MAX_VALUE : Integer.MIN_VALUE;
+        properties.inheritFrom(donor);
+        Alarm alarm = manager.control().schedule(patience, () -> {
+            expired.set(true);
+            properties.notifyInheritanceChanged();
+        });
+        try {
+            self.become(priority, tenant, asNew);
+        } finally {
+            alarm.cancel();
+            properties.stopInheritingFrom(donor);
+        }
+    }
+
+    Permit forPermit(Route route, ScheduleGroup group, String name) {
+        long began = System.nanoTime();
+        try {
+            return Permit.take(group, name, requireTimeLeft(route));
+        } finally {
+            nanos += System.nanoTime() - began;
+        }
+    }
+
+    /** Returns how much longer the request may wait, or null for no limit. Throws if that is no time at all. */
+    @Nullable
+    Duration requireTimeLeft(Route route) {
+        Duration maxWait = route.maxWait();
+        Duration left = maxWait == null ? null : maxWait.minusNanos(nanos);
+        if (left != null && !left.isPositive()) {
+            throw new FiberRejectedException(
+                    Reason.WAIT_EXPIRED, "A request of " + route.name() + " did not begin within its max-wait.");
+        }
+        return left;
+    }
+}
