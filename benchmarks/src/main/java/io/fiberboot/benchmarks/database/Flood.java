@@ -5,6 +5,7 @@ import io.fiberboot.benchmarks.trial.NeedsVariable;
 import io.fiberboot.benchmarks.trial.Trial;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.DoubleAdder;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
@@ -12,6 +13,9 @@ import org.HdrHistogram.Histogram;
 /** The latency of urgent look-ups, and the throughput of the bulk calls that flood their pool. */
 @NeedsVariable(Service.URL)
 public final class Flood {
+    /** At the rates that are measured, the compiler would be at work for minutes, and its turns would make up the tail. */
+    private static final int REHEARSAL_RATE = 4_000;
+
     private record Window(long from, long to) {}
 
     private final DoubleAdder bulkCalls = new DoubleAdder();
@@ -37,11 +41,14 @@ public final class Flood {
         // At the least 100 calls, with the default window.
         Duration time = Trial.window().multipliedBy(rate == 0 ? 1 : rate < 100 ? 5 : 2);
         Histogram latencies = new ConcurrentHistogram(TimeUnit.MINUTES.toNanos(1), 3);
-        service.rehearse(Trial.warmUp());
+        AtomicInteger presentHold = new AtomicInteger(Math.min(hold, 1));
         if (hold > 0) {
-            service.flood(hold, this::count);
+            service.flood(presentHold::get, this::count);
         }
-        service.callAtRandom(callers, rate, Trial.warmUp(), query, _ -> {});
+        service.callAtRandom(callers, REHEARSAL_RATE, Trial.warmUp().multipliedBy(4), query, latencies::recordValue);
+        presentHold.set(hold);
+        service.callAtRandom(callers, rate, Trial.warmUp(), query, latencies::recordValue);
+        latencies.reset();
 
         long start = System.nanoTime();
         window = new Window(start, start + time.toNanos());

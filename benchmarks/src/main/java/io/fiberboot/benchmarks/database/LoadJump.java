@@ -24,7 +24,7 @@ public final class LoadJump {
         Trial.runAndExit(() -> {
             boolean rise = Boolean.parseBoolean(arguments[0]);
             Service service = new Service(Protection.GATE, true);
-            service.flood(50, (_, _) -> {});
+            service.flood(() -> 50, (_, _) -> {});
             int before = settled(reserveAt(service, rise ? LOW_RATE : 10 * LOW_RATE, Trial.window()));
             List<Integer> samples = reserveAt(
                     service, rise ? 10 * LOW_RATE : LOW_RATE, Trial.window().multipliedBy(2));

@@ -19,6 +19,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.IntSupplier;
 import java.util.function.LongConsumer;
 import javax.sql.DataSource;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
@@ -162,15 +163,15 @@ public final class Service {
     }
 
     /** Keeps a constant number of bulk calls under way from now on. */
-    void flood(int holdMillis, BulkListener listener) {
+    void flood(IntSupplier holdMillis, BulkListener listener) {
         for (int call = 0; call < BULK_CALLS; call++) {
             submitBulk(holdMillis, listener);
         }
     }
 
-    private void submitBulk(int holdMillis, BulkListener listener) {
+    private void submitBulk(IntSupplier holdMillis, BulkListener listener) {
         bulkCalls.execute(Trial.orDie(() -> {
-            long from = sleepInServer(bulkPool, holdMillis);
+            long from = sleepInServer(bulkPool, holdMillis.getAsInt());
             listener.held(from, System.nanoTime());
             submitBulk(holdMillis, listener);
         }));

@@ -79,7 +79,7 @@ public final class Load {
                 new Clients(PEAK_CLIENTS, port, QUOTE),
                 new Clients(2, port, PROBE),
                 new Clients(PEAK_CLIENTS, port, "/reports/MIXED"));
-        Thread.sleep(Trial.warmUp().multipliedBy(2));
+        Thread.sleep(Trial.warmUp().multipliedBy(8));
         for (Clients clients : together) {
             clients.stop();
         }
