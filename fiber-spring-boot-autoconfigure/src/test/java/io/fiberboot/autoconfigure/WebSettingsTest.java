@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
 import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.content;
 
+import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.web.FiberRequestClassifier;
 import io.fiberboot.web.Requests;
 import io.fiberboot.web.ServerCustomizer;
 import jakarta.servlet.Filter;
@@ -35,6 +37,15 @@ class WebSettingsTest {
         @GetMapping("/reports/1")
         String report() {
             return "priority " + FiberContext.active().properties().getPriority();
+        }
+    }
+
+    @RestController
+    static class Marked {
+        @GetMapping("/marked")
+        @FiberPriority(priorityExpression = "marked")
+        String marked() {
+            return "";
         }
     }
 
@@ -76,6 +87,25 @@ class WebSettingsTest {
                             .andExpect(content().string("priority -4"));
                     assertThat(FiberContext.active().properties().getPriority()).isZero();
                 });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"-1, 0, false", "1, 0, true", "0, 1, true"})
+    void everyTaskGetsAHeadStartOnlyIfARouteOrAControllerIsAboveZero(int route, int controller, boolean expected) {
+        runner.withUserConfiguration(Reports.class, Marked.class)
+                .withPropertyValues(
+                        "fiber.web.routes.a.path=/a",
+                        "fiber.web.routes.a.priority=" + route,
+                        "fiber.priorities.marked=" + controller)
+                .run(context -> assertThat(context.getBean(Requests.class).mayBeUrgent())
+                        .isEqualTo(expected));
+    }
+
+    @Test
+    void everyTaskGetsAHeadStartIfAClassifierMayRaiseIt() {
+        runner.withBean(FiberRequestClassifier.class, () -> (_, proposed) -> proposed)
+                .run(context -> assertThat(context.getBean(Requests.class).mayBeUrgent())
+                        .isTrue());
     }
 
     @Test
