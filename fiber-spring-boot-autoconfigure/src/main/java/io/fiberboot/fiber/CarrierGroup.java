@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.internal.concurrent.IdleCarriers;
 import io.fiberboot.internal.concurrent.Inbox;
 import io.fiberboot.internal.concurrent.Log;
+import io.fiberboot.internal.concurrent.Memory;
 import io.fiberboot.internal.concurrent.Message;
 import io.fiberboot.internal.concurrent.Supervisor;
 import io.fiberboot.internal.concurrent.Timers;
 import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.platform.ManagerThreads;
+import io.fiberboot.internal.platform.Preloader;
 import io.fiberboot.internal.platform.ThreadLauncher;
 import io.fiberboot.internal.platform.ThreadSpacer;
 import java.util.ArrayList;
@@ -64,6 +66,8 @@ final class CarrierGroup {
         this.manager = manager;
         this.settings = settings;
         List<? extends Algorithm> algorithms = claim(factory, settings.threads());
+        Preloader.load(CarrierGroup.class);
+        Preloader.load(algorithms.getFirst().getClass());
         sharesWork = factory.sharesWork() && settings.threads() > 1;
         keepsWorkNearby = sharesWork && factory.keepsWorkNearby();
         idle = new IdleCarriers(settings.threads());
@@ -306,23 +310,38 @@ final class CarrierGroup {
 
     /** Gives up on the algorithm. Carrier code calls this, so the rest happens on the fallback pool. */
     void fail(Throwable cause) {
-        String algorithm = members[0].algorithm.getClass().getName();
-        failWith(new IllegalStateException(
-                manager + " has stopped, because its algorithm " + algorithm + " failed: " + cause, cause));
+        stop(cause, true);
     }
 
     void failToStart(Throwable cause) {
-        failWith(new IllegalStateException(manager + " could not start a thread: " + cause, cause));
+        stop(cause, false);
     }
 
-    private void failWith(IllegalStateException reason) {
+    /** Waits for memory if need be, as the fibers would otherwise never get an outcome. */
+    private void stop(Throwable cause, boolean byAlgorithm) {
+        while (true) {
+            try {
+                String what = byAlgorithm
+                        ? " has stopped, because its algorithm "
+                                + members[0].algorithm.getClass().getName() + " failed: "
+                        : " could not start a thread: ";
+                stopWith(new IllegalStateException(manager + what + cause, cause));
+                return;
+            } catch (OutOfMemoryError full) {
+                Memory.awaitSome();
+            }
+        }
+    }
+
+    private void stopWith(IllegalStateException reason) {
+        Runnable windUp = Memory.persistent(() -> {
+            manager.submissions.abortAll(reason);
+            abandon();
+            Log.error(requireNonNull(reason.getMessage()), reason);
+        });
         if (failure.compareAndSet(null, reason)) {
             abandoned = true;
-            runCallback(() -> {
-                manager.submissions.abortAll(reason);
-                abandon();
-                Log.error(requireNonNull(reason.getMessage()), reason);
-            });
+            runCallback(windUp);
         }
     }
 

@@ -3,6 +3,7 @@ package io.fiberboot.fiber;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.fiberboot.internal.concurrent.Memory;
 import io.fiberboot.internal.concurrent.Parker;
 import io.fiberboot.internal.platform.OsThread;
 import io.fiberboot.internal.platform.WakeCause;
@@ -95,7 +96,7 @@ final class CarrierLoop {
                 loop.enter();
                 return loop;
             } catch (OutOfMemoryError full) {
-                Parker.awaitMemory();
+                Memory.awaitSome();
             }
         }
     }
@@ -176,7 +177,7 @@ final class CarrierLoop {
                     return runTurns();
                 } catch (OutOfMemoryError full) {
                     // Whoever has filled the heap, it was hardly the algorithm. No step loses a fiber when it fails.
-                    Parker.awaitMemory();
+                    Memory.awaitSome();
                 }
             }
         } catch (Throwable failure) {

@@ -2,6 +2,7 @@ package io.fiberboot.fiber;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fiberboot.internal.concurrent.Memory;
 import io.fiberboot.internal.concurrent.Parker;
 import io.fiberboot.internal.platform.OsPriority;
 import io.fiberboot.internal.platform.OsThread;
@@ -64,7 +65,7 @@ final class CarrierThread extends Thread {
             try {
                 return new OsThread();
             } catch (OutOfMemoryError full) {
-                Parker.awaitMemory();
+                Memory.awaitSome();
             }
         }
     }
@@ -93,7 +94,7 @@ final class CarrierThread extends Thread {
             try {
                 return carrier.standby.watch(own);
             } catch (OutOfMemoryError full) {
-                Parker.awaitMemory();
+                Memory.awaitSome();
             }
         }
     }

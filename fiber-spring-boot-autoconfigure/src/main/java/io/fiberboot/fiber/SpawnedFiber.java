@@ -8,7 +8,7 @@ import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Handles;
 import io.fiberboot.internal.concurrent.LiveSet;
 import io.fiberboot.internal.concurrent.Log;
-import io.fiberboot.internal.concurrent.Parker;
+import io.fiberboot.internal.concurrent.Memory;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -310,7 +310,7 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
                 }
                 return;
             } catch (OutOfMemoryError full) {
-                Parker.awaitMemory();
+                Memory.awaitSome();
             }
         }
     }

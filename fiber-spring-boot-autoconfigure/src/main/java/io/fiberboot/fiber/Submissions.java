@@ -198,8 +198,12 @@ final class Submissions implements WorkControl {
         }
         if (queued) {
             droppedInQueue.incrementAndGet();
-            if (context.state() == Schedulable.READY) {
-                context.postNotice(true);
+            try {
+                if (context.state() == Schedulable.READY) {
+                    context.postNotice(true);
+                }
+            } catch (OutOfMemoryError full) {
+                // The carriers discard the fiber when its turn comes.
             }
         }
     }

@@ -8,7 +8,7 @@ import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.internal.concurrent.FairLine;
 import io.fiberboot.internal.concurrent.Headroom;
-import io.fiberboot.internal.concurrent.Parker;
+import io.fiberboot.internal.concurrent.Memory;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -169,7 +169,7 @@ final class AdmissionQueue {
             } finally {
                 lock.unlock();
             }
-            Parker.awaitMemory();
+            Memory.awaitSome();
         }
     }
 

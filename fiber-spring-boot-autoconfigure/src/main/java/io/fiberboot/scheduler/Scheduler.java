@@ -6,6 +6,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.platform.Preloader;
 import io.fiberboot.scheduler.ReferenceCount.Kind;
 import java.util.Comparator;
 import java.util.List;
@@ -43,6 +44,7 @@ public final class Scheduler {
     Scheduler(SchedulerPolicy policy, Kind first, boolean ownedByRuntime) {
         this.policy = requireNonNull(policy, "policy");
         this.ownedByRuntime = ownedByRuntime;
+        Preloader.load(Scheduler.class);
         // The default lives as long as this class, so it must not keep the loader of whoever first needed it.
         ClassLoader loader = ownedByRuntime
                 ? Scheduler.class.getClassLoader()

@@ -12,8 +12,6 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
-import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.ForkedJvm;
 import io.fiberboot.testing.Managers;
 import java.io.IOException;
@@ -21,10 +19,8 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutionException;
@@ -33,17 +29,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
-/** A process that is short of threads, memory or stack for a moment loses no work, and recovers. */
+/** A process that is short of threads or stack for a moment loses no work, and recovers. */
 class ShortageTest {
     private static final Duration LONG = Duration.ofSeconds(60);
 
@@ -105,73 +98,6 @@ class ShortageTest {
                             .start()
                             .waitFor())
                     .isZero();
-        }
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void aBodyThatFillsTheHeapHarmsNoScheduler(BuiltIn algorithm) throws Exception {
-        assertThat(ForkedJvm.run(FullHeap.class, "-Xmx32m", "-XX:+UseSerialGC", "-Dalgorithm=" + algorithm))
-                .contains("Survived");
-    }
-
-    static final class FullHeap {
-        public static void main(String[] arguments) throws Exception {
-            FiberManager manager = FiberManager.builder(
-                            BuiltIn.valueOf(System.getProperty("algorithm")).factory())
-                    .threads(2)
-                    .build();
-            try {
-                // A class whose initialiser meets a full heap is broken for good. So the log, which may report a stall,
-                // is used once beforehand, and the first round leaves the heap alone.
-                System.getLogger("test").log(System.Logger.Level.INFO, "Filling the heap", new Exception("at"));
-                eventually().until(() -> manager.statistics().unfinished() == 0);
-                for (int round = 0; round < 4; round++) {
-                    boolean fills = round > 0;
-                    Queue<Runnable> starts = new ArrayDeque<>();
-                    List<Fiber<?>> fibers = new ArrayList<>();
-                    for (int index = 0; index < 50; index++) {
-                        CompletableFuture<Void> start = new CompletableFuture<>();
-                        fibers.add(manager.fiber()
-                                .priority(1000 * round + index)
-                                .deferUntil(start)
-                                .spawn(() -> {}));
-                        starts.add(() -> start.complete(null));
-                    }
-                    fibers.add(manager.spawn(() -> fillHeapAndRun(fills, starts)));
-                    for (Fiber<?> fiber : fibers) {
-                        while (!fiber.isDone()) {
-                            LockSupport.parkNanos(1_000_000);
-                        }
-                    }
-                    assertThat(manager.failure()).isEmpty();
-                }
-                assertThat(manager.spawn(() -> "Survived").get()).satisfies(System.out::println);
-                eventually().until(() -> manager.statistics().unfinished() == 0);
-            } finally {
-                manager.closeNow();
-            }
-        }
-
-        /** Has the carriers queue and start other fibers while there is no memory at all. */
-        private static int fillHeapAndRun(boolean fills, Queue<Runnable> starts) {
-            Object[] hoard = null;
-            for (int size = 1 << 16; fills && size > 0; ) {
-                try {
-                    Object[] more = new Object[size];
-                    more[0] = hoard;
-                    hoard = more;
-                } catch (OutOfMemoryError full) {
-                    size /= 8;
-                }
-            }
-            for (Runnable start = starts.poll(); start != null; start = starts.poll()) {
-                start.run();
-            }
-            for (long end = Deadlines.after(100_000_000); !Deadlines.hasPassed(end); ) {
-                Thread.onSpinWait();
-            }
-            return new Object[][] {hoard, new Object[fills ? 1 << 16 : 0]}.length;
         }
     }
 

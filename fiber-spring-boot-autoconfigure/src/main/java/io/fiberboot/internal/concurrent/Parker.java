@@ -36,13 +36,4 @@ public final class Parker {
             // The caller goes on, as it does when it is pinned.
         }
     }
-
-    /** Waits for a moment after an {@link OutOfMemoryError}, for a caller that must try again. */
-    public static void awaitMemory() {
-        try {
-            LockSupport.parkNanos(5_000_000);
-        } catch (OutOfMemoryError stillFull) {
-            // The collection that failed has taken a moment too.
-        }
-    }
 }

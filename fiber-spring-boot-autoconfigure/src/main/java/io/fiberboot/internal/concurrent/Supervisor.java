@@ -91,9 +91,10 @@ public final class Supervisor {
         wake();
     }
 
-    /** Sets an alarm, which rings only while there is unfinished work. */
+    /** Sets an alarm, which rings only while there is unfinished work. An action that runs out of memory is repeated. */
     public Alarm schedule(long deadline, Runnable action) {
-        Alarm alarm = alarms.set(deadline, () -> duties.runCallback(action));
+        Runnable persistent = Memory.persistent(action);
+        Alarm alarm = alarms.set(deadline, () -> duties.runCallback(persistent));
         // While it ticks, it would see a later alarm in time anyway.
         if (alarms.nextDeadline() == deadline && (dormant || deadline - System.nanoTime() < TICK_NANOS)) {
             wake();

@@ -1,6 +1,6 @@
 package io.fiberboot.internal.platform;
 
-import io.fiberboot.internal.concurrent.Parker;
+import io.fiberboot.internal.concurrent.Memory;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ public final class FallbackPool {
                         .start();
                 return;
             } catch (OutOfMemoryError full) {
-                Parker.awaitMemory();
+                Memory.awaitSome();
             }
         }
     }

@@ -1,6 +1,7 @@
 package io.fiberboot.internal.platform;
 
 import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Memory;
 import io.fiberboot.internal.concurrent.Parker;
 import java.time.Duration;
 import java.util.Queue;
@@ -135,7 +136,7 @@ final class GrowingPool {
                         grow();
                     }
                 } catch (OutOfMemoryError noThread) {
-                    Parker.awaitMemory();
+                    Memory.awaitSome();
                 }
             }
             pool.setParallelism(USUAL_THREADS);

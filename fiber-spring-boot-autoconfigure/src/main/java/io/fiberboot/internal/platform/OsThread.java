@@ -2,15 +2,20 @@ package io.fiberboot.internal.platform;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the operating system says about one platform thread. */
 public final class OsThread {
     static final boolean LINUX = System.getProperty("os.name").equals("Linux");
+
+    /** The load is that of the whole machine, also in a container, so it is compared with all of its cores. */
+    private static final long CORES = countCores();
+
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
     private static final char UNKNOWN = '?';
     private static final char RUNNABLE = 'R';
@@ -19,20 +24,6 @@ public final class OsThread {
     private final @Nullable Path status = findStatus();
 
     private long lastCpuNanos;
-
-    /** The load is that of the whole machine, also in a container, so it is compared with all of its cores. */
-    private static final class Machine {
-        static final long CORES = countCores();
-
-        private static long countCores() {
-            try (Stream<String> lines = Files.lines(Path.of("/proc/stat"))) {
-                return lines.filter(line -> line.startsWith("cpu") && !line.startsWith("cpu "))
-                        .count();
-            } catch (IOException e) {
-                return Long.MAX_VALUE;
-            }
-        }
-    }
 
     /** Stands for the calling thread. */
     public OsThread() {}
@@ -48,7 +39,7 @@ public final class OsThread {
         try {
             String line = Files.readString(Path.of("/proc/loadavg"), StandardCharsets.ISO_8859_1);
             int slash = line.indexOf('/');
-            return Integer.parseInt(line, line.lastIndexOf(' ', slash) + 1, slash, 10) <= Machine.CORES;
+            return Integer.parseInt(line, line.lastIndexOf(' ', slash) + 1, slash, 10) <= CORES;
         } catch (IOException e) {
             return true;
         }
@@ -67,7 +58,7 @@ public final class OsThread {
     }
 
     long cpuNanos() {
-        return ManagementFactory.getThreadMXBean().getThreadCpuTime(id);
+        return THREADS.getThreadCpuTime(id);
     }
 
     private char state() {
@@ -87,6 +78,17 @@ public final class OsThread {
             return LINUX ? Path.of("/proc/thread-self/stat").toRealPath() : null;
         } catch (IOException e) {
             return null; // Without /proc, the thread is judged by its CPU time alone.
+        }
+    }
+
+    private static long countCores() {
+        try {
+            return Files.readString(Path.of("/proc/stat"), StandardCharsets.ISO_8859_1)
+                    .lines()
+                    .filter(line -> line.startsWith("cpu") && !line.startsWith("cpu "))
+                    .count();
+        } catch (IOException e) {
+            return Long.MAX_VALUE;
         }
     }
 }

@@ -1,0 +1,214 @@
+package io.fiberboot.proof;
+
+import static io.fiberboot.testing.Managers.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fiberboot.algorithm.RoundRobin;
+import io.fiberboot.algorithm.SharedWork;
+import io.fiberboot.fiber.Algorithm;
+import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.testing.BuiltIn;
+import io.fiberboot.testing.ForkedJvm;
+import java.lang.ref.Reference;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A process whose heap is full for a moment loses no work, and recovers. */
+class FullHeapTest {
+    @ParameterizedTest
+    @EnumSource
+    void aBodyThatFillsTheHeapHarmsNoScheduler(BuiltIn algorithm) throws Exception {
+        assertThat(runInSmallHeap(FullHeap.class, "-Dalgorithm=" + algorithm)).contains("Survived");
+    }
+
+    static final class FullHeap {
+        public static void main(String[] arguments) throws Exception {
+            FiberManager manager = FiberManager.builder(
+                            BuiltIn.valueOf(System.getProperty("algorithm")).factory())
+                    .threads(2)
+                    .build();
+            try {
+                prepareTheTestsOwnClasses();
+                // The first round leaves the heap alone, for the same reason.
+                for (int round = 0; round < 4; round++) {
+                    boolean fills = round > 0;
+                    Queue<Runnable> starts = new ArrayDeque<>();
+                    List<Fiber<?>> fibers = new ArrayList<>();
+                    for (int index = 0; index < 50; index++) {
+                        CompletableFuture<Void> start = new CompletableFuture<>();
+                        fibers.add(manager.fiber()
+                                .priority(1000 * round + index)
+                                .deferUntil(start)
+                                .spawn(() -> {}));
+                        starts.add(() -> start.complete(null));
+                    }
+                    fibers.add(manager.spawn(() -> fillHeapAndRun(fills, starts)));
+                    for (Fiber<?> fiber : fibers) {
+                        while (!fiber.isDone()) {
+                            LockSupport.parkNanos(1_000_000);
+                        }
+                    }
+                    assertThat(manager.failure()).isEmpty();
+                }
+                assertThat(manager.spawn(() -> "Survived").get()).satisfies(System.out::println);
+                eventually().until(() -> manager.statistics().unfinished() == 0);
+            } finally {
+                manager.closeNow();
+            }
+        }
+
+        /** Has the carriers queue and start other fibers while there is no memory at all. */
+        private static int fillHeapAndRun(boolean fills, Queue<Runnable> starts) {
+            Object[] hoard = fills ? fillHeap() : null;
+            for (Runnable start = starts.poll(); start != null; start = starts.poll()) {
+                start.run();
+            }
+            spin(100);
+            return new Object[][] {hoard, new Object[fills ? 1 << 16 : 0]}.length;
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theRuntimeLoadsNoClassOfItsOwnOnceAManagerIsBuilt(BuiltIn algorithm) throws Exception {
+        String log = ForkedJvm.run(FirstUses.class, "-Xlog:class+load", "-Dalgorithm=" + algorithm);
+
+        assertThat(log.lines().dropWhile(line -> !line.equals("Built")).toList())
+                .contains("Used")
+                .filteredOn(line -> !line.contains("$$Lambda") && !line.contains("$$TypeSwitch"))
+                .noneMatch(Pattern.compile("] io\\.fiberboot\\.(fiber|algorithm|internal)\\.")
+                        .asPredicate());
+    }
+
+    static final class FirstUses {
+        public static void main(String[] arguments) {
+            try (FiberManager manager = FiberManager.builder(
+                            BuiltIn.valueOf(System.getProperty("algorithm")).factory())
+                    .threads(1)
+                    .build()) {
+                System.out.println("Built");
+                Fiber<?> late = manager.fiber()
+                        .tenant("one")
+                        .timeout(Duration.ofMillis(10))
+                        .spawn(() -> new CompletableFuture<>().get());
+                Fiber<?> urgent = manager.fiber()
+                        .priority(1)
+                        .spawn(() -> late.handle((_, _) -> 0).join());
+                urgent.join();
+                System.out.println("Used");
+            }
+        }
+    }
+
+    @Test
+    void aTimeoutThatComesWhileTheHeapIsFullIsNotLost() throws Exception {
+        assertThat(runInSmallHeap(TimeoutInFullHeap.class))
+                .contains("Ended with java.util.concurrent.TimeoutException");
+    }
+
+    static final class TimeoutInFullHeap {
+        public static void main(String[] arguments) {
+            prepareTheTestsOwnClasses();
+            FiberManager manager =
+                    FiberManager.builder(SharedWork.factory()).threads(1).build();
+            // A callback's thread can start in this much, but an exception with so long a message does not fit.
+            byte[][] room = {new byte[1 << 18]};
+            Fiber<?> late = manager.fiber()
+                    .name("x".repeat(4 << 20))
+                    .deferUntil(new CompletableFuture<>())
+                    .timeout(Duration.ofSeconds(1))
+                    .spawn(() -> {});
+            Object[] hoard = fillHeap();
+            room[0] = null;
+            spin(2000);
+            Reference.reachabilityFence(hoard);
+            hoard = null;
+            System.out.println("Ended with "
+                    + late.handle((_, failure) -> failure.getClass().getName()).join());
+        }
+    }
+
+    @Test
+    void anAlgorithmThatFailsWhileTheHeapIsFullStillEndsEveryFiber() throws Exception {
+        assertThat(runInSmallHeap(FailureInFullHeap.class))
+                .contains("Ended with", "its algorithm", "broken on purpose");
+    }
+
+    static final class FailureInFullHeap {
+        private static volatile boolean broken;
+
+        public static void main(String[] arguments) {
+            prepareTheTestsOwnClasses();
+            RuntimeException fault = new IllegalStateException("broken on purpose");
+            Algorithm algorithm = new RoundRobin() {
+                @Override
+                public FiberContext pickNext() {
+                    if (broken) {
+                        throw fault;
+                    }
+                    return super.pickNext();
+                }
+            };
+            FiberManager manager =
+                    FiberManager.builder(_ -> List.of(algorithm)).threads(1).build();
+            Fiber<?> waiting =
+                    manager.fiber().deferUntil(new CompletableFuture<>()).spawn(() -> {});
+            algorithm.wakeUp();
+            Object[] hoard = fillHeap();
+            broken = true;
+            algorithm.wakeUp();
+            spin(500);
+            Reference.reachabilityFence(hoard);
+            hoard = null;
+            System.out.println(
+                    "Ended with " + waiting.handle((_, failure) -> failure).join());
+        }
+    }
+
+    private static String runInSmallHeap(Class<?> main, String... options) throws Exception {
+        return ForkedJvm.run(
+                main,
+                Stream.concat(Stream.of("-Xmx32m", "-XX:+UseSerialGC"), Stream.of(options))
+                        .toArray(String[]::new));
+    }
+
+    /** A class whose initialiser meets a full heap is broken for good, and the application's log is not the runtime's to load. */
+    private static void prepareTheTestsOwnClasses() {
+        System.getLogger("test").log(System.Logger.Level.INFO, "Filling the heap", new Exception("at"));
+        spin(1);
+        Reference.reachabilityFence(null);
+    }
+
+    private static Object[] fillHeap() {
+        Object[] hoard = null;
+        for (int size = 1 << 16; size > 0; ) {
+            try {
+                Object[] more = new Object[size];
+                more[0] = hoard;
+                hoard = more;
+            } catch (OutOfMemoryError full) {
+                size /= 8;
+            }
+        }
+        return hoard;
+    }
+
+    private static void spin(long millis) {
+        for (long end = Deadlines.after(millis * 1_000_000); !Deadlines.hasPassed(end); ) {
+            Thread.onSpinWait();
+        }
+    }
+}
