@@ -5,6 +5,7 @@ import io.fiberboot.internal.concurrent.Deadlines;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /**
  * Lets a fiber start although equals that are under way never leave a carrier free.
@@ -17,6 +18,8 @@ import java.util.concurrent.TimeUnit;
 final class StartFloor {
     private static final int OTHERS = 15;
     private static final long FORGIVE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private static final Predicate<FiberContext> IS_TERMINATED = FiberContext::isTerminated;
 
     private final Set<FiberContext> letIn = new HashSet<>();
     private long forgiveAt;
@@ -64,7 +67,7 @@ final class StartFloor {
     }
 
     private void beginPeriod() {
-        letIn.removeIf(FiberContext::isTerminated);
+        letIn.removeIf(IS_TERMINATED);
         forgiveAt = Deadlines.after(FORGIVE_NANOS);
         credit = Math.max(credit, 0);
     }

@@ -6,6 +6,7 @@ import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.concurrent.FairShares;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class TenantLines {
     final Lanes lanes;
 
-    private final FairShares<Line> shares = new FairShares<>(Line::new);
+    private static final Supplier<Line> NEW_LINE = Line::new;
+
+    private final FairShares<Line> shares = new FairShares<>(NEW_LINE);
 
     TenantLines(TimeSharingQueue queue) {
         lanes = new Lanes(queue);

@@ -6,7 +6,6 @@ import io.fiberboot.fiber.ContextType;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.Ranking;
-import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -171,7 +170,12 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
 
     @Override
     public boolean remove(FiberContext fiber) {
-        return Arrays.stream(queuesThatMayHold(fiber)).anyMatch(queue -> queue.remove(fiber, pinned));
+        for (SharedQueue queue : queuesThatMayHold(fiber)) {
+            if (queue.remove(fiber, pinned)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /**

@@ -59,6 +59,7 @@ final class CarrierGroup {
 
     private final AtomicInteger placements = new AtomicInteger();
     private final AtomicReference<@Nullable IllegalStateException> failure = new AtomicReference<>();
+    private final Runnable windUp = Memory.persistent(this::windUp);
     private volatile boolean started;
     private volatile boolean abandoned;
 
@@ -334,15 +335,17 @@ final class CarrierGroup {
     }
 
     private void stopWith(IllegalStateException reason) {
-        Runnable windUp = Memory.persistent(() -> {
-            manager.submissions.abortAll(reason);
-            abandon();
-            Log.error(requireNonNull(reason.getMessage()), reason);
-        });
         if (failure.compareAndSet(null, reason)) {
             abandoned = true;
             runCallback(windUp);
         }
+    }
+
+    private void windUp() {
+        IllegalStateException reason = requireNonNull(failure.get());
+        manager.submissions.abortAll(reason);
+        abandon();
+        Log.error(requireNonNull(reason.getMessage()), reason);
     }
 
     /** Stops the carriers, and moves the fibers that have started to the fallback pool. */

@@ -4,7 +4,6 @@ import io.fiberboot.internal.concurrent.Supervisor;
 import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.platform.Watchdog;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.concurrent.CompletionException;
 
 /** What the {@link Supervisor} does for a manager's carriers: starts their threads, and acts on their watchdogs. */
@@ -90,7 +89,9 @@ final class CarrierSupervision implements Supervisor.Duties {
         boolean busy = !isQuiet();
         if (carriers.wakeUpLost) {
             carriers.wakeUpLost = false;
-            Arrays.stream(carriers.members).forEach(Carrier::wakeUp);
+            for (Carrier carrier : carriers.members) {
+                carrier.wakeUp();
+            }
         }
         carriers.spares.tick();
         if (carriers.overtakings != null) {
@@ -106,7 +107,9 @@ final class CarrierSupervision implements Supervisor.Duties {
             turnsAtLastTick[carrier.index] = turn;
         }
         if (!carriers.isAbandoned()) {
-            carriers.loops.forEach(this::examine);
+            for (CarrierLoop loop : carriers.loops) {
+                examine(loop);
+            }
         }
         return busy;
     }

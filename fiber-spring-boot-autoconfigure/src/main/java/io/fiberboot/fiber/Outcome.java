@@ -206,28 +206,32 @@ final class Outcome {
                 return null;
             }
             int next = phase == PENDING ? DROPPED : phase == STARTED ? CANCELLED : UNCHAINED;
-            Runnable rest = consequence(next, result, interrupt); // Allocated first: a winner must not fail.
+            Runnable rest = new Consequence(this, next, result, interrupt); // Allocated first: a winner must not fail.
             if (STATE.compareAndSet(this, present, present - phase + next)) {
                 return rest;
             }
         }
     }
 
-    private Runnable consequence(int phase, Result result, boolean interrupt) {
-        return switch (phase) {
-            case DROPPED -> () -> owner.drop(result.value, result.failure);
-            case UNCHAINED -> () -> owner.unchain(result.value, result.failure);
-            default ->
-                () -> {
+    /** What the winner of {@link #decide} has left to do. */
+    private record Consequence(Outcome outcome, int phase, Result result, boolean interrupt) implements Runnable {
+        @Override
+        public void run() {
+            Owner owner = outcome.owner;
+            switch (phase) {
+                case DROPPED -> owner.drop(result.value, result.failure);
+                case UNCHAINED -> owner.unchain(result.value, result.failure);
+                default -> {
                     try {
                         if (interrupt) {
-                            interruptOnce();
+                            outcome.interruptOnce();
                         }
                     } finally {
                         owner.publish(result.value, result.failure);
                     }
-                };
-        };
+                }
+            }
+        }
     }
 
     // Keeping outsiders off. Only the body calls these.

@@ -57,7 +57,12 @@ final class Overtakings {
      * look at its inboxes again, as those who have filled them saw nothing to outrank.
      */
     boolean lowersTheLowest(long rank) {
-        return rank < lowestRun.get() && rank < lowestRun.getAndAccumulate(rank, Math::min);
+        for (long lowest = lowestRun.get(); rank < lowest; lowest = lowestRun.get()) {
+            if (lowestRun.compareAndSet(lowest, rank)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Sees that a fiber of the rank, which waits for this one carrier, does not wait for a lower turn. */

@@ -81,7 +81,9 @@ final class SpareThreads {
     }
 
     void tick() {
-        vigilantTicks.updateAndGet(ticks -> Math.max(0, ticks - 1));
+        if (vigilantTicks.get() > 0) {
+            vigilantTicks.decrementAndGet(); // Nobody else lowers it.
+        }
     }
 
     /** Has a spare watch the carrier. This neither blocks nor starts a thread. */
@@ -194,7 +196,9 @@ final class SpareThreads {
     void wakeAll() {
         lock.lock();
         try {
-            parked.forEach(Parker::unpark);
+            for (Parker spare : parked) {
+                spare.unpark();
+            }
         } finally {
             lock.unlock();
         }

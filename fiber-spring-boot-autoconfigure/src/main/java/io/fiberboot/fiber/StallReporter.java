@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** Tells the listeners of every stall, and the log of one of each kind in ten seconds.  */
+/** Tells the listeners of every stall, and the log of one of each kind in ten seconds. */
 final class StallReporter {
     private static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
 
@@ -21,14 +21,21 @@ final class StallReporter {
     /** Reports on another thread, and does not throw. */
     void report(Stall stall) {
         try {
-            carriers.runCallback(() -> {
-                carriers.manager.listeners.tell(listener -> listener.stalled(stall));
-                if (mayLog(stall.kind())) {
-                    Log.warn(describe(stall));
+            carriers.runCallback(new Runnable() {
+                @Override
+                public void run() {
+                    tell(stall);
                 }
             });
         } catch (OutOfMemoryError full) {
             // The caller holds a carrier, which matters more than the report.
+        }
+    }
+
+    private void tell(Stall stall) {
+        carriers.manager.listeners.tell(listener -> listener.stalled(stall));
+        if (mayLog(stall.kind())) {
+            Log.warn(describe(stall));
         }
     }
 

@@ -33,8 +33,9 @@ final class Standby {
     }
 
     void challenge(long rank) {
-        if (!isChallengedWith(rank)) {
-            challenger.accumulateAndGet(rank, Math::max);
+        long highest = challenger.get();
+        while (highest < rank && !challenger.compareAndSet(highest, rank)) {
+            highest = challenger.get();
         }
         summon();
     }

@@ -25,6 +25,12 @@ import org.jspecify.annotations.Nullable;
  * admitted it, frees that place again, and terminates the manager after the last fiber of a shutdown.
  */
 final class Submissions implements WorkControl {
+    /** Each cancellation frees a permit or a carrier, which must find nothing left to start. */
+    private static final List<Predicate<SpawnedFiber<?>>> ABORT_ROUNDS = List.of(
+            fiber -> fiber.context.state() == Schedulable.ADMITTING,
+            fiber -> fiber.outcome.isPending(),
+            fiber -> !fiber.outcome.isDropped());
+
     private final FiberManager manager;
     private final CarrierGroup carriers;
 
@@ -255,14 +261,10 @@ final class Submissions implements WorkControl {
 
     /** Decides the outcome of every fiber for which it is open, and returns those. */
     List<SpawnedFiber<?>> abortAll(Throwable reason) {
-        // Each cancellation frees a permit or a carrier, which must find nothing left to start.
-        List<Predicate<SpawnedFiber<?>>> rounds = List.of(
-                fiber -> fiber.context.state() == Schedulable.ADMITTING,
-                fiber -> fiber.outcome.isPending(),
-                fiber -> !fiber.outcome.isDropped());
+
         List<SpawnedFiber<?>> fibers = live.snapshot();
         List<SpawnedFiber<?>> aborted = new ArrayList<>();
-        for (Predicate<SpawnedFiber<?>> due : rounds) {
+        for (Predicate<SpawnedFiber<?>> due : ABORT_ROUNDS) {
             for (SpawnedFiber<?> fiber : fibers) {
                 if (due.test(fiber) && fiber.abortInBackground(reason)) {
                     aborted.add(fiber);

@@ -12,6 +12,11 @@ import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.ForkedJvm;
+import java.io.InputStream;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.CodeModel;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -25,6 +30,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A process whose heap is full for a moment loses no work, and recovers. */
 class FullHeapTest {
@@ -210,5 +216,48 @@ class FullHeapTest {
         for (long end = Deadlines.after(millis * 1_000_000); !Deadlines.hasPassed(end); ) {
             Thread.onSpinWait();
         }
+    }
+
+    /** Linking a lambda takes memory, and the JVM remembers if that has failed. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "fiber.Carrier",
+                "fiber.CarrierLoop",
+                "fiber.CarrierThread",
+                "fiber.CarrierSupervision",
+                "fiber.Standby",
+                "fiber.SpareThreads",
+                "fiber.Overtakings",
+                "fiber.VirtualThreadContext",
+                "fiber.Outcome",
+                "algorithm.SharedWork",
+                "algorithm.WorkStealing",
+                "algorithm.RoundRobin",
+                "algorithm.SharedQueue",
+                "algorithm.TimeSharingQueue",
+                "algorithm.Lanes",
+                "algorithm.StartFloor",
+                "algorithm.TenantLines",
+                "internal.concurrent.Timers",
+                "internal.concurrent.Memory",
+                "internal.platform.Watchdog",
+                "internal.platform.GrowingPool",
+                "internal.platform.FallbackPool"
+            })
+    void whatKeepsASchedulerRunningLinksItsLambdasBeforehand(String name) throws Exception {
+        try (InputStream bytes = getClass().getResourceAsStream("/io/fiberboot/" + name.replace('.', '/') + ".class")) {
+            assertThat(ClassFile.of().parse(bytes.readAllBytes()).methods())
+                    .filteredOn(method -> !method.methodName().stringValue().matches("<.*>|lambda\\$static.*"))
+                    .isNotEmpty()
+                    .noneMatch(FullHeapTest::createsLambda);
+        }
+    }
+
+    private static boolean createsLambda(MethodModel method) {
+        return method.code().stream()
+                .flatMap(CodeModel::elementStream)
+                .anyMatch(element -> element instanceof InvokeDynamicInstruction call
+                        && call.bootstrapMethod().methodName().equals("metafactory"));
     }
 }

@@ -31,7 +31,12 @@ public final class FairShares<Q> {
 
     /** Returns a tenant's account, which the caller then has wait or begin a use. */
     public Account open(int priority, @Nullable Tenant tenant) {
-        return levels.computeIfAbsent(priority, Level::new).open(tenant);
+        Level level = levels.get(priority);
+        if (level == null) {
+            level = new Level(priority);
+            levels.put(priority, level);
+        }
+        return level.open(tenant);
     }
 
     public @Nullable Account find(int priority, @Nullable Tenant tenant) {

@@ -17,13 +17,16 @@ public final class Memory {
 
     /** Returns an action that repeats the given one until it gets through with the memory that there is. */
     public static Runnable persistent(Runnable repeatable) {
-        return () -> {
-            while (true) {
-                try {
-                    repeatable.run();
-                    return;
-                } catch (OutOfMemoryError full) {
-                    awaitSome();
+        return new Runnable() {
+            @Override
+            public void run() {
+                while (true) {
+                    try {
+                        repeatable.run();
+                        return;
+                    } catch (OutOfMemoryError full) {
+                        awaitSome();
+                    }
                 }
             }
         };

@@ -180,7 +180,12 @@ public final class Supervisor {
     private void reportFailure() {
         Throwable failure = unreported;
         if (failure != null && Deadlines.hasPassed(silentUntil)) {
-            duties.runCallback(() -> Log.error(subject + " lacked a thread or memory, and keeps trying", failure));
+            duties.runCallback(new Runnable() {
+                @Override
+                public void run() {
+                    Log.error(subject + " lacked a thread or memory, and keeps trying", failure);
+                }
+            });
             unreported = null;
             silentUntil = Deadlines.after(LOG_INTERVAL);
         }

@@ -40,6 +40,8 @@ final class GrowingPool {
     private final AtomicBoolean monitored = new AtomicBoolean();
     private final Parker monitor = new Parker();
     private final Runnable submit = this::submit;
+    private final Runnable runWaiting = this::runWaiting;
+    private final Runnable runMonitor = this::monitor;
     private volatile boolean monitorSleeps;
     private volatile boolean lackedThread;
 
@@ -89,7 +91,7 @@ final class GrowingPool {
             } else if (!monitored.get() && monitored.compareAndSet(false, true)) {
                 startMonitor();
             }
-            pool.execute(this::runWaiting);
+            pool.execute(runWaiting);
         } catch (OutOfMemoryError noThread) {
             lackedThread = true;
         }
@@ -116,7 +118,7 @@ final class GrowingPool {
                     .name(prefix + "monitor")
                     .daemon()
                     .inheritInheritableThreadLocals(false)
-                    .unstarted(this::monitor);
+                    .unstarted(runMonitor);
             thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
             thread.start();
         } catch (OutOfMemoryError noThread) {
@@ -156,11 +158,14 @@ final class GrowingPool {
     }
 
     private void grow() {
-        int blocked = (int) busy.stream().filter(OsThread::hasStoodStill).count();
+        int blocked = 0;
+        for (OsThread thread : busy) {
+            blocked += thread.hasStoodStill() ? 1 : 0;
+        }
         int wanted = Math.min(USUAL_THREADS + blocked, MOST_THREADS);
         pool.setParallelism(wanted);
         for (int missing = wanted - busy.size(); missing > 0; missing--) {
-            pool.execute(this::runWaiting);
+            pool.execute(runWaiting);
         }
     }
 
