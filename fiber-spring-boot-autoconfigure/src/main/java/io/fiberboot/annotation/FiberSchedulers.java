@@ -1,14 +1,17 @@
 package io.fiberboot.annotation;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 
 /** The schedulers of one application context, by the names that {@link FiberAsync#scheduler} takes. */
@@ -52,18 +55,9 @@ public final class FiberSchedulers {
      */
     public ScheduleGroup group(String name, BiFunction<String, String, RuntimeException> mistake) {
         Map<String, ScheduleGroup> found = new LinkedHashMap<>();
-        List<String> choices = new ArrayList<>();
-        schedulers.forEach((owner, scheduler) -> {
-            List<String> names =
-                    scheduler.groups().stream().map(ScheduleGroup::name).toList();
-            choices.addAll(names);
-            Spelling.find(name, names).flatMap(scheduler::group).ifPresent(group -> found.put(owner, group));
-        });
+        schedulers.forEach((owner, scheduler) -> groupOf(scheduler, name).ifPresent(group -> found.put(owner, group)));
         if (found.isEmpty()) {
-            throw mistake.apply(
-                    "the unknown group '" + name + "'",
-                    "Declare it under fiber.schedulers.default.groups"
-                            + (choices.isEmpty() ? "." : ", or use one of: " + String.join(", ", choices) + "."));
+            throw mistake.apply("the unknown group '" + name + "'", cureForUnknownGroup(DEFAULT, schedulers.keySet()));
         }
         if (found.size() > 1 && !found.containsKey(DEFAULT)) {
             throw mistake.apply(
@@ -71,5 +65,23 @@ public final class FiberSchedulers {
                     "Rename it in all but one of: " + String.join(", ", found.keySet()) + ".");
         }
         return found.getOrDefault(DEFAULT, found.values().iterator().next());
+    }
+
+    static Optional<ScheduleGroup> groupOf(Scheduler scheduler, String anySpelling) {
+        return Spelling.find(anySpelling, groupNames(scheduler)).flatMap(scheduler::group);
+    }
+
+    /** Takes the scheduler under which the group would be declared, and those that were searched. */
+    String cureForUnknownGroup(String owner, Collection<String> searched) {
+        List<String> choices = searched.stream()
+                .filter(schedulers::containsKey)
+                .flatMap(name -> groupNames(requireNonNull(schedulers.get(name))).stream())
+                .toList();
+        return "Declare it under fiber.schedulers." + owner + ".groups"
+                + (choices.isEmpty() ? "." : ", or use one of: " + String.join(", ", choices) + ".");
+    }
+
+    private static List<String> groupNames(Scheduler scheduler) {
+        return scheduler.groups().stream().map(ScheduleGroup::name).toList();
     }
 }

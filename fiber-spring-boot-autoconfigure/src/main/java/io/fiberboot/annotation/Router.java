@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.CurrentScheduler;
-import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
 import java.util.Collection;
 import java.util.IdentityHashMap;
@@ -50,7 +49,11 @@ final class Router {
             });
         }
         if (routes.isEmpty()) {
-            throw unknownGroup(declaration, candidates, context);
+            String owner = followsCaller
+                    ? FiberSchedulers.DEFAULT
+                    : candidates.iterator().next();
+            throw declaration.mistake(
+                    "names the unknown group '" + group + "'", context.cureForUnknownGroup(owner, candidates));
         }
         if (known.size() > 1 && !routes.containsKey(FiberSchedulers.DEFAULT)) {
             throw declaration.mistake(
@@ -80,26 +83,7 @@ final class Router {
         if (scheduler == null) {
             return Optional.empty();
         }
-        return Spelling.find(group, groupNames(scheduler))
-                .flatMap(scheduler::group)
+        return FiberSchedulers.groupOf(scheduler, group)
                 .map(found -> new Route(name, manager, found, callerContext.decoratorFor(manager)));
-    }
-
-    private FiberSetupException unknownGroup(
-            Declaration declaration, Collection<String> candidates, FiberSchedulers context) {
-        List<String> choices = context.schedulers().entrySet().stream()
-                .filter(entry -> candidates.contains(entry.getKey()))
-                .flatMap(entry -> groupNames(entry.getValue()).stream())
-                .toList();
-        String owner =
-                followsCaller ? FiberSchedulers.DEFAULT : candidates.iterator().next();
-        return declaration.mistake(
-                "names the unknown group '" + group + "'",
-                "Declare it under fiber.schedulers." + owner + ".groups"
-                        + (choices.isEmpty() ? "." : ", or use one of: " + String.join(", ", choices) + "."));
-    }
-
-    private static List<String> groupNames(Scheduler scheduler) {
-        return scheduler.groups().stream().map(ScheduleGroup::name).toList();
     }
 }

@@ -58,9 +58,9 @@ abstract class Stoppable extends StoppableOperation {
     /** Unless this throws, {@link #end} is due. */
     final void beginUnlessCancelled() {
         if (enter()) {
-            endAfter(() -> {
-                throw refusal();
-            });
+            CancellationException refusal = refusal();
+            end(refusal);
+            throw refusal;
         }
     }
 

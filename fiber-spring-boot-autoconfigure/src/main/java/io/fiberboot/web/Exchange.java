@@ -147,7 +147,8 @@ final class Exchange implements HandledRequest {
         ServerHttpObservationFilter.findObservationContext(request)
                 .ifPresent(observed -> observed.addHighCardinalityKeyValue(KeyValue.of("fiber.route", route.name()))
                         .addHighCardinalityKeyValue(KeyValue.of("fiber.priority", Integer.toString(priority)))
-                        .addHighCardinalityKeyValue(new WaitMillis(waits.nanos())));
+                        .addHighCardinalityKeyValue(KeyValue.of(
+                                "fiber.wait.ms", Double.toString(TimeUnit.NANOSECONDS.toMicros(waits.nanos()) / 1e3))));
         if (goesFirst) {
             priority = 0;
         }
@@ -220,18 +221,5 @@ final class Exchange implements HandledRequest {
 
     private String fiberName() {
         return "web:" + route.name();
-    }
-
-    /** Only a tracer reads it, so most services never pay for the formatting. */
-    private record WaitMillis(long nanos) implements KeyValue {
-        @Override
-        public String getKey() {
-            return "fiber.wait.ms";
-        }
-
-        @Override
-        public String getValue() {
-            return Double.toString(TimeUnit.NANOSECONDS.toMicros(nanos) / 1e3);
-        }
     }
 }

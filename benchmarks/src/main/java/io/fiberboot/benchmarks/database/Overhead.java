@@ -27,7 +27,7 @@ public final class Overhead {
     public static void main(String[] arguments) {
         Trial.runAndExit(() -> {
             Service service = new Service(Protection.GATE, Boolean.parseBoolean(arguments[1]));
-            service.rehearse(Trial.warmUp());
+            rehearse(service);
             Runnable trial = Trial.orDie(() -> {
                 pairs(service, Trial.warmUp().multipliedBy(3));
                 List<Pair> pairs = pairs(service, Trial.window());
@@ -37,6 +37,17 @@ public final class Overhead {
             CompletableFuture.runAsync(trial, service.urgentCaller(Callers.valueOf(arguments[0]) == Callers.FIBERS))
                     .join();
         });
+    }
+
+    /** Has the code compiled for fibers and threads alike, as it would be in a service. */
+    private static void rehearse(Service service) {
+        long deadline = System.nanoTime() + Trial.warmUp().toNanos();
+        for (long call = 0; System.nanoTime() - deadline < 0; call++) {
+            CompletableFuture.runAsync(
+                            Trial.orDie(() -> Service.lookUp(service.urgentPool)),
+                            service.urgentCaller(Callers.BOTH.isOnFiber(call)))
+                    .join();
+        }
     }
 
     private static List<Pair> pairs(Service service, Duration time) throws SQLException {

@@ -149,19 +149,6 @@ public final class Service {
         return onFiber ? calls::urgent : requestThreads;
     }
 
-    /** Has the urgent path compiled, which would take minutes at ten calls a second. */
-    void rehearse(Duration time) throws InterruptedException {
-        Semaphore answered = new Semaphore(0);
-        long deadline = System.nanoTime() + time.toNanos();
-        for (long call = 0; System.nanoTime() - deadline < 0; call++) {
-            urgentCaller(Callers.BOTH.isOnFiber(call)).execute(Trial.orDie(() -> {
-                lookUp(urgentPool);
-                answered.release();
-            }));
-            answered.acquire();
-        }
-    }
-
     /** Keeps a constant number of bulk calls under way from now on. */
     void flood(IntSupplier holdMillis, BulkListener listener) {
         for (int call = 0; call < BULK_CALLS; call++) {
