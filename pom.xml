@@ -71,6 +71,10 @@
           <configuration>
             <parameters>true</parameters>
             <showWarnings>true</showWarnings>
+            <compilerArgs>
+              <!-- The usual concatenation is linked at its first use, and stays broken if the heap is full then. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
           </configuration>
         </plugin>
         <plugin>
@@ -168,7 +172,7 @@
                   <version>${nullaway.version}</version>
                 </path>
               </annotationProcessorPaths>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-Xlint:rawtypes,unchecked</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

@@ -320,14 +320,13 @@ final class CarrierGroup {
 
     /** Waits for memory if need be, as the fibers would otherwise never get an outcome. */
     private void stop(Throwable cause, boolean byAlgorithm) {
-        while (true) {
+        while (failure.get() == null) {
             try {
                 String what = byAlgorithm
                         ? " has stopped, because its algorithm "
                                 + members[0].algorithm.getClass().getName() + " failed: "
                         : " could not start a thread: ";
                 stopWith(new IllegalStateException(manager + what + cause, cause));
-                return;
             } catch (OutOfMemoryError full) {
                 Memory.awaitSome();
             }

@@ -266,8 +266,11 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
     public void unchain(@Nullable Object value, @Nullable Throwable failure) {
         Object stage = body;
         body = null;
-        Loans.update(this);
-        conclude(value, failure, true);
+        try {
+            Loans.update(this);
+        } finally {
+            conclude(value, failure, true);
+        }
         cancelIfOwned(stage, 1);
     }
 
@@ -275,9 +278,13 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
     private void conclude(@Nullable Object value, @Nullable Throwable failure, boolean cancelled) {
         report(failure, cancelled);
         FiberExtras present = extras;
-        if (present != null && present.isTerminationWatched()) {
-            // The newest dependent stage runs first. An older one may be about to wait for this signal.
-            whenComplete((_, _) -> signalTerminated());
+        try {
+            if (present != null && present.isTerminationWatched()) {
+                // The newest dependent stage runs first. An older one may be about to wait for this signal.
+                whenComplete((_, _) -> signalTerminated());
+            }
+        } catch (OutOfMemoryError full) {
+            // The signal then follows the dependent stages.
         }
         publish(value, failure);
         finish();

@@ -7,6 +7,7 @@ import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.internal.concurrent.Admission;
 import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.Memory;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -101,9 +102,12 @@ final class GroupAdmission implements Admission<FiberContext> {
 
     /** Fails a fiber, if it is still waiting. */
     void giveUp(Fiber<?> fiber, Reason reason, String why) {
+        FiberRejectedException rejection =
+                new FiberRejectedException(reason, fiber.context() + " was not started. " + this + " " + why);
+        // A second try would find the fiber gone from the queue, so all that needs memory comes first or persists.
+        Runnable fail = Memory.persistent(() -> fiber.completeExceptionally(rejection));
         if (queue.evict(fiber.context())) {
-            fiber.completeExceptionally(
-                    new FiberRejectedException(reason, fiber.context() + " was not started. " + this + " " + why));
+            fail.run();
         }
     }
 

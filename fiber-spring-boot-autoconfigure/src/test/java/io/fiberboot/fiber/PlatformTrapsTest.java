@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.scheduler.Scheduler;
+import io.fiberboot.scheduler.SchedulerPolicy;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.ForkedJvm;
 import io.fiberboot.testing.Managers;
@@ -302,7 +304,7 @@ class PlatformTrapsTest {
     @Test
     void aJdkWithoutAccessToTheConstructorFailsAtStartUpAndSaysWhy() throws Exception {
         assertThat(ForkedJvm.run(Unsupported.class, "--limit-modules=java.base"))
-                .contains("VirtualThreadBuilder(Executor)", "jdk.unsupported");
+                .contains("VirtualThreadBuilder(Executor)", "jdk.unsupported", "Nor a scheduler");
     }
 
     static final class Unsupported {
@@ -311,6 +313,11 @@ class PlatformTrapsTest {
                 FiberManager.builder(RoundRobin.factory()).build().close();
             } catch (IllegalStateException expected) {
                 System.out.println(expected.getMessage());
+            }
+            try {
+                Scheduler.create(SchedulerPolicy.builder().build()).release();
+            } catch (IllegalStateException expected) {
+                System.out.println("Nor a scheduler");
             }
         }
     }

@@ -1,15 +1,20 @@
 package io.fiberboot.proof;
 
+import static io.fiberboot.testing.Managers.awaitState;
 import static io.fiberboot.testing.Managers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.algorithm.RoundRobin;
-import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.fiber.FiberState;
 import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.scheduler.GroupLimits;
+import io.fiberboot.scheduler.ScheduleGroup;
+import io.fiberboot.scheduler.Scheduler;
+import io.fiberboot.scheduler.SchedulerPolicy;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.ForkedJvm;
 import java.io.InputStream;
@@ -119,31 +124,41 @@ class FullHeapTest {
         }
     }
 
-    @Test
-    void aTimeoutThatComesWhileTheHeapIsFullIsNotLost() throws Exception {
-        assertThat(runInSmallHeap(TimeoutInFullHeap.class))
-                .contains("Ended with java.util.concurrent.TimeoutException");
+    /** The short times are likely to end while the heap fills, when a first use gets halfway. */
+    @ParameterizedTest
+    @ValueSource(ints = {10, 100, 1000})
+    void aTimeoutOrAMaxWaitThatEndsWhileTheHeapIsFullIsNotLost(int millis) throws Exception {
+        assertThat(runInSmallHeap(TimeoutInFullHeap.class, "-Dmillis=" + millis))
+                .contains("Ended with [TimeoutException, FiberRejectedException]");
     }
 
     static final class TimeoutInFullHeap {
         public static void main(String[] arguments) {
             prepareTheTestsOwnClasses();
-            FiberManager manager =
-                    FiberManager.builder(SharedWork.factory()).threads(1).build();
+            Duration limit = Duration.ofMillis(Integer.getInteger("millis"));
+            ScheduleGroup group = Scheduler.create(SchedulerPolicy.builder().build())
+                    .createScheduleGroup("one", GroupLimits.of(1).withMaxWait(limit));
+            CompletableFuture<Void> end = new CompletableFuture<>();
+            Fiber<?> holder = group.fiber().spawn(() -> end.join());
+            awaitState(holder, FiberState.BLOCKED);
             // A callback's thread can start in this much, but an exception with so long a message does not fit.
             byte[][] room = {new byte[1 << 18]};
-            Fiber<?> late = manager.fiber()
-                    .name("x".repeat(4 << 20))
-                    .deferUntil(new CompletableFuture<>())
-                    .timeout(Duration.ofSeconds(1))
-                    .spawn(() -> {});
+            String name = "x".repeat(2 << 20);
+            List<Fiber<?>> late = List.of(
+                    group.fiber().name(name).deferUntil(end).timeout(limit).spawn(() -> {}),
+                    group.fiber().name(name).spawn(() -> {}));
             Object[] hoard = fillHeap();
             room[0] = null;
-            spin(2000);
+            spin(limit.toMillis() + 500);
             Reference.reachabilityFence(hoard);
             hoard = null;
             System.out.println("Ended with "
-                    + late.handle((_, failure) -> failure.getClass().getName()).join());
+                    + late.stream()
+                            .map(fiber -> fiber.handle(
+                                            (_, failure) -> failure.getClass().getSimpleName())
+                                    .join())
+                            .toList());
+            end.complete(null);
         }
     }
 
@@ -218,7 +233,7 @@ class FullHeapTest {
         }
     }
 
-    /** Linking a lambda takes memory, and the JVM remembers if that has failed. */
+    /** Linking a lambda or a concatenation takes memory, and the JVM remembers if that has failed. */
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -245,19 +260,18 @@ class FullHeapTest {
                 "internal.platform.GrowingPool",
                 "internal.platform.FallbackPool"
             })
-    void whatKeepsASchedulerRunningLinksItsLambdasBeforehand(String name) throws Exception {
+    void whatKeepsASchedulerRunningLinksItsCallsBeforehand(String name) throws Exception {
         try (InputStream bytes = getClass().getResourceAsStream("/io/fiberboot/" + name.replace('.', '/') + ".class")) {
             assertThat(ClassFile.of().parse(bytes.readAllBytes()).methods())
                     .filteredOn(method -> !method.methodName().stringValue().matches("<.*>|lambda\\$static.*"))
                     .isNotEmpty()
-                    .noneMatch(FullHeapTest::createsLambda);
+                    .noneMatch(FullHeapTest::linksACall);
         }
     }
 
-    private static boolean createsLambda(MethodModel method) {
+    private static boolean linksACall(MethodModel method) {
         return method.code().stream()
                 .flatMap(CodeModel::elementStream)
-                .anyMatch(element -> element instanceof InvokeDynamicInstruction call
-                        && call.bootstrapMethod().methodName().equals("metafactory"));
+                .anyMatch(element -> element instanceof InvokeDynamicInstruction);
     }
 }

@@ -2,11 +2,14 @@ package io.fiberboot.internal.platform;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Parker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.constantpool.ClassEntry;
 import java.lang.classfile.constantpool.PoolEntry;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.Queue;
@@ -25,6 +28,10 @@ public final class Preloader {
 
     /** Initialises every class that can be reached through the runtime's own code, from this one or a superclass. */
     public static void load(Class<?> root) {
+        VirtualThreads.requireSupport();
+        if (DONE.isEmpty()) {
+            rehearseCallback();
+        }
         Set<Class<?>> found = new HashSet<>();
         Queue<Class<?>> unread = new ArrayDeque<>();
         for (Class<?> type = root; type != null; type = type.getSuperclass()) {
@@ -40,6 +47,13 @@ public final class Preloader {
             throw new IllegalStateException("The fiber runtime cannot read its own classes: " + e, e);
         }
         DONE.addAll(found);
+    }
+
+    /** A timeout needs this, and with it classes of the JDK that the runtime's own code does not name. */
+    private static void rehearseCallback() {
+        Parker ran = new Parker();
+        FallbackPool.runCallback(null, ran::unpark);
+        ran.parkUntil(Deadlines.after(Duration.ofSeconds(1)));
     }
 
     private static boolean isOurs(Class<?> type) {
