@@ -3,6 +3,7 @@ package io.fiberboot.brokers;
 import static io.fiberboot.brokers.Applications.numbers;
 import static io.fiberboot.brokers.Applications.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.FiberPriority;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -27,13 +29,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.Lifecycle;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.BatchListenerFailedException;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
 import org.springframework.kafka.test.EmbeddedKafkaKraftBroker;
 import org.springframework.messaging.handler.annotation.Header;
@@ -242,5 +249,52 @@ class KafkaTest {
 
         patiently().until(() -> committed() == 20);
         assertThat(probe.seen).containsExactlyElementsOf(numbers(20));
+    }
+
+    /** Starts when the test says so, so that one poll finds all the records. */
+    static class Batch extends Listener {
+        @KafkaListener(topics = "${jobs.topic}", batch = "true", autoStartup = "false")
+        @FiberAsync(priorityExpression = "#jobs.size()")
+        public void on(List<String> jobs) throws InterruptedException {
+            probe.seeCaller(jobs.toString());
+            probe.gate.await();
+            if (probe.seen.size() == 1) {
+                throw failure();
+            }
+        }
+
+        RuntimeException failure() {
+            return new IllegalStateException("first try");
+        }
+    }
+
+    static class BatchNamingTheRecord extends Batch {
+        @Override
+        RuntimeException failure() {
+            return new BatchListenerFailedException("first try", 1);
+        }
+    }
+
+    static Stream<Arguments> batches() {
+        return Stream.of(
+                arguments(Batch.class, "[0, 1, 2] 3 null fiber"),
+                arguments(BatchNamingTheRecord.class, "[1, 2] 2 null fiber"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("batches")
+    void batchIsCommittedOnlyAfterItsBodyAndRetriedAsItsFailureAsks(Class<?> listener, String retry) throws Exception {
+        start(listener, 1);
+        send(0, numbers(3));
+
+        context.getBean(KafkaListenerEndpointRegistry.class)
+                .getListenerContainers()
+                .forEach(Lifecycle::start);
+
+        patiently().until(() -> !probe.seen.isEmpty());
+        assertThat(committed()).isZero();
+        probe.gate.countDown();
+        patiently().until(() -> committed() == 3);
+        assertThat(probe.seen).containsExactly("[0, 1, 2] 3 null fiber", retry);
     }
 }

@@ -10,6 +10,8 @@ import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.brokers.Applications.Probe;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberRejectedException;
+import java.nio.charset.StandardCharsets;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +44,12 @@ import org.springframework.context.annotation.Bean;
 class RabbitTest {
     /** With this, a message that is rejected by mistake is lost. */
     private static final String NO_REQUEUE = "spring.rabbitmq.listener.simple.default-requeue-rejected=false";
+
+    private static final String DIRECT_NO_REQUEUE = "spring.rabbitmq.listener.direct.default-requeue-rejected=false";
+    private static final String SIMPLE = "spring.rabbitmq.listener.type=simple";
+    private static final String DIRECT = "spring.rabbitmq.listener.type=direct";
+    private static final String BATCHING = "spring.rabbitmq.listener.simple.consumer-batch-enabled=true";
+    private static final String BATCH_SIZE = "spring.rabbitmq.listener.simple.batch-size=3";
 
     private TestQueue queue;
     private ConfigurableApplicationContext context;
@@ -77,6 +85,12 @@ class RabbitTest {
         context.close();
         patiently().until(() -> queue.consumers() == 0);
         patiently().untilAsserted(() -> assertThat(queue.ready()).isEqualTo(messages));
+    }
+
+    private void shortenContainerShutdown() {
+        context.getBean(RabbitListenerEndpointRegistry.class)
+                .getListenerContainers()
+                .forEach(container -> ((AbstractMessageListenerContainer) container).setShutdownTimeout(100));
     }
 
     static class Classified extends Listener {
@@ -255,13 +269,16 @@ class RabbitTest {
         assertThat(probe.seen).containsExactlyInAnyOrderElementsOf(numbers(20));
     }
 
+    static Stream<Arguments> refusedAtClose() {
+        return Stream.of(SIMPLE, DIRECT)
+                .flatMap(type -> Stream.of(arguments(NarrowFuture.class, type), arguments(NarrowVoid.class, type)));
+    }
+
     @ParameterizedTest
-    @ValueSource(classes = {NarrowFuture.class, NarrowVoid.class})
-    void closeLeavesRefusedMessagesToTheBroker(Class<?> listener) throws Exception {
-        start(listener, Refusals.NO_QUEUE, NO_REQUEUE, "fiber.shutdown-timeout=100ms");
-        context.getBean(RabbitListenerEndpointRegistry.class)
-                .getListenerContainers()
-                .forEach(container -> ((AbstractMessageListenerContainer) container).setShutdownTimeout(100));
+    @MethodSource("refusedAtClose")
+    void closeLeavesRefusedMessagesToTheBroker(Class<?> listener, String container) throws Exception {
+        start(listener, container, Refusals.NO_QUEUE, NO_REQUEUE, DIRECT_NO_REQUEUE, "fiber.shutdown-timeout=100ms");
+        shortenContainerShutdown();
         Refusals.begin(context);
         queue.send(numbers(20));
         patiently().until(() -> queue.ready() == 0);
@@ -269,5 +286,85 @@ class RabbitTest {
         assertLeftAfterClose(20);
 
         assertThat(probe.seen).isEmpty();
+    }
+
+    /** Waits at the gate, and then fails unless every message has been delivered before. */
+    abstract static class FailingOnce extends Listener {
+        void handle(List<Message> messages) throws InterruptedException {
+            messages.forEach(message -> probe.seeCaller(new String(message.getBody(), StandardCharsets.UTF_8)));
+            probe.gate.await();
+            if (!messages.stream()
+                    .allMatch(message -> message.getMessageProperties().isRedelivered())) {
+                throw new IllegalStateException("first try");
+            }
+            messages.forEach(_ -> probe.see("done"));
+        }
+    }
+
+    static class SingleFuture extends FailingOnce {
+        @RabbitListener(queues = "${jobs.queue}")
+        @FiberAsync(priorityExpression = "#message.messageProperties.priority")
+        public CompletableFuture<Void> on(Message message) throws InterruptedException {
+            handle(List.of(message));
+            return Fiber.completed(null);
+        }
+    }
+
+    static class SingleVoid extends FailingOnce {
+        @RabbitListener(queues = "${jobs.queue}")
+        @FiberAsync(priorityExpression = "#message.messageProperties.priority")
+        public void on(Message message) throws InterruptedException {
+            handle(List.of(message));
+        }
+    }
+
+    static class BatchFuture extends FailingOnce {
+        @RabbitListener(queues = "${jobs.queue}")
+        @FiberAsync(priorityExpression = "#messages[0].messageProperties.priority")
+        public Fiber<Void> on(List<Message> messages) throws InterruptedException {
+            handle(messages);
+            return Fiber.completed(null);
+        }
+    }
+
+    static class BatchVoid extends FailingOnce {
+        @RabbitListener(queues = "${jobs.queue}")
+        @FiberAsync(priorityExpression = "#messages[0].messageProperties.priority")
+        public void on(List<Message> messages) throws InterruptedException {
+            handle(messages);
+        }
+    }
+
+    static Stream<Arguments> otherContainers() {
+        return Stream.of(
+                arguments(SingleFuture.class, DIRECT),
+                arguments(SingleVoid.class, DIRECT),
+                arguments(BatchFuture.class, BATCHING),
+                arguments(BatchVoid.class, BATCHING));
+    }
+
+    @ParameterizedTest
+    @MethodSource("otherContainers")
+    void directAndBatchBodiesRunAtTheirPriorityAndComeAgainAfterAFailure(Class<?> listener, String container)
+            throws Exception {
+        queue.send(numbers(3), 7, Map.of());
+        start(listener, container, BATCH_SIZE);
+
+        probe.gate.countDown();
+
+        patiently().until(() -> Collections.frequency(probe.seen, "done") == 3);
+        assertLeftAfterClose(0);
+        assertThat(probe.seen).containsOnly("0 7 null fiber", "1 7 null fiber", "2 7 null fiber", "done");
+    }
+
+    @ParameterizedTest
+    @MethodSource("otherContainers")
+    void directAndBatchMessagesGoBackIfTheirBodiesNeverEnd(Class<?> listener, String container) throws Exception {
+        queue.send(numbers(3), 7, Map.of());
+        start(listener, container, BATCH_SIZE, NO_REQUEUE, DIRECT_NO_REQUEUE, "fiber.shutdown-timeout=100ms");
+        shortenContainerShutdown();
+        patiently().until(() -> !probe.seen.isEmpty() && queue.ready() == 0);
+
+        assertLeftAfterClose(3);
     }
 }
