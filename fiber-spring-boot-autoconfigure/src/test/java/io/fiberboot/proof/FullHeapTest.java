@@ -22,7 +22,6 @@ import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeModel;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
-import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -39,6 +38,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A process whose heap is full for a moment loses no work, and recovers. */
 class FullHeapTest {
+    @SuppressWarnings("UnusedVariable") // It keeps the heap full.
+    private static volatile Object[] held;
+
     @ParameterizedTest
     @EnumSource
     void aBodyThatFillsTheHeapHarmsNoScheduler(BuiltIn algorithm) throws Exception {
@@ -147,11 +149,10 @@ class FullHeapTest {
             List<Fiber<?>> late = List.of(
                     group.fiber().name(name).deferUntil(end).timeout(limit).spawn(() -> {}),
                     group.fiber().name(name).spawn(() -> {}));
-            Object[] hoard = fillHeap();
+            held = fillHeap();
             room[0] = null;
             spin(limit.toMillis() + 500);
-            Reference.reachabilityFence(hoard);
-            hoard = null;
+            held = null;
             System.out.println("Ended with "
                     + late.stream()
                             .map(fiber -> fiber.handle(
@@ -188,12 +189,11 @@ class FullHeapTest {
             Fiber<?> waiting =
                     manager.fiber().deferUntil(new CompletableFuture<>()).spawn(() -> {});
             algorithm.wakeUp();
-            Object[] hoard = fillHeap();
+            held = fillHeap();
             broken = true;
             algorithm.wakeUp();
             spin(500);
-            Reference.reachabilityFence(hoard);
-            hoard = null;
+            held = null;
             System.out.println(
                     "Ended with " + waiting.handle((_, failure) -> failure).join());
         }
@@ -210,7 +210,6 @@ class FullHeapTest {
     private static void prepareTheTestsOwnClasses() {
         System.getLogger("test").log(System.Logger.Level.INFO, "Filling the heap", new Exception("at"));
         spin(1);
-        Reference.reachabilityFence(null);
     }
 
     private static Object[] fillHeap() {
