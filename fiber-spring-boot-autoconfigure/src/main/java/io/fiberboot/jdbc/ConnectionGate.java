@@ -130,8 +130,9 @@ final class ConnectionGate {
 
     /** Records that the pool has handed a connection to a granted claim. */
     void served(Claim claim, Connection connection, long now) {
-        claim.connection = connection;
+        // The time comes first, as a review reads the connections and then the time.
         servedAt = now;
+        claim.connection = connection;
         if (outage != null) {
             outage = null;
         }
@@ -229,7 +230,7 @@ final class ConnectionGate {
             passStuckBackground(timeout, now);
             passUnseenChildren(now);
             dispatch(now);
-            if (now - servedAt >= timeout) {
+            if (hasStalled(timeout, now)) {
                 endStall(timeout, now);
                 dispatch(now);
             }
@@ -376,12 +377,19 @@ final class ConnectionGate {
         }
     }
 
-    /** Refuses fibers, which have no timeout of their own here, once the pool has served nobody for that long. */
+    /** Tells whether the pool has served nobody for the timeout and, unless it is failing, is not about to. */
+    @GuardedBy("lock")
+    private boolean hasStalled(long timeout, long now) {
+        boolean isHandingOut = outage == null && granted.stream().anyMatch(holder -> holder.connection == null);
+        return !isHandingOut && now - servedAt >= timeout;
+    }
+
+    /** Refuses fibers, which have no timeout of their own here. */
     @GuardedBy("lock")
     private void endStall(long timeout, long now) {
         if (outage == null) {
             boolean inUse = granted.stream().allMatch(holder -> now - holder.usedAt < timeout);
-            if (granted.size() < size() || inUse || granted.stream().anyMatch(holder -> holder.connection == null)) {
+            if (granted.size() < size() || inUse) {
                 return;
             }
             WaitingLine nested = line(Kind.NESTED);

@@ -16,11 +16,14 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The gate's rules, on a clock that the test moves. */
 class ConnectionGateTest {
@@ -31,7 +34,16 @@ class ConnectionGateTest {
     private final ModelCarriers model = new ModelCarriers();
     private int poolSize = 10;
     private long now;
-    private final ConnectionGate gate = new ConnectionGate(() -> poolSize, now);
+
+    /** Stands for another thread, as the gate asks for the pool's size in the middle of its decisions. */
+    private Runnable meanwhile = () -> {};
+
+    private final ConnectionGate gate = new ConnectionGate(
+            () -> {
+                meanwhile.run();
+                return poolSize;
+            },
+            now);
 
     @BeforeAll
     static void connect() throws SQLException {
@@ -179,6 +191,27 @@ class ConnectionGateTest {
         pass(TIMEOUT);
 
         assertThat(waiter.state).isEqualTo(REFUSED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void connectionThatIsHandedOutDuringAReviewKeepsTheWaitersFromFailing(int step) {
+        poolSize = 2;
+        fiber(-10);
+        List<Claim> children = fibers(2, -10);
+        now += TIMEOUT;
+        gate.review(TIMEOUT, now);
+        assertThat(children).extracting(claim -> claim.state).containsExactly(GRANTED, WAITING);
+        AtomicInteger steps = new AtomicInteger();
+        meanwhile = () -> {
+            if (steps.incrementAndGet() == step) {
+                gate.served(children.getFirst(), connection, now);
+            }
+        };
+
+        gate.review(TIMEOUT, now);
+
+        assertThat(children.getLast().state).isEqualTo(WAITING);
     }
 
     @Test

@@ -17,6 +17,7 @@ import io.fiberboot.scheduler.Scheduler;
 import io.fiberboot.scheduler.SchedulerPolicy;
 import io.fiberboot.testing.ForkedJvm;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -42,9 +43,13 @@ class OverloadTest {
         System.out.print(printed);
     }
 
+    /** As of the collection's end. The heap's present usage includes the buffers that other threads have taken since. */
     private static long liveBytes() {
         System.gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
+                .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                .sum();
     }
 
     private static void awaitAllParked(FiberManager manager) {
@@ -61,6 +66,9 @@ class OverloadTest {
         private static final long NOISE_BYTES = 1 << 20;
 
         public static void main(String[] arguments) throws Exception {
+            // A slow flood is reported as a standstill, and the log's first use keeps more than half of the allowed
+            // noise.
+            System.getLogger("test").log(System.Logger.Level.INFO, "Flooding");
             Scheduler scheduler = Scheduler.create(
                     SchedulerPolicy.builder().algorithm(SharedWork.factory()).build());
             FiberManager manager = scheduler.manager();
