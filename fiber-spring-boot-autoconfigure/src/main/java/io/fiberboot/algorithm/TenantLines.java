@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * priorities, and in their tenant's line, which decides among equals. It is not thread-safe.
  */
 final class TenantLines {
-    final Lanes lanes;
-
     private static final Supplier<Line> NEW_LINE = Line::new;
+
+    final Lanes lanes;
 
     private final FairShares<Line> shares = new FairShares<>(NEW_LINE);
 

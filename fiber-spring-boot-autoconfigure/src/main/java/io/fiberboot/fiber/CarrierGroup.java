@@ -59,7 +59,8 @@ final class CarrierGroup {
 
     private final AtomicInteger placements = new AtomicInteger();
     private final AtomicReference<@Nullable IllegalStateException> failure = new AtomicReference<>();
-    private final Runnable windUp = Memory.persistent(this::windUp);
+    private final Runnable sweep = Memory.persistent(this::sweep);
+    private final Runnable windUp = this::windUp;
     private volatile boolean started;
     private volatile boolean abandoned;
 
@@ -67,8 +68,6 @@ final class CarrierGroup {
         this.manager = manager;
         this.settings = settings;
         List<? extends Algorithm> algorithms = claim(factory, settings.threads());
-        Preloader.load(CarrierGroup.class);
-        Preloader.load(algorithms.getFirst().getClass());
         sharesWork = factory.sharesWork() && settings.threads() > 1;
         keepsWorkNearby = sharesWork && factory.keepsWorkNearby();
         idle = new IdleCarriers(settings.threads());
@@ -87,6 +86,7 @@ final class CarrierGroup {
             throw new IllegalStateException(factory.getClass().getName() + " must create one algorithm for each of "
                     + threads + " threads, but returned " + algorithms);
         }
+        Preloader.load(algorithms.getFirst().getClass());
         for (int claimed = 0; claimed < threads; claimed++) {
             try {
                 algorithms.get(claimed).claim();
@@ -341,10 +341,15 @@ final class CarrierGroup {
     }
 
     private void windUp() {
+        sweep.run();
+        Memory.awaitRoom();
         IllegalStateException reason = requireNonNull(failure.get());
-        manager.submissions.abortAll(reason);
-        abandon();
         Log.error(requireNonNull(reason.getMessage()), reason);
+    }
+
+    private void sweep() {
+        manager.submissions.abortAll(requireNonNull(failure.get()));
+        abandon();
     }
 
     /** Stops the carriers, and moves the fibers that have started to the fallback pool. */

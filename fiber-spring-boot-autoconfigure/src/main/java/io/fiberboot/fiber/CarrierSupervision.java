@@ -75,7 +75,6 @@ final class CarrierSupervision implements Supervisor.Duties {
             return false;
         }
         for (Carrier carrier : carriers.members) {
-
             if (!carriers.isAbandoned()
                     && !(carrier.busyTime.isResting() && carrier.turn() == turnsAtLastTick[carrier.index])) {
                 return false;

@@ -6,8 +6,8 @@ import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Log;
 import io.fiberboot.internal.concurrent.TenantWeights;
 import io.fiberboot.internal.concurrent.WorkControl;
+import io.fiberboot.internal.platform.Preloader;
 import io.fiberboot.internal.platform.StackHeadroom;
-import io.fiberboot.internal.platform.VirtualThreads;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -387,7 +387,7 @@ public final class FiberManager implements AutoCloseable {
         }
 
         private FiberManager start(int carriers, int spares, ThreadPriority priority, boolean lazy, boolean hosted) {
-            VirtualThreads.requireSupport();
+            Preloader.load(FiberManager.class);
             StackHeadroom.require(); // Its first call must not come at the end of a stack.
             ManagerSettings settings = new ManagerSettings(
                     name, carriers, spares, capacity, priority, timeSlice, classLoader, decorator, lazy);

@@ -258,8 +258,11 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
     public void drop(@Nullable Object value, @Nullable Throwable failure) {
         body = null;
         markBodyOver();
-        submissions().withdraw(this);
-        conclude(value, failure, true);
+        try {
+            submissions().withdraw(this);
+        } finally {
+            conclude(value, failure, true);
+        }
     }
 
     @Override

@@ -49,7 +49,6 @@ final class Submissions implements WorkControl {
     Submissions(FiberManager manager, CarrierGroup carriers) {
         this.manager = manager;
         this.carriers = carriers;
-
         this.counts = new WorkCounts(carriers.settings.capacity(), carriers.settings.threads());
     }
 
@@ -261,7 +260,6 @@ final class Submissions implements WorkControl {
 
     /** Decides the outcome of every fiber for which it is open, and returns those. */
     List<SpawnedFiber<?>> abortAll(Throwable reason) {
-
         List<SpawnedFiber<?>> fibers = live.snapshot();
         List<SpawnedFiber<?>> aborted = new ArrayList<>();
         for (Predicate<SpawnedFiber<?>> due : ABORT_ROUNDS) {

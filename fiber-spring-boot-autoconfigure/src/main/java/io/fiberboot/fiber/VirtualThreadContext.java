@@ -194,7 +194,6 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
             super.become(priority, tenant, asNew);
             requeue(null);
         } finally {
-
             queuesAsNew = false;
         }
     }

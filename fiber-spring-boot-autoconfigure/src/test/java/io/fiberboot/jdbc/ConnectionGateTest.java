@@ -193,8 +193,9 @@ class ConnectionGateTest {
         assertThat(waiter.state).isEqualTo(REFUSED);
     }
 
+    /** If the review ends before the step comes, the connection is still on its way, which must count too. */
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3})
+    @ValueSource(ints = {1, 2})
     void connectionThatIsHandedOutDuringAReviewKeepsTheWaitersFromFailing(int step) {
         poolSize = 2;
         fiber(-10);

@@ -31,7 +31,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -55,7 +54,7 @@ class FullHeapTest {
                     .build();
             try {
                 prepareTheTestsOwnClasses();
-                // The first round leaves the heap alone, for the same reason.
+                // The first round leaves the heap alone, so that the test's own lambdas are linked.
                 for (int round = 0; round < 4; round++) {
                     boolean fills = round > 0;
                     Queue<Runnable> starts = new ArrayDeque<>();
@@ -143,8 +142,8 @@ class FullHeapTest {
             CompletableFuture<Void> end = new CompletableFuture<>();
             Fiber<?> holder = group.fiber().spawn(() -> end.join());
             awaitState(holder, FiberState.BLOCKED);
-            // A callback's thread can start in this much, but an exception with so long a message does not fit.
-            byte[][] room = {new byte[1 << 18]};
+            // A callback can begin in this much, but an exception with so long a message does not fit.
+            byte[][] room = {new byte[1 << 19]};
             String name = "x".repeat(2 << 20);
             List<Fiber<?>> late = List.of(
                     group.fiber().name(name).deferUntil(end).timeout(limit).spawn(() -> {}),
@@ -163,9 +162,11 @@ class FullHeapTest {
         }
     }
 
-    @Test
-    void anAlgorithmThatFailsWhileTheHeapIsFullStillEndsEveryFiber() throws Exception {
-        assertThat(runInSmallHeap(FailureInFullHeap.class))
+    /** Memory comes back in crumbs, so that the wind-up gets a little further with each. */
+    @ParameterizedTest
+    @ValueSource(ints = {32, 48, 64})
+    void anAlgorithmThatFailsWhileTheHeapIsFullStillEndsEveryFiber(int crumbBytes) throws Exception {
+        assertThat(runInSmallHeap(FailureInFullHeap.class, "-Dcrumb=" + crumbBytes))
                 .contains("Ended with", "its algorithm", "broken on purpose");
     }
 
@@ -188,11 +189,15 @@ class FullHeapTest {
                     FiberManager.builder(_ -> List.of(algorithm)).threads(1).build();
             Fiber<?> waiting =
                     manager.fiber().deferUntil(new CompletableFuture<>()).spawn(() -> {});
+            byte[][] crumbs = new byte[150][Integer.getInteger("crumb")];
             algorithm.wakeUp();
             held = fillHeap();
             broken = true;
             algorithm.wakeUp();
-            spin(500);
+            for (int index = 0; index < crumbs.length; index++) {
+                crumbs[index] = null;
+                spin(3);
+            }
             held = null;
             System.out.println(
                     "Ended with " + waiting.handle((_, failure) -> failure).join());

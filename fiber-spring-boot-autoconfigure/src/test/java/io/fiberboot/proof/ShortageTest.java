@@ -16,6 +16,7 @@ import io.fiberboot.testing.ForkedJvm;
 import io.fiberboot.testing.Managers;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,6 +28,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -60,11 +62,14 @@ class ShortageTest {
             Fiber<Integer> reader = manager.fiber()
                     .deferUntil(limited)
                     .spawn(() -> cat.getInputStream().read());
+            // The stack of a thread that ends is free for the next, so none may end or be left over under the limit.
+            eventually().until(() -> !hasCallbackThread());
             String size = Files.readAllLines(Path.of("/proc/self/status")).stream()
                     .filter(line -> line.startsWith("VmSize"))
                     .findFirst()
                     .orElseThrow();
             limitAddressSpace(String.valueOf(Long.parseLong(size.replaceAll("\\D", "")) * 1024 + (600L << 20)));
+            useUpThreads();
             limited.complete(null);
             awaitState(reader, FiberState.RUNNING);
             List<Fiber<Integer>> behind =
@@ -84,9 +89,33 @@ class ShortageTest {
             reader.join();
             System.out.println("completed " + completed + ", timed out " + timedOut + ", "
                     + manager.spawn(() -> "works on").join());
-            eventually()
-                    .until(() -> Thread.getAllStackTraces().keySet().stream()
-                            .noneMatch(thread -> thread.getName().startsWith("fiber-callback")));
+            eventually().until(() -> !hasCallbackThread());
+        }
+
+        /** Asks the kernel, for which a thread lives a little longer than for Java. */
+        private static boolean hasCallbackThread() throws IOException {
+            try (DirectoryStream<Path> tasks = Files.newDirectoryStream(Path.of("/proc/self/task"))) {
+                for (Path task : tasks) {
+                    try {
+                        if (Files.readString(task.resolve("comm")).startsWith("fiber-callback")) {
+                            return true;
+                        }
+                    } catch (IOException ended) {
+                        // The thread is gone.
+                    }
+                }
+                return false;
+            }
+        }
+
+        private static void useUpThreads() {
+            try {
+                while (true) {
+                    Thread.ofPlatform().daemon().start(new Semaphore(0)::acquireUninterruptibly);
+                }
+            } catch (OutOfMemoryError noThread) {
+                // That was the aim.
+            }
         }
 
         private static void limitAddressSpace(String bytes) throws Exception {

@@ -1,18 +1,52 @@
 package io.fiberboot.internal.concurrent;
 
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** For work that has to outlast a full heap. */
 public final class Memory {
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    /** Enough to link all the calls on a path that runs for the first time, and no humongous object for G1. */
+    private static final int ROOM_BYTES = 256 * 1024;
+
+    /** How long room that has been found is trusted, so that a burst of callers makes little garbage. */
+    private static final long ROOM_LASTS_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    @SuppressWarnings("UnusedVariable") // The compiler would remove an allocation that goes nowhere.
+    private static volatile byte @Nullable [] probe;
+
+    private static volatile long roomUntil = System.nanoTime();
+
     private Memory() {}
+
+    /** Waits until the heap has room to spare, for a caller whose steps can be neither repeated nor left half done. */
+    public static void awaitRoom() {
+        while (Deadlines.hasPassed(roomUntil)) {
+            try {
+                long until = Deadlines.after(ROOM_LASTS_NANOS);
+                probe = new byte[ROOM_BYTES];
+                probe = null;
+                roomUntil = until;
+                return;
+            } catch (OutOfMemoryError full) {
+                awaitSome();
+            }
+        }
+    }
 
     /** Waits for a moment after an {@link OutOfMemoryError}, for a caller that must try again. */
     public static void awaitSome() {
-        try {
-            LockSupport.parkNanos(5_000_000);
-        } catch (OutOfMemoryError stillFull) {
-            // The collection that failed has taken a moment too.
+        if (!Thread.currentThread().isVirtual()) {
+            LockSupport.parkNanos(PAUSE_NANOS);
+            return;
         }
+        // The JDK sets a virtual thread's timer after the switch, and loses the thread if there is no memory for that.
+        for (long end = Deadlines.after(PAUSE_NANOS); !Deadlines.hasPassed(end); ) {
+            Thread.onSpinWait();
+        }
+        Parker.tryYield();
     }
 
     /** Returns an action that repeats the given one until it gets through with the memory that there is. */

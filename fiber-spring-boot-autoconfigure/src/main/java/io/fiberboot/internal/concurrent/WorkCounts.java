@@ -41,8 +41,8 @@ public final class WorkCounts {
         if (closing && !fromOwnFiber) {
             return false;
         }
-        if (counts.getAndIncrement(ENTERED) < 0) {
-            counts.incrementAndGet(FINISHED);
+        if (increment(ENTERED) < 0) {
+            increment(FINISHED);
             return false;
         }
         return true;
@@ -68,16 +68,16 @@ public final class WorkCounts {
 
     /** Gives a place to a fiber that has been accepted, and so can no longer be refused. */
     public void takePlace() {
-        counts.incrementAndGet(PLACED);
+        increment(PLACED);
     }
 
     /** Frees a place. Any carrier's index will do, and that of the one which ran the fiber is the fastest. */
     public void release(int carrier) {
-        counts.incrementAndGet(RELEASED + carrier % MOST_STRIPES * LINE);
+        increment(RELEASED + carrier % MOST_STRIPES * LINE);
     }
 
     public void finish(int carrier) {
-        counts.incrementAndGet(FINISHED + carrier % MOST_STRIPES * LINE);
+        increment(FINISHED + carrier % MOST_STRIPES * LINE);
     }
 
     public int capacity() {
@@ -126,6 +126,11 @@ public final class WorkCounts {
     public int placesTaken() {
         long placed = counts.get(PLACED);
         return (int) Math.max(0, placed - sum(RELEASED));
+    }
+
+    /** All use the one method of the JDK, so that a fiber's end does not have to link another, which takes memory. */
+    private long increment(int count) {
+        return counts.getAndIncrement(count);
     }
 
     /** As the stripes only grow, the true total was this at some moment during the call. */

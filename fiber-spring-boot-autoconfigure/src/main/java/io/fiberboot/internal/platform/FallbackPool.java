@@ -13,11 +13,15 @@ public final class FallbackPool {
 
     private FallbackPool() {}
 
-    /** Runs an action on a virtual thread of its own, so that it may block. If memory is short, this waits for some. */
+    /**
+     * Runs an action on a virtual thread of its own, so that it may block. If memory is short, this waits for some, and
+     * the action begins only when there is room for it to finish.
+     */
     public static void runCallback(@Nullable ClassLoader classLoader, Runnable action) {
         while (true) {
             try {
-                VirtualThreads.create(new Callback(), "fiber-callback", classLoader, action)
+                Callback callback = new Callback(action);
+                VirtualThreads.create(callback, "fiber-callback", classLoader, callback)
                         .start();
                 return;
             } catch (OutOfMemoryError full) {
@@ -37,9 +41,20 @@ public final class FallbackPool {
         return CALLBACKS.retry() | UNMANAGED.retry();
     }
 
-    /** The executor of one callback. A virtual thread that the callback creates inherits it, and is sent away. */
-    private static final class Callback implements Executor {
+    /** One callback and its executor. A virtual thread that the callback creates inherits that, and is sent away. */
+    private static final class Callback implements Runnable, Executor {
+        private final Runnable action;
         private @Nullable Runnable own;
+
+        Callback(Runnable action) {
+            this.action = action;
+        }
+
+        @Override
+        public void run() {
+            Memory.awaitRoom();
+            action.run();
+        }
 
         @Override
         public void execute(Runnable continuation) {

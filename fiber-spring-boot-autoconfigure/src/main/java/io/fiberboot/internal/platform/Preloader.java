@@ -26,7 +26,11 @@ public final class Preloader {
 
     private Preloader() {}
 
-    /** Initialises every class that can be reached through the runtime's own code, from this one or a superclass. */
+    /**
+     * Initialises every class that can be reached through the runtime's own code, from this one or a superclass.
+     *
+     * @throws IllegalStateException if this JDK cannot run fibers
+     */
     public static void load(Class<?> root) {
         VirtualThreads.requireSupport();
         if (DONE.isEmpty()) {
