@@ -380,7 +380,7 @@ final class Carrier {
         }
         if (overtakenRank != Ranking.NONE && !hasOvertaken) {
             hasOvertaken = true;
-            overtakings.count.increment();
+            overtakings.count.incrementAndGet();
         }
         challengeForWaiting(overtakings, rank);
         if (carriers.spares.expectsBlocking()) {

@@ -60,7 +60,7 @@ final class CarrierGroup {
     private final AtomicInteger placements = new AtomicInteger();
     private final AtomicReference<@Nullable IllegalStateException> failure = new AtomicReference<>();
     private final Runnable sweep = Memory.persistent(this::sweep);
-    private final Runnable windUp = this::windUp;
+    private final Runnable logFailure = Memory.persistent(this::logFailure);
     private volatile boolean started;
     private volatile boolean abandoned;
 
@@ -336,13 +336,12 @@ final class CarrierGroup {
     private void stopWith(IllegalStateException reason) {
         if (failure.compareAndSet(null, reason)) {
             abandoned = true;
-            runCallback(windUp);
+            runCallback(sweep);
+            runCallback(logFailure);
         }
     }
 
-    private void windUp() {
-        sweep.run();
-        Memory.awaitRoom();
+    private void logFailure() {
         IllegalStateException reason = requireNonNull(failure.get());
         Log.error(requireNonNull(reason.getMessage()), reason);
     }

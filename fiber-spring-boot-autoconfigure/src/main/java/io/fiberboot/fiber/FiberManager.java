@@ -157,7 +157,7 @@ public final class FiberManager implements AutoCloseable {
                 carriers.propertyChanges.sum(),
                 carriers.spares.displaced.get(),
                 carriers.spares.handOffs(),
-                carriers.overtakings == null ? 0 : carriers.overtakings.count.sum(),
+                carriers.overtakings == null ? 0 : carriers.overtakings.count.get(),
                 Arrays.stream(carriers.members).map(Carrier::statistics).toList());
     }
 

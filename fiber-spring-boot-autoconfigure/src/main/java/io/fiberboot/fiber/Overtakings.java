@@ -1,7 +1,6 @@
 package io.fiberboot.fiber;
 
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +14,7 @@ final class Overtakings {
 
     private static final int RECENT_TICKS = 50;
 
-    final LongAdder count = new LongAdder();
+    final AtomicLong count = new AtomicLong();
 
     private final CarrierGroup carriers;
 

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +23,7 @@ final class SpareThreads {
     /** The threads that are finishing a turn after their carrier was taken away. */
     final AtomicInteger displaced = new AtomicInteger();
 
-    private final LongAdder handOffs = new LongAdder();
+    private final AtomicLong handOffs = new AtomicLong();
     private final CarrierGroup carriers;
     private final int limit;
 
@@ -72,12 +72,12 @@ final class SpareThreads {
     }
 
     void handedOff() {
-        handOffs.increment();
+        handOffs.incrementAndGet();
         turnBlocked();
     }
 
     long handOffs() {
-        return handOffs.sum();
+        return handOffs.get();
     }
 
     void tick() {

@@ -51,7 +51,7 @@ final class DeadlockDetector {
                 failedSome = check();
             } finally {
                 // Where one deadlock was, the next in the queue are likely to make another.
-                Duration longer = Collections.min(List.of(interval.multipliedBy(2), LONGEST_INTERVAL));
+                Duration longer = Collections.min(List.of(interval.plus(interval), LONGEST_INTERVAL));
                 watching.set(false);
                 if (group.queue.hasQueued() && watching.compareAndSet(false, true)) {
                     checkAfter(failedSome ? SHORTEST_INTERVAL : longer);

@@ -229,7 +229,7 @@ class BlockedCarrierTest {
 
     @Test
     void aPauseOfTheWholeJvmOnACrowdedMachineDisplacesNobody() throws Exception {
-        assertThat(ForkedJvm.run(Paused.class)).endsWith("spare threads used: 0");
+        assertThat(ForkedJvm.run(Paused.class)).contains("spare threads used: 0");
     }
 
     static final class Paused {

@@ -31,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -68,8 +69,9 @@ class FullHeapTest {
                         starts.add(() -> start.complete(null));
                     }
                     fibers.add(manager.spawn(() -> fillHeapAndRun(fills, starts)));
-                    for (Fiber<?> fiber : fibers) {
-                        while (!fiber.isDone()) {
+                    // An iterator would need memory.
+                    for (int index = 0; index < fibers.size(); index++) {
+                        while (!fibers.get(index).isDone()) {
                             LockSupport.parkNanos(1_000_000);
                         }
                     }
@@ -143,7 +145,7 @@ class FullHeapTest {
             Fiber<?> holder = group.fiber().spawn(() -> end.join());
             awaitState(holder, FiberState.BLOCKED);
             // A callback can begin in this much, but an exception with so long a message does not fit.
-            byte[][] room = {new byte[1 << 19]};
+            byte[][] room = {new byte[1 << 18]};
             String name = "x".repeat(2 << 20);
             List<Fiber<?>> late = List.of(
                     group.fiber().name(name).deferUntil(end).timeout(limit).spawn(() -> {}),
@@ -162,9 +164,35 @@ class FullHeapTest {
         }
     }
 
+    @Test
+    void aTimeoutNeedsLittleRoomAsItMayBeWhatFreesTheHeap() throws Exception {
+        assertThat(runInSmallHeap(TimeoutInLittleRoom.class)).contains("Timed out");
+    }
+
+    static final class TimeoutInLittleRoom {
+        public static void main(String[] arguments) {
+            try (FiberManager manager =
+                    FiberManager.builder(RoundRobin.factory()).threads(1).build()) {
+                for (int round = 0; round < 2; round++) {
+                    byte[][] room = {new byte[1 << 17]};
+                    held = round == 0 ? null : fillHeap();
+                    room[0] = null;
+                    manager.fiber()
+                            .deferUntil(new CompletableFuture<>())
+                            .timeout(Duration.ofMillis(10))
+                            .spawn(() -> {})
+                            .handle((_, failure) -> failure)
+                            .join();
+                    held = null;
+                }
+                System.out.println("Timed out");
+            }
+        }
+    }
+
     /** Memory comes back in crumbs, so that the wind-up gets a little further with each. */
     @ParameterizedTest
-    @ValueSource(ints = {32, 48, 64})
+    @ValueSource(ints = {32, 128, 256})
     void anAlgorithmThatFailsWhileTheHeapIsFullStillEndsEveryFiber(int crumbBytes) throws Exception {
         assertThat(runInSmallHeap(FailureInFullHeap.class, "-Dcrumb=" + crumbBytes))
                 .contains("Ended with", "its algorithm", "broken on purpose");

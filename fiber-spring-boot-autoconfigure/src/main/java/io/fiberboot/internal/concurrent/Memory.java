@@ -8,27 +8,20 @@ import org.jspecify.annotations.Nullable;
 public final class Memory {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
-    /** Enough to link all the calls on a path that runs for the first time, and no humongous object for G1. */
-    private static final int ROOM_BYTES = 256 * 1024;
-
-    /** How long room that has been found is trusted, so that a burst of callers makes little garbage. */
-    private static final long ROOM_LASTS_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+    /** Enough to end a fiber for the first time. More would hold up the timeout of a fiber that has filled the heap. */
+    private static final int ROOM_BYTES = 16 * 1024;
 
     @SuppressWarnings("UnusedVariable") // The compiler would remove an allocation that goes nowhere.
     private static volatile byte @Nullable [] probe;
-
-    private static volatile long roomUntil = System.nanoTime();
 
     private Memory() {}
 
     /** Waits until the heap has room to spare, for a caller whose steps can be neither repeated nor left half done. */
     public static void awaitRoom() {
-        while (Deadlines.hasPassed(roomUntil)) {
+        while (true) {
             try {
-                long until = Deadlines.after(ROOM_LASTS_NANOS);
                 probe = new byte[ROOM_BYTES];
                 probe = null;
-                roomUntil = until;
                 return;
             } catch (OutOfMemoryError full) {
                 awaitSome();
@@ -58,7 +51,11 @@ public final class Memory {
                     try {
                         repeatable.run();
                         return;
-                    } catch (OutOfMemoryError full) {
+                    } catch (OutOfMemoryError | InternalError failure) {
+                        // The JDK wraps the error if it comes while a lambda is linked.
+                        if (failure instanceof InternalError && !(failure.getCause() instanceof OutOfMemoryError)) {
+                            throw failure;
+                        }
                         awaitSome();
                     }
                 }

@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -92,7 +93,7 @@ final class GrowingPool {
                 startMonitor();
             }
             pool.execute(runWaiting);
-        } catch (OutOfMemoryError noThread) {
+        } catch (OutOfMemoryError | RejectedExecutionException noThread) {
             lackedThread = true;
         }
     }
@@ -137,7 +138,7 @@ final class GrowingPool {
                     if (oldest != null && oldest == waiting.peek()) {
                         grow();
                     }
-                } catch (OutOfMemoryError noThread) {
+                } catch (OutOfMemoryError | RejectedExecutionException noThread) {
                     Memory.awaitSome();
                 }
             }

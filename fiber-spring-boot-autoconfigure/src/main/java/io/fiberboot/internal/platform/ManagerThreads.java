@@ -9,8 +9,15 @@ public final class ManagerThreads {
 
     public void start(Thread thread) {
         started.removeIf(earlier -> earlier.getState() == Thread.State.TERMINATED);
-        ThreadLauncher.startAndWait(thread);
-        started.add(thread);
+        started.add(thread); // First, as a failure must mean that the thread does not run.
+        try {
+            ThreadLauncher.startAndWait(thread);
+        } catch (RuntimeException | Error noThread) {
+            if (thread.getState() == Thread.State.NEW) {
+                started.remove(thread);
+                throw noThread;
+            }
+        }
     }
 
     /** Waits for the threads, which have been told to leave, and keeps an interrupt for later. */

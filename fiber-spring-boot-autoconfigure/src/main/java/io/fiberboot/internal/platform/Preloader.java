@@ -53,10 +53,13 @@ public final class Preloader {
         DONE.addAll(found);
     }
 
-    /** A timeout needs this, and with it classes of the JDK that the runtime's own code does not name. */
+    /** A timeout and its log need this, and with it classes of the JDK that the runtime's own code does not name. */
     private static void rehearseCallback() {
         Parker ran = new Parker();
-        FallbackPool.runCallback(null, ran::unpark);
+        FallbackPool.runCallback(null, () -> {
+            var _ = new Throwable().getStackTrace();
+            ran.unpark();
+        });
         ran.parkUntil(Deadlines.after(Duration.ofSeconds(1)));
     }
 
