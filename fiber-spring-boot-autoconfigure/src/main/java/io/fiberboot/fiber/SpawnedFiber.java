@@ -21,6 +21,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,10 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
         implements Runnable, Outcome.Owner, LiveSet.Member {
     private static final VarHandle EXTRAS = Handles.find(MethodHandles.lookup(), "extras", FiberExtras.class);
     private static final Duration PAUSE = Duration.ofNanos(200_000);
+
+    @SuppressWarnings("UnnecessaryLambda") // It is linked here, and not when the heap may be full.
+    private static final BiFunction<@Nullable Object, @Nullable Throwable, Optional<Throwable>> FAILURE =
+            (_, failure) -> Optional.ofNullable(failure);
 
     final VirtualThreadContext context;
     final Outcome outcome = new Outcome(this);
@@ -295,9 +300,19 @@ final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
 
     private void concludeCancelled() {
         outcome.acknowledge();
-        report(handle((_, failure) -> Optional.ofNullable(failure)).join().orElse(null), true);
+        report(publishedFailure(), true);
         terminated = true;
         finish();
+    }
+
+    private @Nullable Throwable publishedFailure() {
+        while (true) {
+            try {
+                return handle(FAILURE).join().orElse(null);
+            } catch (OutOfMemoryError full) {
+                Memory.awaitSome();
+            }
+        }
     }
 
     private void report(@Nullable Throwable failure, boolean cancelled) {

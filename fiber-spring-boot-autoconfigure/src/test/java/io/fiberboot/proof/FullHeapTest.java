@@ -222,13 +222,35 @@ class FullHeapTest {
             held = fillHeap();
             broken = true;
             algorithm.wakeUp();
-            for (int index = 0; index < crumbs.length; index++) {
-                crumbs[index] = null;
-                spin(3);
-            }
-            held = null;
+            giveBack(crumbs);
             System.out.println(
                     "Ended with " + waiting.handle((_, failure) -> failure).join());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {256, 512, 1024})
+    void fibersThatTimeOutWhileMemoryComesBackInCrumbsEndAndReturnTheirPermits(int crumbBytes) throws Exception {
+        assertThat(runInSmallHeap(TimeoutsInCrumbs.class, "-Dcrumb=" + crumbBytes))
+                .contains("Admitted the next");
+    }
+
+    static final class TimeoutsInCrumbs {
+        public static void main(String[] arguments) {
+            prepareTheTestsOwnClasses();
+            ScheduleGroup group =
+                    Scheduler.create(SchedulerPolicy.builder().build()).createScheduleGroup("one", GroupLimits.of(1));
+            byte[][] crumbs = new byte[150][Integer.getInteger("crumb")];
+            CompletableFuture<Void> never = new CompletableFuture<>();
+            Duration limit = Duration.ofSeconds(1);
+            Fiber<?> holder = group.fiber().timeout(limit).spawn(() -> never.get());
+            group.fiber().timeout(limit).spawn(() -> never.get());
+            Fiber<String> next = group.fiber().spawn(() -> "Admitted the next");
+            eventually().until(() -> holder.fiberState() == FiberState.BLOCKED || holder.isDone());
+            held = fillHeap();
+            spin(limit.toMillis());
+            giveBack(crumbs);
+            System.out.println(next.join());
         }
     }
 
@@ -257,6 +279,15 @@ class FullHeapTest {
             }
         }
         return hoard;
+    }
+
+    /** Frees the heap, at first crumb by crumb. */
+    private static void giveBack(byte[][] crumbs) {
+        for (int index = 0; index < crumbs.length; index++) {
+            crumbs[index] = null;
+            spin(3);
+        }
+        held = null;
     }
 
     private static void spin(long millis) {
