@@ -1,13 +1,11 @@
 package io.fiberboot.fiber;
 
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.concurrent.Handles;
 import io.fiberboot.internal.concurrent.Parker;
 import io.fiberboot.internal.platform.StackHeadroom;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +56,9 @@ final class Outcome {
     /** How long {@link #cancel} waits for a commit to end. */
     private static final Duration COMMIT_PATIENCE = Duration.ofSeconds(2);
 
-    private static final VarHandle STATE = Handles.find(MethodHandles.lookup(), "state", int.class);
+    /** A VarHandle would link each call at its first use, which takes memory that a fiber's end may not find. */
+    private static final AtomicIntegerFieldUpdater<Outcome> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(Outcome.class, "state");
 
     // The phases. NEW is zero, the field's initial value.
     private static final int PENDING = 1;
@@ -429,10 +429,19 @@ final class Outcome {
     }
 
     private int set(int marks) {
-        return (int) STATE.getAndBitwiseOr(this, marks);
+        return change(marks, 0);
     }
 
     private int clear(int marks) {
-        return (int) STATE.getAndBitwiseAnd(this, ~marks);
+        return change(0, marks);
+    }
+
+    /** Returns the state before. */
+    private int change(int set, int cleared) {
+        int present;
+        do {
+            present = state;
+        } while (!STATE.compareAndSet(this, present, (present | set) & ~cleared));
+        return present;
     }
 }

@@ -7,6 +7,7 @@ import io.fiberboot.internal.platform.WakeCause;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
  * A context that takes turns on a manager's carriers, and the state that says who holds it.
@@ -31,7 +32,10 @@ abstract class Schedulable extends FiberContext {
     static final int BLOCKED = 5;
     static final int ENDED = 6;
 
-    private static final VarHandle STATE = Handles.find(MethodHandles.lookup(), "state", int.class);
+    /** No VarHandle, for the same reason as in {@link Outcome}. */
+    private static final AtomicIntegerFieldUpdater<Schedulable> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(Schedulable.class, "state");
+
     private static final VarHandle NOTICES = Handles.find(MethodHandles.lookup(), "notices", byte.class);
 
     /** Each change gets a notice, up to this many, so that fibers are requeued in the order of their changes. */

@@ -19,7 +19,7 @@ public class BasicSpinLock implements Lock {
 
     @Override
     public final void lock() {
-        if (!HELD.compareAndSet(this, false, true)) {
+        if (!tryLock()) {
             contend();
         }
     }
@@ -63,7 +63,7 @@ public class BasicSpinLock implements Lock {
     }
 
     private void contend() {
-        for (int spins = 1; held || !HELD.compareAndSet(this, false, true); spins++) {
+        for (int spins = 1; held || !tryLock(); spins++) {
             if (spins % SPINS_BEFORE_YIELD == 0) {
                 Parker.tryYield(); // The operating system may have taken the holder off its core.
             } else {
