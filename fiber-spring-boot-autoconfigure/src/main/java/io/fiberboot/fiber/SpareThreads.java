@@ -23,7 +23,9 @@ final class SpareThreads {
     /** The threads that are finishing a turn after their carrier was taken away. */
     final AtomicInteger displaced = new AtomicInteger();
 
+    /** A LongAdder may need memory, and by the time this is counted the carrier has changed hands. */
     private final AtomicLong handOffs = new AtomicLong();
+
     private final CarrierGroup carriers;
     private final int limit;
 

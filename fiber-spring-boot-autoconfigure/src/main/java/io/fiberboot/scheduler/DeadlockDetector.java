@@ -51,6 +51,7 @@ final class DeadlockDetector {
                 failedSome = check();
             } finally {
                 // Where one deadlock was, the next in the queue are likely to make another.
+                // Duration.multipliedBy would initialise BigDecimal, which a full heap breaks for the whole JVM.
                 Duration longer = Collections.min(List.of(interval.plus(interval), LONGEST_INTERVAL));
                 watching.set(false);
                 if (group.queue.hasQueued() && watching.compareAndSet(false, true)) {

@@ -66,8 +66,7 @@ class OverloadTest {
         private static final long NOISE_BYTES = 1 << 20;
 
         public static void main(String[] arguments) throws Exception {
-            // A slow flood is reported as a standstill, and the log's first use keeps more than half of the allowed
-            // noise.
+            // A slow flood is reported as a standstill, and the log's first use keeps over half the allowed noise.
             System.getLogger("test").log(System.Logger.Level.INFO, "Flooding");
             Scheduler scheduler = Scheduler.create(
                     SchedulerPolicy.builder().algorithm(SharedWork.factory()).build());

@@ -14,19 +14,16 @@ public final class Memory {
     @SuppressWarnings("UnusedVariable") // The compiler would remove an allocation that goes nowhere.
     private static volatile byte @Nullable [] probe;
 
+    private static final Runnable FIND_ROOM = persistent(() -> {
+        probe = new byte[ROOM_BYTES];
+        probe = null;
+    });
+
     private Memory() {}
 
     /** Waits until the heap has room to spare, for a caller whose steps can be neither repeated nor left half done. */
     public static void awaitRoom() {
-        while (true) {
-            try {
-                probe = new byte[ROOM_BYTES];
-                probe = null;
-                return;
-            } catch (OutOfMemoryError full) {
-                awaitSome();
-            }
-        }
+        FIND_ROOM.run();
     }
 
     /** Waits for a moment after an {@link OutOfMemoryError}, for a caller that must try again. */
