@@ -18,6 +18,7 @@ class ArchitectureTest {
             "io.fiberboot.sync",
             "io.fiberboot.scheduler",
             "io.fiberboot.internal.support",
+            "io.fiberboot.internal.messaging",
             "io.fiberboot.annotation",
             "io.fiberboot.jdbc",
             "io.fiberboot.web",

@@ -3,6 +3,7 @@ package io.fiberboot.annotation;
 import static java.util.stream.Collectors.joining;
 
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.internal.messaging.Listeners;
 import io.fiberboot.internal.support.Spelling;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
@@ -145,7 +146,8 @@ record Declaration(Method method, Class<?> targetClass, MergedAnnotation<?> anno
 
     /** Throws unless a proxy can intercept the method and hand a fiber to its caller. */
     void checkSignature() {
-        ContainerMethods.check(this);
+        LifecycleMethods.check(this);
+        Listeners.check(method, targetClass, isVoid(method), annotation.getBoolean("afterCommit"), this::mistake);
         if (KotlinDetector.isSuspendingFunction(method)) {
             throw mistake(
                     "is a suspend function, which runs as a coroutine",

@@ -94,7 +94,7 @@ public final class FiberAsyncPostProcessor
             check(type);
         }
         if (type != null && beans.containsBeanDefinition(name)) {
-            ContainerMethods.check(beans.getBeanDefinition(name), type);
+            LifecycleMethods.check(beans.getBeanDefinition(name), type);
         }
     }
 

@@ -4,6 +4,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.messaging.ListenerMethod;
 import io.fiberboot.internal.support.Priorities;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -54,7 +55,7 @@ final class FiberMethod {
         this.callerMayBeReactive = afterCommit && Transactions.mayBeReactive(declaration, beans);
         this.wovenTransaction = Transactions.PRESENT ? Transactions.wovenInto(declaration, beans) : null;
         this.scheduledRuns = ScheduledRuns.of(declaration, new EmbeddedValueResolver(beans));
-        this.listener = ListenerMethod.of(declaration, beans);
+        this.listener = ListenerMethod.of(declaration.method(), declaration.toString(), beans);
         this.isVoid = Declaration.isVoid(declaration.method());
     }
 

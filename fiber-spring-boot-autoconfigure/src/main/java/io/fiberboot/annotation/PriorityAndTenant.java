@@ -1,5 +1,6 @@
 package io.fiberboot.annotation;
 
+import io.fiberboot.internal.messaging.Listeners;
 import io.fiberboot.internal.support.Caller;
 import io.fiberboot.internal.support.Priorities;
 import java.util.Optional;
@@ -26,7 +27,7 @@ final class PriorityAndTenant {
     PriorityAndTenant(Declaration declaration, Priorities priorities, ConfigurableBeanFactory beans) {
         this.declaration = declaration;
         this.priorities = priorities;
-        this.isListener = Broker.of(declaration.method()) != null;
+        this.isListener = Listeners.isListener(declaration.method());
         int number = declaration.annotation().getInt("priority");
         String text = declaration.text("priorityExpression", beans);
         // A composed annotation that offers both attributes may well have 0 as its default.

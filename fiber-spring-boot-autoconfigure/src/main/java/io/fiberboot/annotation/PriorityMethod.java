@@ -4,6 +4,7 @@ import io.fiberboot.annotation.FiberAsyncObserver.Body;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.concurrent.TenantWeights;
+import io.fiberboot.internal.messaging.ListenerMethod;
 import io.fiberboot.internal.support.Caller;
 import io.fiberboot.internal.support.Permit;
 import io.fiberboot.internal.support.Priorities;
@@ -39,7 +40,7 @@ public final class PriorityMethod {
                 ? null
                 : schedulers.group(named, (but, cure) -> declaration.mistake("names " + but, cure));
         this.maxWait = declaration.duration("maxWait", beans);
-        this.listener = ListenerMethod.of(declaration, beans);
+        this.listener = ListenerMethod.of(declaration.method(), declaration.toString(), beans);
         this.weights = Objects.requireNonNull(schedulers.managers().get(FiberSchedulers.DEFAULT))
                 .weights();
     }
@@ -73,7 +74,10 @@ public final class PriorityMethod {
     @Nullable
     Object call(MethodInvocation invocation) throws Throwable {
         return listener != null && listener.isDelivery()
-                ? listener.call(invocation, body -> () -> callOnce(invocation, body))
+                ? listener.call(
+                        invocation,
+                        Transactions.PRESENT && Transactions.isAnyOpen(),
+                        body -> () -> callOnce(invocation, body::run))
                 : callOnce(invocation, invocation::proceed);
     }
 

@@ -3,7 +3,7 @@
  *
  * <ul>
  *   <li>At start-up, a {@code Declaration} finds the annotation, and checks it with {@code Subclassing} and
- *       {@code ContainerMethods}. {@code AdviceChain} puts each proxy's advice in order.
+ *       {@code LifecycleMethods}. {@code AdviceChain} puts each proxy's advice in order.
  *   <li>{@code FiberAsyncAspect} hands a call to its {@code FiberMethod}, which picks a {@code Route} and a priority.
  *       A {@code FiberCall} is the fiber's body. {@code ScheduledRuns} keeps scheduled calls apart.
  *   <li>{@code FiberPriorityAspect} hands a {@link io.fiberboot.annotation.FiberPriority} call to its

@@ -1,12 +1,12 @@
 package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.CallerContext;
-import io.fiberboot.annotation.Deliveries;
 import io.fiberboot.annotation.FiberAsyncAspect;
 import io.fiberboot.annotation.FiberAsyncPostProcessor;
 import io.fiberboot.annotation.FiberPriorityAspect;
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.annotation.InterfaceProxyCreator;
+import io.fiberboot.internal.messaging.Deliveries;
 import io.fiberboot.internal.support.Priorities;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;

@@ -1,13 +1,13 @@
-package io.fiberboot.annotation;
+package io.fiberboot.internal.messaging;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fiberboot.annotation.FiberAsyncObserver.Body;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
+import java.lang.reflect.Method;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -24,38 +24,46 @@ import org.springframework.beans.factory.BeanFactory;
  * <p>The container learns the outcome of the body: its consumer waits for the fiber, or it gets a future.
  * A {@link Redelivery} keeps refusals from it.
  */
-final class ListenerMethod {
-    private final Declaration declaration;
+public final class ListenerMethod {
+    /** A call that may throw anything. */
+    public interface Body {
+        /** Makes the call. */
+        @Nullable
+        Object run() throws Throwable;
+    }
+
+    private final String name;
+    private final boolean consumerWaits;
     private final Broker broker;
     private final Deliveries deliveries;
     private final Redelivery redelivery;
 
-    private ListenerMethod(Declaration declaration, Broker broker, Deliveries deliveries) {
-        this.declaration = declaration;
+    private ListenerMethod(String name, boolean consumerWaits, Broker broker, Deliveries deliveries) {
+        this.name = name;
+        this.consumerWaits = consumerWaits;
         this.broker = broker;
         this.deliveries = deliveries;
-        this.redelivery = new Redelivery(declaration, broker, deliveries);
+        this.redelivery = new Redelivery(name, broker, deliveries);
     }
 
     /** Returns null if the method is no listener. */
-    static @Nullable ListenerMethod of(Declaration declaration, BeanFactory beans) {
-        Broker broker = Broker.of(declaration.method());
-        return broker == null ? null : new ListenerMethod(declaration, broker, beans.getBean(Deliveries.class));
+    public static @Nullable ListenerMethod of(Method method, String name, BeanFactory beans) {
+        Broker broker = Broker.of(method);
+        return broker == null ? null : new ListenerMethod(name, !Listeners.returnsFuture(method), broker, beans.getBean(Deliveries.class));
     }
 
     /** Tells whether the container makes this call. One that the application makes is an ordinary call. */
-    boolean isDelivery() {
+    public boolean isDelivery() {
         return broker.isCalling();
     }
 
     /**
-     * Makes a {@link FiberPriority} call on the consumer, until it is not refused.
+     * Makes a {@code @FiberPriority} call on the consumer, until it is not refused.
      *
      * @param withPriority runs the body that it is given, once it has its permit
      */
-    @Nullable
-    Object call(MethodInvocation invocation, UnaryOperator<Body> withPriority) throws Throwable {
-        if (!Transactions.PRESENT || !Transactions.isAnyOpen()) {
+    public @Nullable Object call(MethodInvocation invocation, boolean inTransaction, UnaryOperator<Body> withPriority) throws Throwable {
+        if (!inTransaction) {
             return redelivery.untilNotRefused(
                     withPriority.apply(() -> copyOf(invocation).proceed()));
         }
@@ -76,19 +84,18 @@ final class ListenerMethod {
     }
 
     /**
-     * Runs a {@link FiberAsync} call, and returns null when it has ended or a future at once.
+     * Runs a {@code @FiberAsync} call, and returns null when it has ended or a future at once.
      *
      * @param spawner offers a call, whose fiber runs the given action first
      * @param callerContext gives a task the context of the calling thread
      */
-    @Nullable
-    Fiber<?> deliver(
+    public @Nullable Fiber<?> deliver(
             MethodInvocation invocation,
             BiFunction<MethodInvocation, Runnable, Fiber<?>> spawner,
             UnaryOperator<Runnable> callerContext)
             throws Throwable {
         Delivery delivery = new Delivery(invocation, spawner);
-        if (delivery.consumerWaits) {
+        if (consumerWaits) {
             var _ = redelivery.untilNotRefused(delivery::run);
             return null;
         }
@@ -101,9 +108,8 @@ final class ListenerMethod {
         return ((ProxyMethodInvocation) invocation).invocableClone();
     }
 
-    /** One message of a {@link FiberAsync} method. It has one fiber at a time, and a new one after a refusal. */
+    /** One message of a {@code @FiberAsync} method. It has one fiber at a time, and a new one after a refusal. */
     private final class Delivery {
-        private final boolean consumerWaits = Declaration.isVoid(declaration.method());
         private final Fiber<@Nullable Object> outcome = Fiber.incomplete();
         private final MethodInvocation invocation;
         private final BiFunction<MethodInvocation, Runnable, Fiber<?>> spawner;
@@ -134,7 +140,7 @@ final class ListenerMethod {
                 fail(failure);
                 return;
             }
-            Thread.ofVirtual().name(declaration.fiberName() + "-delivery").start(() -> follow(again));
+            Thread.ofVirtual().name(name + "-delivery").start(() -> follow(again));
         }
 
         private void follow(Runnable again) {
@@ -187,7 +193,7 @@ final class ListenerMethod {
 
         private FiberRejectedException closing() {
             return new FiberRejectedException(
-                    Reason.SHUTDOWN, declaration + " leaves a message to the broker, as the application is closing.");
+                    Reason.SHUTDOWN, name + " leaves a message to the broker, as the application is closing.");
         }
 
         private void forgetFiber() {
@@ -205,7 +211,7 @@ final class ListenerMethod {
             } catch (InterruptedException _) {
                 accepted.cancel(true);
                 Thread.currentThread().interrupt();
-                throw new CancellationException("The consumer of " + declaration + " was interrupted");
+                throw new CancellationException("The consumer of " + name + " was interrupted");
             } catch (ExecutionException e) {
                 throw requireNonNullElse(e.getCause(), e);
             }

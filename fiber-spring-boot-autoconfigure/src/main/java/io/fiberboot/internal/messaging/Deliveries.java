@@ -1,4 +1,4 @@
-package io.fiberboot.annotation;
+package io.fiberboot.internal.messaging;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.internal.concurrent.Deadlines;
@@ -16,11 +16,9 @@ import org.springframework.core.Ordered;
  * The messages whose body has begun and whose consumer has gone on without waiting. RabbitMQ's container would close
  * their channel under them, and they would be delivered again. It stops in the first lifecycle phase, so they are
  * waited for at the event that comes before all phases.
- *
- * @hidden
  */
 public final class Deliveries implements ApplicationListener<ContextClosedEvent>, Ordered {
-    private static final Log log = LogFactory.getLog(FiberAsync.class);
+    private static final Log log = LogFactory.getLog(Deliveries.class);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
 
     private final Set<Fiber<?>> begun = ConcurrentHashMap.newKeySet();

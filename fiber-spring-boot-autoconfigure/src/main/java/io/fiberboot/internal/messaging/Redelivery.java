@@ -1,9 +1,9 @@
-package io.fiberboot.annotation;
+package io.fiberboot.internal.messaging;
 
-import io.fiberboot.annotation.FiberAsyncObserver.Body;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.messaging.ListenerMethod.Body;
 import io.fiberboot.internal.support.Causes;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * and the backlog stays in the broker.
  */
 final class Redelivery {
-    private static final Log log = LogFactory.getLog(FiberAsync.class);
+    private static final Log log = LogFactory.getLog(Redelivery.class);
 
     private static final long LONGEST_PAUSE_MILLIS = 500;
     private static final Duration WARNING_INTERVAL = Duration.ofMinutes(1);
@@ -33,13 +33,13 @@ final class Redelivery {
 
     private static final String REQUEUE = "org.springframework.amqp.ImmediateRequeueAmqpException";
 
-    private final Declaration declaration;
+    private final String name;
     private final Broker broker;
     private final Deliveries deliveries;
     private volatile long nextWarning = Deadlines.after(Duration.ZERO);
 
-    Redelivery(Declaration declaration, Broker broker, Deliveries deliveries) {
-        this.declaration = declaration;
+    Redelivery(String name, Broker broker, Deliveries deliveries) {
+        this.name = name;
         this.broker = broker;
         this.deliveries = deliveries;
     }
@@ -103,7 +103,7 @@ final class Redelivery {
     private void warn(FiberRejectedException refusal) {
         if (Deadlines.hasPassed(nextWarning)) {
             nextWarning = Deadlines.after(WARNING_INTERVAL);
-            log.warn(declaration + " keeps a message until there is room for it. " + refusal.getMessage());
+            log.warn(name + " keeps a message until there is room for it. " + refusal.getMessage());
         }
     }
 
@@ -112,7 +112,7 @@ final class Redelivery {
         if (broker != Broker.RABBIT) {
             return failure;
         }
-        return Class.forName(REQUEUE, true, declaration.targetClass().getClassLoader())
+        return Class.forName(REQUEUE)
                 .asSubclass(Throwable.class)
                 .getConstructor(Throwable.class)
                 .newInstance(failure);

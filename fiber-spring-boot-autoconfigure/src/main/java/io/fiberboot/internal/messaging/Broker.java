@@ -1,4 +1,4 @@
-package io.fiberboot.annotation;
+package io.fiberboot.internal.messaging;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
