@@ -67,12 +67,12 @@ public final class FiberSchedulers {
         return found.getOrDefault(DEFAULT, found.values().iterator().next());
     }
 
-    static Optional<ScheduleGroup> groupOf(Scheduler scheduler, String anySpelling) {
+    public static Optional<ScheduleGroup> groupOf(Scheduler scheduler, String anySpelling) {
         return Spelling.find(anySpelling, groupNames(scheduler)).flatMap(scheduler::group);
     }
 
     /** Takes the scheduler under which the group would be declared, and those that were searched. */
-    String cureForUnknownGroup(String owner, Collection<String> searched) {
+    public String cureForUnknownGroup(String owner, Collection<String> searched) {
         List<String> choices = searched.stream()
                 .filter(schedulers::containsKey)
                 .flatMap(name -> groupNames(requireNonNull(schedulers.get(name))).stream())

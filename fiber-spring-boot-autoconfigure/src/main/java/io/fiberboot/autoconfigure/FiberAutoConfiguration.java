@@ -1,11 +1,11 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.annotation.CallerContext;
-import io.fiberboot.annotation.FiberAsyncAspect;
-import io.fiberboot.annotation.FiberAsyncPostProcessor;
-import io.fiberboot.annotation.FiberPriorityAspect;
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.annotation.InterfaceProxyCreator;
+import io.fiberboot.internal.aop.FiberAsyncAspect;
+import io.fiberboot.internal.aop.FiberAsyncPostProcessor;
+import io.fiberboot.internal.aop.FiberPriorityAspect;
+import io.fiberboot.internal.aop.InterfaceProxyCreator;
+import io.fiberboot.internal.context.CallerContext;
 import io.fiberboot.internal.messaging.Deliveries;
 import io.fiberboot.internal.support.Priorities;
 import org.springframework.beans.factory.ObjectProvider;

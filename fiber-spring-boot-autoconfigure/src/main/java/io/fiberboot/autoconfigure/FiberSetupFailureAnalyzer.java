@@ -1,6 +1,6 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.internal.support.FiberSetupException;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.core.Ordered;

@@ -1,8 +1,8 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.annotation.FiberPriorityAspect;
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.internal.aop.FiberPriorityAspect;
+import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.observe.RequestMeters;
 import io.fiberboot.web.FiberRequestClassifier;
 import io.fiberboot.web.FirstFilter;

@@ -2,12 +2,12 @@ package io.fiberboot.autoconfigure;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.TenantProperties;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.concurrent.TenantWeights;
+import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;

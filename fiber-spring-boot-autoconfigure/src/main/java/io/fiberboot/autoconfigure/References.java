@@ -3,8 +3,8 @@ package io.fiberboot.autoconfigure;
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Priorities;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.ScheduleGroup;

@@ -2,13 +2,13 @@ package io.fiberboot.autoconfigure;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.fiberboot.annotation.CallerContext;
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.ExecutorProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.context.CallerContext;
+import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.GroupLimits;
 import io.fiberboot.scheduler.ScheduleGroup;

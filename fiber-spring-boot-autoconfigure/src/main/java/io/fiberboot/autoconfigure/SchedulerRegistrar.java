@@ -1,7 +1,7 @@
 package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
 import java.util.ArrayList;
 import java.util.List;

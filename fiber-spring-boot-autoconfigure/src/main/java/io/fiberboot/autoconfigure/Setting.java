@@ -1,6 +1,6 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.internal.support.FiberSetupException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;

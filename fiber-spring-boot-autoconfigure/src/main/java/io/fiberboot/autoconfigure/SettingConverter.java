@@ -1,6 +1,6 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
 import java.time.Duration;
 import java.util.Arrays;

@@ -3,7 +3,7 @@ package io.fiberboot.autoconfigure;
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
 import java.util.ArrayList;
 import java.util.Arrays;

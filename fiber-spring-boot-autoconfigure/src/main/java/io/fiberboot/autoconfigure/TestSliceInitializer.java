@@ -1,7 +1,7 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.annotation.FiberAsyncAspect;
-import io.fiberboot.annotation.FiberSetupException;
+import io.fiberboot.internal.aop.FiberAsyncAspect;
+import io.fiberboot.internal.support.FiberSetupException;
 import java.util.Arrays;
 import java.util.Objects;
 import org.springframework.beans.factory.config.BeanPostProcessor;

@@ -1,8 +1,8 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.RouteProperties;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.web.Route;
 import io.fiberboot.web.Routes.Rule;
 import java.util.ArrayList;

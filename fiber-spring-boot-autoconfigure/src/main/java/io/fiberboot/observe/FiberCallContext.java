@@ -1,8 +1,8 @@
 package io.fiberboot.observe;
 
-import io.fiberboot.annotation.FiberAsyncObserver.Call;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.internal.aop.FiberAsyncObserver.Call;
 import io.micrometer.observation.Observation;
 import java.time.Duration;
 import java.util.Optional;

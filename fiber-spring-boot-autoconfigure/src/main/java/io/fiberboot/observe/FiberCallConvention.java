@@ -3,8 +3,8 @@ package io.fiberboot.observe;
 import static io.fiberboot.observe.Vocabulary.millis;
 import static io.fiberboot.observe.Vocabulary.word;
 
-import io.fiberboot.annotation.FiberAsyncObserver.Call;
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.internal.aop.FiberAsyncObserver.Call;
 import io.micrometer.common.KeyValues;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationConvention;

@@ -1,7 +1,8 @@
 package io.fiberboot.observe;
 
-import io.fiberboot.annotation.FiberAsyncObserver;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.aop.FiberAsyncObserver;
+import io.fiberboot.internal.support.Body;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import org.jspecify.annotations.Nullable;

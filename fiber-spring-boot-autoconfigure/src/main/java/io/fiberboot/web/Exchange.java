@@ -2,12 +2,12 @@ package io.fiberboot.web;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fiberboot.annotation.HandledRequest;
-import io.fiberboot.annotation.PriorityMethod;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.aop.HandledRequest;
+import io.fiberboot.internal.aop.PriorityMethod;
 import io.fiberboot.internal.concurrent.Headroom;
 import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.support.Permit;

@@ -1,7 +1,7 @@
 package io.fiberboot.web;
 
-import io.fiberboot.annotation.FiberPriorityAspect;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.internal.aop.FiberPriorityAspect;
 import io.fiberboot.internal.support.Causes;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;

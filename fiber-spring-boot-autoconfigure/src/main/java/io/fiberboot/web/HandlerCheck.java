@@ -1,7 +1,7 @@
 package io.fiberboot.web;
 
-import io.fiberboot.annotation.FiberPriorityAspect;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.internal.aop.FiberPriorityAspect;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

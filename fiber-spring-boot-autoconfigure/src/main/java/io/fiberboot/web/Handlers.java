@@ -3,8 +3,8 @@ package io.fiberboot.web;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fiberboot.annotation.FiberPriorityAspect;
-import io.fiberboot.annotation.PriorityMethod;
+import io.fiberboot.internal.aop.FiberPriorityAspect;
+import io.fiberboot.internal.aop.PriorityMethod;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.fiberboot.web;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.fiberboot.annotation.PriorityMethod;
+import io.fiberboot.internal.aop.PriorityMethod;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package io.fiberboot.web;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.support.FiberSetupException;
 import java.lang.reflect.Method;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;

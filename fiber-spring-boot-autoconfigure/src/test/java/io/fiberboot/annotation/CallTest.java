@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.aop.FiberAsyncAspect;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -4,6 +4,7 @@ import static io.fiberboot.annotation.Contexts.fibers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.fiberboot.internal.support.FiberSetupException;
 import jakarta.annotation.PostConstruct;
 import jakarta.annotation.PreDestroy;
 import java.util.List;

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.internal.aop.FiberAsyncObserver;
+import io.fiberboot.internal.support.Body;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -43,7 +45,7 @@ class ObserverTest {
                 "" + call.priority()));
         return new FiberAsyncObserver.Watch() {
             @Override
-            public Object around(FiberAsyncObserver.Body body) throws Throwable {
+            public Object around(Body body) throws Throwable {
                 events.add("around on " + where() + " in " + MDC.get("request"));
                 return body.run();
             }

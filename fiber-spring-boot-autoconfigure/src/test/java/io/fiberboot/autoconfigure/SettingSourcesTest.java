@@ -3,8 +3,8 @@ package io.fiberboot.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
+import io.fiberboot.internal.support.FiberSetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,12 +3,12 @@ package io.fiberboot.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.JdbcProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.WebProperties;
 import io.fiberboot.fiber.ThreadPriority;
+import io.fiberboot.internal.support.FiberSetupException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;

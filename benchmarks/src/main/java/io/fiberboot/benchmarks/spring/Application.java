@@ -1,7 +1,7 @@
 package io.fiberboot.benchmarks.spring;
 
-import io.fiberboot.annotation.CallerContext;
 import io.fiberboot.benchmarks.trial.Trial;
+import io.fiberboot.internal.context.CallerContext;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.concurrent.Executor;

@@ -4,8 +4,8 @@ import static io.fiberboot.libraries.Fixtures.fibers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.annotation.FiberAsync;
-import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.internal.support.FiberSetupException;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import io.fiberboot.annotation.FiberAsync;
-import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.support.FiberSetupException;
 import java.util.concurrent.CompletionStage;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;

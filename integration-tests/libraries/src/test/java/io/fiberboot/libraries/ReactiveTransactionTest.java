@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fiberboot.annotation.FiberAsync;
-import io.fiberboot.annotation.FiberSetupException;
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.internal.support.FiberSetupException;
 import io.r2dbc.h2.H2ConnectionFactory;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;

@@ -1,0 +1,124 @@
+package io.fiberboot.internal.aop;
+
+import io.fiberboot.annotation.FiberPriority;
+import io.fiberboot.annotation.FiberSchedulers;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.internal.concurrent.Tenant;
+import io.fiberboot.internal.concurrent.TenantWeights;
+import io.fiberboot.internal.declaration.Declaration;
+import io.fiberboot.internal.messaging.ListenerMethod;
+import io.fiberboot.internal.support.Body;
+import io.fiberboot.internal.support.Caller;
+import io.fiberboot.internal.support.FiberSetupException;
+import io.fiberboot.internal.support.Permit;
+import io.fiberboot.internal.support.Priorities;
+import io.fiberboot.internal.transaction.Transactions;
+import io.fiberboot.scheduler.ScheduleGroup;
+import java.time.Duration;
+import java.util.Objects;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+
+/** One {@link FiberPriority} method, checked and with all that its calls have in common worked out. */
+public final class PriorityMethod {
+    private final Declaration declaration;
+    private final String name;
+    private final PriorityAndTenant source;
+    private final @Nullable ScheduleGroup group;
+    private final @Nullable Duration maxWait;
+    private final TenantWeights weights;
+    private final @Nullable ListenerMethod listener;
+
+    /** Throws a {@link FiberSetupException} if the declaration has a mistake. */
+    PriorityMethod(
+            Declaration declaration, FiberSchedulers schedulers, Priorities priorities, ConfigurableBeanFactory beans) {
+        this.declaration = declaration;
+        this.name = declaration.fiberName();
+        this.source = new PriorityAndTenant(declaration, priorities, beans);
+        String named = declaration.text("group", beans);
+        this.group = named.isEmpty()
+                ? null
+                : schedulers.group(named, (but, cure) -> declaration.mistake("names " + but, cure));
+        this.maxWait = declaration.duration("maxWait", beans);
+        this.listener = ListenerMethod.of(declaration.method(), declaration.toString(), beans);
+        this.weights = Objects.requireNonNull(schedulers.managers().get(FiberSchedulers.DEFAULT))
+                .weights();
+    }
+
+    /** Returns the names of the class and the method. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns the priority if the annotation gives all calls the same. */
+    public @Nullable Integer fixedPriority() {
+        return source.fixedPriority();
+    }
+
+    /** Tells whether the priority or the tenant comes from the arguments. */
+    public boolean needsArguments() {
+        return source.needsArguments();
+    }
+
+    /** Returns the group, if the annotation names one. */
+    public @Nullable ScheduleGroup group() {
+        return group;
+    }
+
+    /** Returns the longest wait, if the annotation gives one. */
+    public @Nullable Duration maxWait() {
+        return maxWait;
+    }
+
+    /** Runs the call with its priority, and then gives the caller its own back. */
+    @Nullable
+    Object call(MethodInvocation invocation) throws Throwable {
+        return listener != null && listener.isDelivery()
+                ? listener.call(
+                        invocation,
+                        Transactions.PRESENT && Transactions.isAnyOpen(),
+                        body -> () -> callOnce(invocation, body::run))
+                : callOnce(invocation, invocation::proceed);
+    }
+
+    private @Nullable Object callOnce(MethodInvocation invocation, Body body) throws Throwable {
+        int priority = source.priority(invocation.getArguments());
+        Tenant tenant = weights.tenant(source.tenant(invocation.getArguments()));
+        FiberContext caller = FiberContext.active();
+        int ownPriority = caller.properties().getPriority();
+        Tenant ownTenant = caller.tenant();
+        change(caller, priority, tenant);
+        try (Permit _ = group == null ? null : Permit.take(group, name, maxWait)) {
+            return body.run();
+        } finally {
+            change(caller, ownPriority, ownTenant);
+        }
+    }
+
+    private static void change(FiberContext caller, int priority, @Nullable Tenant tenant) {
+        if (priority >= caller.properties().getPriority() && Objects.equals(tenant, caller.tenant())) {
+            caller.properties().setPriority(priority); // Nobody else has become more urgent.
+        } else {
+            caller.become(priority, tenant, false);
+        }
+    }
+
+    /** Tells whether a request that has the given handler already has what this method's annotation says. */
+    boolean isPartOf(PriorityMethod handler) {
+        return handler.declaration.targetClass() == declaration.targetClass()
+                && (handler.declaration.method().equals(declaration.method()) || declaration.isFromType());
+    }
+
+    /** Runs a call that is part of handling the request. What the arguments decide then stays for the response. */
+    @Nullable
+    Object callFor(HandledRequest request, MethodInvocation invocation) throws Throwable {
+        if (needsArguments() && request.handler().declaration.method().equals(declaration.method())) {
+            @Nullable Object[] arguments = invocation.getArguments();
+            // A fixed priority has been applied, and perhaps overruled by a classifier.
+            request.settle(
+                    fixedPriority() == null ? source.priority(arguments) : Caller.priority(), source.tenant(arguments));
+        }
+        return invocation.proceed();
+    }
+}
