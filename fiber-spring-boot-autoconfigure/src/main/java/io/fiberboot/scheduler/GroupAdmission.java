@@ -71,9 +71,13 @@ final class GroupAdmission implements Admission<FiberContext> {
 
     @Override
     public boolean offer(FiberContext fiber) {
+        return offer(fiber, queue.limits.maxWait());
+    }
+
+    private boolean offer(FiberContext fiber, @Nullable Duration maxWait) {
         AdmissionQueue.Offer offer = queue.offer(fiber);
         if (offer == AdmissionQueue.Offer.QUEUED) {
-            beginWait(fiber);
+            beginWait(fiber, maxWait);
         }
         return offer == AdmissionQueue.Offer.ADMITTED;
     }
@@ -91,6 +95,36 @@ final class GroupAdmission implements Admission<FiberContext> {
             endWait(next);
         }
         return next;
+    }
+
+    /** Returns the same group for fibers that wait as long as it takes. */
+    Admission<FiberContext> withoutMaxWait() {
+        return new Admission<>() {
+            @Override
+            public String name() {
+                return name;
+            }
+
+            @Override
+            public void reserve(FiberContext fiber, boolean required) {
+                GroupAdmission.this.reserve(fiber, required);
+            }
+
+            @Override
+            public boolean offer(FiberContext fiber) {
+                return GroupAdmission.this.offer(fiber, null);
+            }
+
+            @Override
+            public void changed(FiberContext fiber) {
+                GroupAdmission.this.changed(fiber);
+            }
+
+            @Override
+            public @Nullable FiberContext leave(FiberContext fiber) {
+                return GroupAdmission.this.leave(fiber);
+            }
+        };
     }
 
     void setLimits(GroupLimits limits) {
@@ -111,9 +145,8 @@ final class GroupAdmission implements Admission<FiberContext> {
         }
     }
 
-    private void beginWait(FiberContext context) {
+    private void beginWait(FiberContext context, @Nullable Duration maxWait) {
         Fiber<?> fiber = context.fiber().orElseThrow();
-        Duration maxWait = queue.limits.maxWait();
         Alarm expiry = maxWait == null ? null : manager.control().schedule(maxWait, () -> expire(fiber, maxWait));
         WAITS.put(context, new Wait(this, fiber, expiry));
         // It may have been admitted or cancelled since it was queued, by someone who found no wait to end.

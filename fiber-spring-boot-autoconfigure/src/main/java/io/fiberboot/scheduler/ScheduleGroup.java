@@ -60,6 +60,15 @@ public final class ScheduleGroup {
     }
 
     /**
+     * Begins a fiber that keeps its place past the group's {@code max-wait}, as nobody could be told that it has expired.
+     *
+     * @hidden
+     */
+    public FiberBuilder fiberWithoutMaxWait() {
+        return manager.fiber().admission(admission.withoutMaxWait());
+    }
+
+    /**
      * Spawns a fiber in this group.
      *
      * @throws FiberRejectedException if the queue or the scheduler is full, or the scheduler is released
