@@ -5,7 +5,6 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -14,6 +13,8 @@ class ArchitectureTest {
             "io.fiberboot.internal.concurrent",
             "io.fiberboot.internal.platform",
             "io.fiberboot.fiber",
+            "io.fiberboot.internal.task",
+            "io.fiberboot.internal.carrier",
             "io.fiberboot.algorithm",
             "io.fiberboot.sync",
             "io.fiberboot.scheduler",
@@ -30,7 +31,7 @@ class ArchitectureTest {
             "io.fiberboot.autoconfigure");
 
     private final JavaClasses main = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/test-classes/"))
             .importPackages("io.fiberboot");
 
     private static String[] layers(int from, int to) {
@@ -55,7 +56,7 @@ class ArchitectureTest {
     void theRuntimeNeedsOnlyTheJdk() {
         classes()
                 .that()
-                .resideInAnyPackage(layers(0, 6))
+                .resideInAnyPackage(layers(0, LAYERS.indexOf("io.fiberboot.internal.support")))
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage("io.fiberboot..", "java..", "org.jspecify..", "com.google.errorprone.annotations..")

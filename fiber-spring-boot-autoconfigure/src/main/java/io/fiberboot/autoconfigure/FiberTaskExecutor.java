@@ -4,7 +4,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
-import io.fiberboot.internal.support.Caller;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -79,8 +79,7 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
 
     private <T extends @Nullable Object> Fiber<T> spawn(Object task, Function<FiberBuilder, Fiber<T>> start) {
         FiberBuilder builder = (group == null ? manager.fiber() : group.fiber())
-                .priority(priority == null ? Caller.priority() : priority)
-                .tenant(Caller.tenant());
+                .priority(priority == null ? Caller.attributes().priority() : priority);
         try {
             Fiber<T> fiber = start.apply(builder);
             longLived.addIfLongLived(task, fiber);

@@ -103,7 +103,8 @@ public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture
     }
 
     /**
-     * Sets the priority, unless that can no longer matter.
+     * Sets the priority, unless that can no longer matter. It holds at once, and outlasts a {@code @FiberPriority} call
+     * that the fiber is in.
      *
      * @return false if the future is done already, and nothing was changed
      */
@@ -111,7 +112,7 @@ public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture
         if (isDone()) {
             return false;
         }
-        properties().setPriority(priority);
+        context().promote(priority);
         return true;
     }
 

@@ -3,6 +3,7 @@ package io.fiberboot.fiber;
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.internal.concurrent.Admission;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.DecoratedBody;
 import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.platform.StackHeadroom;
@@ -36,8 +37,7 @@ public final class FiberBuilder {
     private @Nullable SpawnedFiber<?> call;
     private boolean continuable;
     private boolean required;
-    private boolean namesTenant;
-    private @Nullable Tenant tenant;
+    private UnaryOperator<CallAttributes> inheritance = UnaryOperator.identity();
 
     FiberBuilder(FiberManager manager, CarrierGroup carriers) {
         this.manager = manager;
@@ -60,12 +60,22 @@ public final class FiberBuilder {
 
     /**
      * Names the tenant on whose behalf the fiber runs. Null or an empty name stands for none. Without this call it has
-     * the tenant of the fiber that spawns it.
+     * the tenant of the fiber or thread that spawns it.
      */
     public FiberBuilder tenant(@Nullable String name) {
-        this.tenant = manager.weights().tenant(name);
-        this.namesTenant = true;
+        Tenant tenant = manager.weights().tenant(name);
+        this.inheritance = callers -> callers.withTenant(tenant);
         return this;
+    }
+
+    /**
+     * Gives the fiber these attributes, in place of those that it would inherit.
+     *
+     * @hidden
+     */
+    public FiberBuilder attributes(CallAttributes attributes) {
+        this.inheritance = _ -> attributes;
+        return priority(attributes.priority());
     }
 
     /**
@@ -220,10 +230,9 @@ public final class FiberBuilder {
         SpawnedFiber<T> fiber = new SpawnedFiber<>(name, carriers.place(parent, pinned), pinned, parent);
         FiberProperties properties = carriers.newProperties(fiber.context);
         fiber.context.initProperties(properties);
-        Tenant chosen = namesTenant || parent == null ? tenant : parent.tenant;
-        if (chosen != null) {
-            fiber.context.tenant = chosen;
-        }
+        FiberContext caller = parent != null ? parent : FiberContext.activeIfAny();
+        CallAttributes inherited = inheritance.apply(caller == null ? CallAttributes.DEFAULT : caller.attributes);
+        fiber.context.attributes = manager.weights().weigh(inherited.withPriority(fiber.context.attributes.priority()));
         if (admission != null || whenEnded != null || call != null || continuable) {
             FiberExtras extras = fiber.extras();
             extras.continuable = continuable;

@@ -1,5 +1,6 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Handles;
 import io.fiberboot.internal.concurrent.Message;
@@ -9,6 +10,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class FiberContext extends Message implements Comparable<FiberContext> {
     private static final VarHandle SIGNALS = Handles.find(MethodHandles.lookup(), "signals", int.class);
+    private static final AtomicReferenceFieldUpdater<FiberContext, CallAttributes> ATTRIBUTES =
+            AtomicReferenceFieldUpdater.newUpdater(FiberContext.class, CallAttributes.class, "attributes");
     private static final PaddedLong IDS = new PaddedLong();
 
     private final long id = IDS.incrementAndGet();
@@ -29,8 +33,10 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     /** The highest priority that those who wait for this fiber lend it, or 0 for none. */
     volatile int lentPriority;
 
-    /** Set before the spawn or by the running context itself, so it never changes while that is queued. */
-    volatile @Nullable Tenant tenant;
+    /** Others change only the priority, so the rest never changes while the context is queued. */
+    volatile CallAttributes attributes = CallAttributes.DEFAULT;
+
+    private volatile @Nullable Promotion promotion;
 
     @Nullable
     ReadyQueue readyQueue;
@@ -96,19 +102,51 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
      * @hidden
      */
     public final @Nullable Tenant tenant() {
-        return tenant;
+        return attributes.tenant();
     }
 
-    /**
-     * Changes the priority and the tenant of the running context, which then waits for its turn.
-     *
-     * @param asNew whether it holds nothing yet, and queues as work that has not started
-     * @hidden
-     */
-    public void become(int priority, @Nullable Tenant tenant, boolean asNew) {
+    /** @hidden */
+    public final CallAttributes attributes() {
+        return attributes.withPriority(properties().getPriority());
+    }
+
+    /** @hidden */
+    public void requeueWith(CallAttributes next, boolean asNew) {
         requireActive();
-        this.tenant = tenant;
+        CallAttributes present;
+        do {
+            present = attributes;
+        } while (!ATTRIBUTES.compareAndSet(this, present, next.withPriority(present.priority())));
+        properties().setPriority(next.priority());
+    }
+
+    final void storePriority(int priority) {
+        CallAttributes present;
+        do {
+            present = attributes;
+        } while (!ATTRIBUTES.compareAndSet(this, present, present.withPriority(priority)));
+    }
+
+    /** @hidden */
+    public static final class Promotion {
+        public final int priority;
+
+        Promotion(int priority) {
+            this.priority = priority;
+        }
+    }
+
+    /** @hidden */
+    public final @Nullable Promotion promotion() {
+        return promotion;
+    }
+
+    final void promote(int priority) {
         properties().setPriority(priority);
+        promotion = new Promotion(priority);
+        if (properties().getPriority() != priority) {
+            properties().setPriority(priority);
+        }
     }
 
     /** Tells whether this ready fiber was woken by a monitor, a JDK synchroniser, a {@code Condition} or a {@link #grant}. Those wake one

@@ -3,7 +3,6 @@ package io.fiberboot.fiber;
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.internal.concurrent.Handles;
-import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.platform.StackHeadroom;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -21,7 +20,6 @@ public class FiberProperties {
     private static final VarHandle DONORS = Handles.find(MethodHandles.lookup(), "donors", List.class);
 
     private final FiberContext context;
-    private volatile int priority;
     private volatile @Nullable List<IntSupplier> donors;
 
     public FiberProperties(FiberContext context) {
@@ -35,22 +33,21 @@ public class FiberProperties {
 
     /** Returns the priority: 0 by default, and higher runs first. */
     public int getPriority() {
-        return priority;
+        return context.attributes.priority();
     }
 
     /** Sets the priority. If that is a change, a waiting fiber moves behind its new equals. */
     public void setPriority(int priority) {
-        if (this.priority != priority) {
+        if (context.attributes.priority() != priority) {
             StackHeadroom.require();
-            this.priority = priority;
+            context.storePriority(priority);
             notifyChanged();
         }
     }
 
     /** Returns the name of the tenant on whose behalf the fiber runs, or null. */
     public final @Nullable String getTenant() {
-        Tenant tenant = context.tenant;
-        return tenant == null ? null : tenant.name();
+        return context.attributes.tenantName();
     }
 
     /** Returns the priority to order by: the fiber's own or, if higher, that of one which joins it or wants its mutex. */

@@ -124,7 +124,7 @@ final class Submissions implements WorkControl {
     }
 
     private static Headroom.Member memberOf(SpawnedFiber<?> fiber) {
-        return new Headroom.Member(fiber.properties().getPriority(), fiber.context.tenant);
+        return new Headroom.Member(fiber.properties().getPriority(), fiber.context.tenant());
     }
 
     /**

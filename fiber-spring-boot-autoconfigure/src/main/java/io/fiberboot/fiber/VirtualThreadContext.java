@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.internal.concurrent.Admission;
 import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Parker;
-import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.platform.StackHeadroom;
 import io.fiberboot.internal.platform.VirtualThreads;
@@ -181,17 +181,18 @@ final class VirtualThreadContext extends Schedulable implements Executor, Thread
     }
 
     @Override
-    public void become(int priority, @Nullable Tenant tenant, boolean asNew) {
+    public void requeueWith(CallAttributes given, boolean asNew) {
+        CallAttributes next = carriers().manager.weights().weigh(given);
         requireActive();
         if (!isScheduled()) {
-            super.become(priority, tenant, asNew);
+            super.requeueWith(next, asNew);
             return;
         }
         StackHeadroom.require();
         requireNonNull(loop).requeueFirst = true;
         queuesAsNew = asNew;
         try {
-            super.become(priority, tenant, asNew);
+            super.requeueWith(next, asNew);
             requeue(null);
         } finally {
             queuesAsNew = false;

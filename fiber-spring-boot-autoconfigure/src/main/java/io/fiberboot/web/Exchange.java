@@ -2,14 +2,14 @@ package io.fiberboot.web;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.aop.HandledRequest;
 import io.fiberboot.internal.aop.PriorityMethod;
+import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Headroom;
-import io.fiberboot.internal.concurrent.Tenant;
 import io.fiberboot.internal.support.Permit;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.micrometer.common.KeyValue;
@@ -34,8 +34,7 @@ final class Exchange implements HandledRequest {
     private final Requests requests;
     private final Waits waits;
     private Route route;
-    private int priority;
-    private @Nullable Tenant tenant;
+    private CallAttributes attributes = CallAttributes.DEFAULT;
     private @Nullable Permit permit;
 
     private boolean goesFirst;
@@ -128,7 +127,7 @@ final class Exchange implements HandledRequest {
     /** On each further thread that works on the request. */
     void resume() {
         ThisFiber.rename(fiberName());
-        FiberContext.active().become(priority, tenant, false);
+        Caller.requeueWith(attributes, false);
         if (permit != null) {
             permit.enterThread();
         }
@@ -143,21 +142,21 @@ final class Exchange implements HandledRequest {
 
     /** When the first dispatch returns. */
     void report(HttpServletRequest request) {
-        requests.listeners.forEach(listener -> listener.waited(route.name(), priority, waits.nanos()));
+        requests.listeners.forEach(listener -> listener.waited(route.name(), attributes.priority(), waits.nanos()));
         ServerHttpObservationFilter.findObservationContext(request)
                 .ifPresent(observed -> observed.addHighCardinalityKeyValue(KeyValue.of("fiber.route", route.name()))
-                        .addHighCardinalityKeyValue(KeyValue.of("fiber.priority", Integer.toString(priority)))
+                        .addHighCardinalityKeyValue(KeyValue.of("fiber.priority", Integer.toString(attributes.priority())))
                         .addHighCardinalityKeyValue(KeyValue.of(
                                 "fiber.wait.ms", Double.toString(TimeUnit.NANOSECONDS.toMicros(waits.nanos()) / 1e3))));
         if (goesFirst) {
-            priority = 0;
+            attributes = attributes.withPriority(0);
         }
         endProbe();
     }
 
     /** Tells whether an asynchronous request stays limited. Streams of events must not use up the others' places. */
     boolean isLimitedWhileAsynchronous() {
-        return priority < 0 || permit != null;
+        return attributes.priority() < 0 || permit != null;
     }
 
     void end() {
@@ -191,16 +190,17 @@ final class Exchange implements HandledRequest {
      * @param settled whether this is the last word. Until then the request goes before its equals that have had theirs.
      */
     private void queue(int priority, @Nullable String tenantName, boolean settled) {
-        this.priority = goesFirst ? priority : Math.min(priority, Route.PROBE.priority() - 1);
-        this.tenant = requests.manager.weights().tenant(tenantName);
+        attributes = attributes
+                .withPriority(goesFirst ? priority : Math.min(priority, Route.PROBE.priority() - 1))
+                .withTenant(requests.manager.weights().tenant(tenantName));
         ThisFiber.rename(fiberName());
         if (ThisFiber.isCancelled()
-                || !requests.limit.tryEnter(this, new Headroom.Member(this.priority, tenant), settled)) {
+                || !requests.limit.tryEnter(this, new Headroom.Member(attributes.priority(), attributes.tenant()), settled)) {
             throw new FiberRejectedException(
                     Reason.CAPACITY,
                     "There is no room for a request of " + route.name() + " at priority " + priority + ".");
         }
-        waits.forTurn(route, this.priority, tenant, settled);
+        waits.forTurn(route, attributes, settled);
         waits.requireTimeLeft(route);
     }
 

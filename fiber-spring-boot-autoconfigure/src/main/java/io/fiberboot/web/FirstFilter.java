@@ -2,7 +2,9 @@ package io.fiberboot.web;
 
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.internal.aop.FiberPriorityAspect;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.support.Causes;
+import io.fiberboot.internal.task.AttributeScope;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
@@ -56,7 +58,7 @@ public final class FirstFilter implements Filter {
             return;
         }
         HeadStart.reachedRequest();
-        try (PlainThread _ = PlainThread.save()) {
+        try (AttributeScope _ = Caller.saveIfPlainThread()) {
             if (isFirst) {
                 exchange.begin();
             } else {

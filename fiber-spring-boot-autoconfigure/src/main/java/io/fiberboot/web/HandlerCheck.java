@@ -2,6 +2,8 @@ package io.fiberboot.web;
 
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.internal.aop.FiberPriorityAspect;
+import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.task.AttributeScope;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -65,7 +67,7 @@ public final class HandlerCheck implements HandlerInterceptor, HandlerExceptionR
     /** Gives the request's priority and permit to the thread that runs its {@code Callable} or streams its body. */
     private static final class Resume implements CallableProcessingInterceptor {
         private final Exchange exchange;
-        private @Nullable PlainThread saved;
+        private @Nullable AttributeScope saved;
 
         Resume(Exchange exchange) {
             this.exchange = exchange;
@@ -73,7 +75,7 @@ public final class HandlerCheck implements HandlerInterceptor, HandlerExceptionR
 
         @Override
         public <T> void preProcess(NativeWebRequest request, Callable<T> task) {
-            saved = PlainThread.save();
+            saved = Caller.saveIfPlainThread();
             exchange.resume();
         }
 

@@ -6,7 +6,9 @@ import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntSupplier;
@@ -77,7 +79,7 @@ final class HeadStart implements IntSupplier {
         own = Thread.currentThread();
         if (budget.isSpent(System.nanoTime())) {
             ended = true;
-            self.become(0, null, true);
+            Caller.requeueWith(CallAttributes.DEFAULT, true);
             task.run();
             return;
         }

@@ -2,6 +2,7 @@ package io.fiberboot.web;
 
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Deadlines;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -49,7 +50,7 @@ final class ServerExecutor implements Executor {
                 .fiber()
                 .name("web")
                 .required()
-                .tenant(null)
+                .attributes(CallAttributes.DEFAULT)
                 .decorator(UnaryOperator.identity())
                 .properties(properties -> {
                     if (atOnce) {

@@ -5,8 +5,9 @@ import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.Alarm;
-import io.fiberboot.internal.concurrent.Tenant;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.support.Permit;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.time.Duration;
@@ -27,22 +28,21 @@ final class Waits {
         return nanos;
     }
 
-    /** Waits as {@link FiberContext#become} does. */
-    void forTurn(Route route, int priority, @Nullable Tenant tenant, boolean asNew) {
+    /** Waits as {@link Caller#requeueWith} does. */
+    void forTurn(Route route, CallAttributes attributes, boolean asNew) {
         long began = System.nanoTime();
         Duration patience = requireTimeLeft(route);
         if (patience == null) {
-            FiberContext.active().become(priority, tenant, asNew);
+            Caller.requeueWith(attributes, asNew);
         } else {
-            becomeWithin(patience, priority, tenant, asNew);
+            requeueWithin(patience, attributes, asNew);
         }
         nanos += System.nanoTime() - began;
     }
 
     /** A request that has waited too long is lent the highest priority, so that it can say so. */
-    private void becomeWithin(Duration patience, int priority, @Nullable Tenant tenant, boolean asNew) {
-        FiberContext self = FiberContext.active();
-        FiberProperties properties = self.properties();
+    private void requeueWithin(Duration patience, CallAttributes attributes, boolean asNew) {
+        FiberProperties properties = FiberContext.active().properties();
         AtomicBoolean expired = new AtomicBoolean();
         IntSupplier donor = () -> expired.get() ? Integer.MAX_VALUE : Integer.MIN_VALUE;
         properties.inheritFrom(donor);
@@ -51,7 +51,7 @@ final class Waits {
             properties.notifyInheritanceChanged();
         });
         try {
-            self.become(priority, tenant, asNew);
+            Caller.requeueWith(attributes, asNew);
         } finally {
             alarm.cancel();
             properties.stopInheritingFrom(donor);

@@ -10,8 +10,10 @@ import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -70,6 +72,41 @@ class FiberPriorityTest {
     private static String own() {
         FiberProperties own = FiberContext.active().properties();
         return own.getPriority() + " " + own.getTenant();
+    }
+
+    @Test
+    void aPromotionDuringNestedCallsHoldsAtOnceAndOutlastsThem() {
+        runner.run(context -> {
+            Search search = context.getBean(Search.class);
+            CompletableFuture<Boolean> entered = new CompletableFuture<>();
+            CompletableFuture<Boolean> promoted = new CompletableFuture<>();
+            Supplier<String> inner = () -> entered.complete(true) && promoted.join() ? own() : "not promoted";
+            Fiber<String> fiber = context.getBean(FiberManager.class)
+                    .spawn(() -> String.join(
+                            ", ",
+                            search.as("acme", () -> search.as("globex", inner) + ", " + own()),
+                            own(),
+                            search.as("acme", FiberPriorityTest::own),
+                            own()));
+
+            entered.join();
+            promoted.complete(fiber.promote(10));
+
+            assertThat(fiber.join()).isEqualTo("10 globex, 10 acme, 10 null, 7 acme, 10 null");
+        });
+    }
+
+    @Test
+    void aTenantHasTheWeightOfTheSchedulerThatRunsTheCall() {
+        runner.withPropertyValues("fiber.schedulers.other.threads=1").run(context -> {
+            FiberManager other = context.getBean(FiberSchedulers.class).managers().get("other");
+            other.setTenantWeights(Map.of("acme", 3));
+            Search search = context.getBean(Search.class);
+            Supplier<Integer> weight = () -> Caller.attributes().tenant().weight();
+
+            assertThat(other.spawn(() -> search.as("acme", weight)).join()).isEqualTo(3);
+            assertThat(search.as("acme", () -> other.spawn(weight::get)).join()).isEqualTo(3);
+        });
     }
 
     @Test

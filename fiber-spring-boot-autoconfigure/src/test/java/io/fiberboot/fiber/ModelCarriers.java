@@ -58,7 +58,7 @@ public final class ModelCarriers {
     }
 
     public static FiberContext withTenant(FiberContext fiber, String tenant) {
-        fiber.tenant = new TenantWeights().tenant(tenant);
+        fiber.attributes = fiber.attributes.withTenant(new TenantWeights().tenant(tenant));
         return fiber;
     }
 

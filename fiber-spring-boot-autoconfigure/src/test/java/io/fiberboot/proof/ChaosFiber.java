@@ -2,11 +2,12 @@ package io.fiberboot.proof;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
-import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.Launch;
 import io.fiberboot.fiber.StoppableOperation;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Deadlines;
 import java.time.Duration;
 import java.util.SplittableRandom;
@@ -147,11 +148,9 @@ final class ChaosFiber {
         } else if (choice < 64) {
             new Uninterrupted().run();
         } else if (choice < 66) {
-            FiberContext.active()
-                    .become(
-                            steps.nextInt(-2, 3),
-                            round.manager.weights().tenant(round.anyTenant(steps)),
-                            steps.nextBoolean());
+            Caller.requeueWith(
+                    new CallAttributes(steps.nextInt(-2, 3), round.manager.weights().tenant(round.anyTenant(steps))),
+                    steps.nextBoolean());
         } else if (choice < 84) {
             round.locks.contend(steps);
         } else if (choice < 96 || depth == DEEPEST_CHILD) {

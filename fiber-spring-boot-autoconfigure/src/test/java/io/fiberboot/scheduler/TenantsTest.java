@@ -13,6 +13,8 @@ import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.Gate;
 import io.fiberboot.testing.Managers;
@@ -199,7 +201,7 @@ class TenantsTest {
             all.add(fiber.spawn(() -> {
                 most.accumulateAndGet(inGroup.addAndGet(grouped), Math::max);
                 ThisFiber.yieldNow();
-                FiberContext.active().become(next, manager.weights().tenant("u" + next), next == 0);
+                Caller.requeueWith(new CallAttributes(next, manager.weights().tenant("u" + next)), next == 0);
                 inGroup.addAndGet(-grouped);
             }));
             Fiber<?> earlier = all.get(random.nextInt(Math.max(0, call - 200), call + 1));

@@ -10,6 +10,7 @@ import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.support.Body;
+import io.fiberboot.internal.task.RuntimeContext;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletionException;
@@ -100,8 +101,7 @@ final class Continuations {
         Fiber<?> continued = requireNonNull(first);
         try {
             return builder.name(continued.name())
-                    .priority(continued.properties().getPriority())
-                    .tenant(continued.properties().getTenant())
+                    .attributes(RuntimeContext.attributesOf(continued.context()))
                     .decorator(task -> () -> run(task))
                     .continuing(continued)
                     .spawnChained(() -> {

@@ -1,9 +1,9 @@
 package io.fiberboot.internal.aop;
 
 import io.fiberboot.annotation.FiberAsync;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.declaration.Declaration;
 import io.fiberboot.internal.messaging.Listeners;
-import io.fiberboot.internal.support.Caller;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Priorities;
 import java.util.Optional;
@@ -80,13 +80,13 @@ final class PriorityAndTenant {
 
     int priority(@Nullable Object[] arguments) {
         if (priorityExpression == null) {
-            return fixedPriority != null ? fixedPriority : Caller.priority();
+            return fixedPriority != null ? fixedPriority : Caller.attributes().priority();
         }
         try {
             return toPriority(priorityExpression, priorityExpression.evaluate(arguments));
         } catch (RuntimeException failure) {
             excuseMessage(failure);
-            return Caller.priority();
+            return Caller.attributes().priority();
         }
     }
 
@@ -96,7 +96,7 @@ final class PriorityAndTenant {
             case Number number -> Optional.of((int) number.doubleValue());
             case CharSequence name -> priorities.find(name.toString());
             case Enum<?> constant -> priorities.find(constant.name());
-            case null -> isListener ? Optional.of(Caller.priority()) : Optional.empty();
+            case null -> isListener ? Optional.of(Caller.attributes().priority()) : Optional.empty();
             default -> Optional.empty();
         };
         return priority.orElseThrow(() -> new IllegalArgumentException(
@@ -107,10 +107,10 @@ final class PriorityAndTenant {
     String tenant(@Nullable Object[] arguments) {
         try {
             Object value = tenantExpression == null ? null : tenantExpression.evaluate(arguments);
-            return value == null ? Caller.tenant() : value.toString();
+            return value == null ? Caller.attributes().tenantName() : value.toString();
         } catch (RuntimeException failure) {
             excuseMessage(failure);
-            return Caller.tenant();
+            return Caller.attributes().tenantName();
         }
     }
 

@@ -2,16 +2,16 @@ package io.fiberboot.internal.aop;
 
 import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.fiber.FiberContext;
-import io.fiberboot.internal.concurrent.Tenant;
+import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.TenantWeights;
 import io.fiberboot.internal.declaration.Declaration;
 import io.fiberboot.internal.messaging.ListenerMethod;
 import io.fiberboot.internal.support.Body;
-import io.fiberboot.internal.support.Caller;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Permit;
 import io.fiberboot.internal.support.Priorities;
+import io.fiberboot.internal.task.AttributeScope;
 import io.fiberboot.internal.transaction.Transactions;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.time.Duration;
@@ -83,24 +83,12 @@ public final class PriorityMethod {
     }
 
     private @Nullable Object callOnce(MethodInvocation invocation, Body body) throws Throwable {
-        int priority = source.priority(invocation.getArguments());
-        Tenant tenant = weights.tenant(source.tenant(invocation.getArguments()));
-        FiberContext caller = FiberContext.active();
-        int ownPriority = caller.properties().getPriority();
-        Tenant ownTenant = caller.tenant();
-        change(caller, priority, tenant);
-        try (Permit _ = group == null ? null : Permit.take(group, name, maxWait)) {
+        CallAttributes attributes = Caller.attributes()
+                .withPriority(source.priority(invocation.getArguments()))
+                .withTenant(weights.tenant(source.tenant(invocation.getArguments())));
+        try (AttributeScope _ = Caller.push(attributes);
+                Permit _ = group == null ? null : Permit.take(group, name, maxWait)) {
             return body.run();
-        } finally {
-            change(caller, ownPriority, ownTenant);
-        }
-    }
-
-    private static void change(FiberContext caller, int priority, @Nullable Tenant tenant) {
-        if (priority >= caller.properties().getPriority() && Objects.equals(tenant, caller.tenant())) {
-            caller.properties().setPriority(priority); // Nobody else has become more urgent.
-        } else {
-            caller.become(priority, tenant, false);
         }
     }
 
@@ -117,7 +105,7 @@ public final class PriorityMethod {
             @Nullable Object[] arguments = invocation.getArguments();
             // A fixed priority has been applied, and perhaps overruled by a classifier.
             request.settle(
-                    fixedPriority() == null ? source.priority(arguments) : Caller.priority(), source.tenant(arguments));
+                    fixedPriority() == null ? source.priority(arguments) : Caller.attributes().priority(), source.tenant(arguments));
         }
         return invocation.proceed();
     }

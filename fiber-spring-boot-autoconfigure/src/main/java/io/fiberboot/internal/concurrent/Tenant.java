@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** On whose behalf some work is done. Two are the same tenant if their names are the same. */
 public final class Tenant {
     private final String name;
-    private final TenantWeights weights;
+    final TenantWeights weights;
     private @Nullable Lookup latest;
 
     private record Lookup(Map<String, Integer> table, int weight) {}

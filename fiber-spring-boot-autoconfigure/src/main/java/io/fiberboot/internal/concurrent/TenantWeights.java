@@ -18,6 +18,12 @@ public final class TenantWeights {
         return name == null || name.isEmpty() ? null : new Tenant(name, this);
     }
 
+    /** Returns the attributes with their tenant weighed by this table, and not by that of the manager they came from. */
+    public CallAttributes weigh(CallAttributes attributes) {
+        Tenant tenant = attributes.tenant();
+        return tenant == null || tenant.weights == this ? attributes : attributes.withTenant(tenant(tenant.name()));
+    }
+
     public Map<String, Integer> get() {
         return present.given;
     }

@@ -6,6 +6,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -59,8 +60,7 @@ public final class Permit implements AutoCloseable {
         CompletableFuture<Boolean> started = new CompletableFuture<>();
         Fiber<Boolean> standIn = group.fiber()
                 .name(name)
-                .priority(Caller.priority())
-                .tenant(Caller.tenant())
+                .attributes(Caller.attributes())
                 .decorator(UnaryOperator.identity())
                 .spawn(() -> started.complete(true) && closed.join());
         CompletableFuture<Boolean> granted = standIn.newIncompleteFuture();
