@@ -7,6 +7,7 @@ import io.fiberboot.observe.RequestMeters;
 import io.fiberboot.web.FiberRequestClassifier;
 import io.fiberboot.web.FirstFilter;
 import io.fiberboot.web.HandlerCheck;
+import io.fiberboot.web.HandlerScope;
 import io.fiberboot.web.Handlers;
 import io.fiberboot.web.LastFilter;
 import io.fiberboot.web.Requests;
@@ -126,6 +127,11 @@ public final class FiberWebAutoConfiguration {
             @Bean
             static HandlerCheck fiberHandlerCheck() {
                 return new HandlerCheck();
+            }
+
+            @Bean
+            static HandlerScope fiberHandlerScope() {
+                return new HandlerScope();
             }
         }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
-import io.fiberboot.internal.aop.HandledRequest;
 import io.fiberboot.internal.aop.PriorityMethod;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.CallAttributes;
@@ -27,7 +26,7 @@ import org.springframework.web.filter.ServerHttpObservationFilter;
  *
  * <p>The server hands a request from thread to thread in order, so the fields need no lock.
  */
-final class Exchange implements HandledRequest {
+final class Exchange {
     private static final String ATTRIBUTE = Exchange.class.getName();
     private static final String RETRY_AFTER_SECONDS = "1";
 
@@ -101,13 +100,12 @@ final class Exchange implements HandledRequest {
         return route.handler() != null;
     }
 
-    @Override
-    public PriorityMethod handler() {
+    PriorityMethod handler() {
         return requireNonNull(route.handler());
     }
 
-    @Override
-    public void settle(int priority, @Nullable String tenant) {
+    /** When the handler's arguments have decided. */
+    void settle(int priority, @Nullable String tenant) {
         try {
             returnPermit();
             queue(priority, tenant, true);

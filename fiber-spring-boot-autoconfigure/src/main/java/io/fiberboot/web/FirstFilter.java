@@ -1,7 +1,6 @@
 package io.fiberboot.web;
 
 import io.fiberboot.fiber.FiberRejectedException;
-import io.fiberboot.internal.aop.FiberPriorityAspect;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.support.Causes;
 import io.fiberboot.internal.task.AttributeScope;
@@ -82,7 +81,7 @@ public final class FirstFilter implements Filter {
     }
 
     private static void leave(Exchange exchange, HttpServletRequest request) {
-        FiberPriorityAspect.setRequest(null);
+        HandlerScope.leave();
         if (request.isAsyncStarted() && exchange.isLimitedWhileAsynchronous()) {
             request.getAsyncContext().addListener(new EndOnCompletion(exchange));
         } else {

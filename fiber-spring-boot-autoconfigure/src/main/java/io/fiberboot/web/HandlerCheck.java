@@ -1,7 +1,6 @@
 package io.fiberboot.web;
 
 import io.fiberboot.fiber.FiberRejectedException;
-import io.fiberboot.internal.aop.FiberPriorityAspect;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.task.AttributeScope;
 import jakarta.servlet.DispatcherType;
@@ -34,7 +33,7 @@ public final class HandlerCheck implements HandlerInterceptor, HandlerExceptionR
         }
         try {
             if (exchange.mapped(request, handler)) {
-                FiberPriorityAspect.setRequest(exchange);
+                HandlerScope.enter(exchange);
             }
         } catch (FiberRejectedException refusal) {
             // Thrown on, it might meet an application's handler for all exceptions.

@@ -27,8 +27,6 @@ import org.springframework.core.annotation.AnnotationUtils;
  * transaction asks for its connection with that priority, and after the wait for a permit.
  */
 public final class FiberPriorityAspect implements PointcutAdvisor, MethodInterceptor, Ordered {
-    private static final ThreadLocal<@Nullable HandledRequest> REQUEST = new ThreadLocal<>();
-
     private final Map<MethodClassKey, Optional<PriorityMethod>> methods = new ConcurrentHashMap<>();
     private final Pointcut pointcut = new PriorityMethods();
     private final ConfigurableListableBeanFactory beans;
@@ -38,15 +36,6 @@ public final class FiberPriorityAspect implements PointcutAdvisor, MethodInterce
     public FiberPriorityAspect(ConfigurableListableBeanFactory beans, Supplier<Priorities> priorities) {
         this.beans = beans;
         this.priorities = priorities;
-    }
-
-    /** Says which request the calling thread is handling, or with null that it is handling none. */
-    public static void setRequest(@Nullable HandledRequest request) {
-        if (request == null) {
-            REQUEST.remove();
-        } else {
-            REQUEST.set(request);
-        }
     }
 
     /** Returns the method if the annotation covers it. */
@@ -71,13 +60,7 @@ public final class FiberPriorityAspect implements PointcutAdvisor, MethodInterce
         Object target = invocation.getThis();
         Method called = invocation.getMethod();
         PriorityMethod method = find(called, target == null ? called.getDeclaringClass() : target.getClass());
-        if (method == null) {
-            return invocation.proceed();
-        }
-        HandledRequest request = REQUEST.get();
-        return request != null && method.isPartOf(request.handler())
-                ? method.callFor(request, invocation)
-                : method.call(invocation);
+        return method == null ? invocation.proceed() : method.call(invocation);
     }
 
     @Override

@@ -14,6 +14,7 @@ import io.fiberboot.internal.support.Priorities;
 import io.fiberboot.internal.task.AttributeScope;
 import io.fiberboot.internal.transaction.Transactions;
 import io.fiberboot.scheduler.ScheduleGroup;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Objects;
 import org.aopalliance.intercept.MethodInvocation;
@@ -28,6 +29,7 @@ public final class PriorityMethod {
     private final @Nullable ScheduleGroup group;
     private final @Nullable Duration maxWait;
     private final TenantWeights weights;
+    private final @Nullable PriorityScope scope;
     private final @Nullable ListenerMethod listener;
 
     /** Throws a {@link FiberSetupException} if the declaration has a mistake. */
@@ -41,6 +43,7 @@ public final class PriorityMethod {
                 ? null
                 : schedulers.group(named, (but, cure) -> declaration.mistake("names " + but, cure));
         this.maxWait = declaration.duration("maxWait", beans);
+        this.scope = beans.getBeanProvider(PriorityScope.class).getIfAvailable();
         this.listener = ListenerMethod.of(declaration.method(), declaration.toString(), beans);
         this.weights = Objects.requireNonNull(schedulers.managers().get(FiberSchedulers.DEFAULT))
                 .weights();
@@ -49,6 +52,21 @@ public final class PriorityMethod {
     /** Returns the names of the class and the method. */
     public String name() {
         return name;
+    }
+
+    /** Returns the implementation that runs. */
+    public Method method() {
+        return declaration.method();
+    }
+
+    /** Returns the priority of a call. */
+    public int priority(@Nullable Object[] arguments) {
+        return source.priority(arguments);
+    }
+
+    /** Returns the tenant of a call. */
+    public @Nullable String tenant(@Nullable Object[] arguments) {
+        return source.tenant(arguments);
     }
 
     /** Returns the priority if the annotation gives all calls the same. */
@@ -74,6 +92,9 @@ public final class PriorityMethod {
     /** Runs the call with its priority, and then gives the caller its own back. */
     @Nullable
     Object call(MethodInvocation invocation) throws Throwable {
+        if (scope != null && scope.covers(this, invocation.getArguments())) {
+            return invocation.proceed();
+        }
         return listener != null && listener.isDelivery()
                 ? listener.call(
                         invocation,
@@ -92,21 +113,9 @@ public final class PriorityMethod {
         }
     }
 
-    /** Tells whether a request that has the given handler already has what this method's annotation says. */
-    boolean isPartOf(PriorityMethod handler) {
-        return handler.declaration.targetClass() == declaration.targetClass()
-                && (handler.declaration.method().equals(declaration.method()) || declaration.isFromType());
-    }
-
-    /** Runs a call that is part of handling the request. What the arguments decide then stays for the response. */
-    @Nullable
-    Object callFor(HandledRequest request, MethodInvocation invocation) throws Throwable {
-        if (needsArguments() && request.handler().declaration.method().equals(declaration.method())) {
-            @Nullable Object[] arguments = invocation.getArguments();
-            // A fixed priority has been applied, and perhaps overruled by a classifier.
-            request.settle(
-                    fixedPriority() == null ? source.priority(arguments) : Caller.attributes().priority(), source.tenant(arguments));
-        }
-        return invocation.proceed();
+    /** Tells whether this is the given method, or has its annotation from the class of that one. */
+    public boolean sharesAnnotationWith(PriorityMethod other) {
+        return other.declaration.targetClass() == declaration.targetClass()
+                && (other.method().equals(method()) || declaration.isFromType());
     }
 }
