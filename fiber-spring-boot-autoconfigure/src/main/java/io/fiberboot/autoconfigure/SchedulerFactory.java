@@ -8,10 +8,10 @@ import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.context.CallerContext;
+import io.fiberboot.internal.declaration.SchedulerLookup;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.GroupLimits;
-import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
 import io.fiberboot.scheduler.SchedulerPolicy;
 import java.util.LinkedHashMap;
@@ -85,13 +85,10 @@ final class SchedulerFactory implements DisposableBean {
                 .orElseThrow(() -> changedSinceBuild("executor", name));
         References references = new References(beans.getBean(FiberSchedulers.class), properties);
         String key = "fiber.executors." + name;
-        String scheduler = settings.scheduler();
-        ScheduleGroup group = settings.group() == null ? null : references.group(key, scheduler, settings.group());
-        FiberManager manager = group != null
-                ? references.managerOf(group)
-                : references.manager(key, requireNonNullElse(scheduler, FiberSchedulers.DEFAULT));
+        SchedulerLookup.Found named = references.find(key, settings.scheduler(), settings.group());
         Integer priority = settings.priority() == null ? null : references.priority(key, settings.priority());
-        return new FiberTaskExecutor(manager, group, priority, callerContext.decoratorFor(manager), longLivedTasks);
+        return new FiberTaskExecutor(
+                named.manager(), named.group(), priority, callerContext.decoratorFor(named.manager()), longLivedTasks);
     }
 
     LongLivedTasks longLivedTasks() {

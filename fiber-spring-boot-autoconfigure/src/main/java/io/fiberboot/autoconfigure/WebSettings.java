@@ -29,7 +29,9 @@ record WebSettings(References references, Environment environment) {
     private static final long BYTES_PER_REQUEST = 128 * 1024;
 
     FiberManager manager() {
-        return references.manager("fiber.web", references.properties().web().scheduler());
+        return references
+                .find("fiber.web", references.properties().web().scheduler(), null)
+                .manager();
     }
 
     /** Returns as many requests as the server has connections for, and half of the heap has room for. */
@@ -62,7 +64,7 @@ record WebSettings(References references, Environment environment) {
         Route route = new Route(
                 name,
                 references.priority(key, settings.priority()),
-                settings.group() == null ? null : references.group(key, null, settings.group()),
+                references.find(key, null, settings.group()).group(),
                 settings.maxWait(),
                 null);
         return new Rule(pattern(key, settings.path(), parser), methods(key, settings.method()), route);

@@ -1,19 +1,17 @@
 package io.fiberboot.observe;
 
 import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
+import io.fiberboot.internal.declaration.SchedulerLookup;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.ScheduleGroup;
-import io.fiberboot.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,11 +65,13 @@ public final class FibersEndpoint {
     }
 
     private final FiberSchedulers schedulers;
+    private final SchedulerLookup lookup;
     private final boolean writable;
 
     /** Creates the endpoint. Unless it is writable it changes no fiber, whatever access the actuator grants. */
     public FibersEndpoint(FiberSchedulers schedulers, boolean writable) {
         this.schedulers = schedulers;
+        this.lookup = new SchedulerLookup(schedulers, (what, cure) -> invalid("The request names " + what + ". " + cure));
         this.writable = writable;
         schedulers.managers().values().forEach(FiberManager::keepTimings);
     }
@@ -84,6 +84,7 @@ public final class FibersEndpoint {
             @Nullable FiberState state,
             @Nullable Integer limit,
             @Nullable Boolean stack) {
+        requireShort(scheduler, group);
         int most = requireNonNullElse(limit, DEFAULT_LIMIT);
         if (most < 0 || most > HIGHEST_LIMIT) {
             throw invalid("limit must be from 0 to " + HIGHEST_LIMIT + ", but is " + most + ".");
@@ -137,11 +138,11 @@ public final class FibersEndpoint {
             @Nullable String tenant,
             @Nullable String weight) {
         requireWritable();
+        requireShort(scheduler, capacity, group, maxConcurrency, queueCapacity, maxWait, tenant, weight);
         LimitChange change = new LimitChange();
         try {
             if (capacity != null) {
-                String owner = requireNonNullElse(scheduler, FiberSchedulers.DEFAULT);
-                change.capacity(managers(owner).values().iterator().next(), capacity);
+                change.capacity(lookup.find(scheduler, null).manager(), capacity);
             }
             if (maxConcurrency != null || queueCapacity != null || maxWait != null) {
                 change.limits(findGroup(scheduler, group), maxConcurrency, queueCapacity, maxWait);
@@ -157,15 +158,11 @@ public final class FibersEndpoint {
     }
 
     private ScheduleGroup findGroup(@Nullable String scheduler, @Nullable String group) {
-        Map<String, Scheduler> owners = new LinkedHashMap<>(schedulers.schedulers());
-        owners.keySet().retainAll(managers(scheduler).keySet());
-        List<String> names = owners.values().stream()
-                .flatMap(owner -> owner.groups().stream())
-                .map(ScheduleGroup::name)
-                .toList();
-        String name = oneOf("group", requireNonNullElse(group, ""), new TreeSet<>(names));
-        return new FiberSchedulers(owners, Map.of())
-                .group(name, (_, _) -> invalid("Several schedulers have that group. Say which with scheduler."));
+        ScheduleGroup found = lookup.find(scheduler, group).group();
+        if (found == null) {
+            throw invalid("Give the group whose limits are to change.");
+        }
+        return found;
     }
 
     /** Sets the priority of a fiber, and shows it. */
@@ -187,12 +184,11 @@ public final class FibersEndpoint {
     }
 
     private Map<String, FiberManager> managers(@Nullable String scheduler) {
-        Map<String, FiberManager> all = schedulers.managers();
         if (scheduler == null) {
-            return all;
+            return schedulers.managers();
         }
-        String name = oneOf("scheduler", scheduler, all.keySet());
-        return Map.of(name, requireNonNull(all.get(name)));
+        SchedulerLookup.Found named = lookup.find(scheduler, null);
+        return Map.of(named.scheduler(), named.manager());
     }
 
     private Set<String> groupNames() {
@@ -217,6 +213,14 @@ public final class FibersEndpoint {
                         .filter(fiber -> fiber.id() == id)
                         .map(fiber -> new Found(entry.getKey(), fiber)))
                 .findFirst();
+    }
+
+    private static void requireShort(@org.jspecify.annotations.Nullable String... arguments) {
+        for (String argument : arguments) {
+            if (argument != null && Spelling.isTooLong(argument)) {
+                throw invalid("The argument " + Spelling.quote(argument) + " is too long. " + Spelling.LENGTH_RULE);
+            }
+        }
     }
 
     private void requireWritable() {

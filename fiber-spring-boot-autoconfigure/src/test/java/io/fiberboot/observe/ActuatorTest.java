@@ -144,7 +144,7 @@ class ActuatorTest {
         Map<String, String> mistakes = Map.of(
                 "{\"capacity\": 5, \"group\": \"exports\", \"maxConcurrency\": 0}", "maxConcurrency must be",
                 "{\"capacity\": 5, \"group\": \"exports\", \"maxWait\": 30}", "with its unit",
-                "{\"capacity\": 5, \"group\": \"mail\", \"queueCapacity\": 1}", "group must be one of: exports",
+                "{\"capacity\": 5, \"group\": \"mail\", \"queueCapacity\": 1}", "use one of: exports",
                 "{\"capacity\": 5, \"weight\": 2}", "both a tenant and its weight",
                 "{\"capacity\": 2.5}", "capacity must be a whole number",
                 "{\"capcity\": 5}", "Give a capacity");

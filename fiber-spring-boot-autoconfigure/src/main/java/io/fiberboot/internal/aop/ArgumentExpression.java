@@ -1,6 +1,9 @@
 package io.fiberboot.internal.aop;
 
 import io.fiberboot.internal.declaration.Declaration;
+import io.fiberboot.internal.support.Causes;
+import io.fiberboot.internal.support.InvalidNameException;
+import io.fiberboot.internal.support.Spelling;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
 import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.convert.ConversionFailedException;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.spel.SpelNode;
@@ -26,6 +30,8 @@ import org.springframework.expression.spel.support.StandardEvaluationContext;
 
 /** SpEL over a call's arguments. What can be checked without arguments is checked as it is parsed. */
 final class ArgumentExpression {
+    private static final int LONGEST_REASON = 200;
+
     private final Declaration declaration;
     private final String attribute;
     private final Map<String, Integer> parameterIndexes = new HashMap<>();
@@ -66,9 +72,27 @@ final class ArgumentExpression {
         shared.applyDelegatesTo(context);
         try {
             return expression.getValue(context);
-        } catch (EvaluationException e) {
-            throw new IllegalArgumentException(this + " failed: " + e.getMessage(), e);
+        } catch (EvaluationException | IllegalArgumentException e) {
+            if (rejectsAValue(e)) {
+                throw new InvalidNameException(failed(e));
+            }
+            throw e instanceof EvaluationException ? new IllegalArgumentException(failed(e), e) : e;
         }
+    }
+
+    /**
+     * Finds the failures of a conversion, {@code parseInt} and {@code valueOf}, which repeat the value. An exception of the
+     * application's own type is left to its handlers.
+     */
+    private static boolean rejectsAValue(RuntimeException failure) {
+        return Causes.of(failure, RuntimeException.class)
+                .anyMatch(cause -> cause instanceof ConversionFailedException
+                        || cause instanceof NumberFormatException
+                        || cause.getClass() == IllegalArgumentException.class);
+    }
+
+    private String failed(RuntimeException failure) {
+        return this + " failed: " + Spelling.excerpt(String.valueOf(failure.getMessage()), LONGEST_REASON);
     }
 
     /** Returns those nodes whose value can become the expression's. */

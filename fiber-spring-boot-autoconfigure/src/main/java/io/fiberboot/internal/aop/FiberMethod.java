@@ -48,8 +48,8 @@ final class FiberMethod {
         this.fiberName = declaration.fiberName();
         this.destinations = new DestinationChooser(
                 declaration,
-                declaration.text("scheduler", beans),
-                declaration.text("group", beans),
+                declaration.name("scheduler", beans),
+                declaration.name("group", beans),
                 asyncBeans.schedulers(),
                 asyncBeans.callerContext());
         this.source = new PriorityAndTenant(declaration, priorities, beans);

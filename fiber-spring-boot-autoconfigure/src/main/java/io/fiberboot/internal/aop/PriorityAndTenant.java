@@ -5,7 +5,9 @@ import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.declaration.Declaration;
 import io.fiberboot.internal.messaging.Listeners;
 import io.fiberboot.internal.support.FiberSetupException;
+import io.fiberboot.internal.support.InvalidNameException;
 import io.fiberboot.internal.support.Priorities;
+import io.fiberboot.internal.support.Spelling;
 import java.util.Optional;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -99,15 +101,23 @@ final class PriorityAndTenant {
             case null -> isListener ? Optional.of(Caller.attributes().priority()) : Optional.empty();
             default -> Optional.empty();
         };
-        return priority.orElseThrow(() -> new IllegalArgumentException(
-                expression + " gave " + value + ", which is no priority. " + priorities.choices()));
+        return priority.orElseThrow(() -> new InvalidNameException(
+                expression + " gave " + (value == null ? "null" : Spelling.quote(value.toString())) + ", which is no priority. " + priorities.choices()));
     }
 
     @Nullable
     String tenant(@Nullable Object[] arguments) {
+        if (tenantExpression == null) {
+            return Caller.attributes().tenantName();
+        }
         try {
-            Object value = tenantExpression == null ? null : tenantExpression.evaluate(arguments);
-            return value == null ? Caller.attributes().tenantName() : value.toString();
+            Object value = tenantExpression.evaluate(arguments);
+            if (value == null) {
+                return Caller.attributes().tenantName();
+            }
+            String name = value.toString();
+            InvalidNameException.checkTenant(name, tenantExpression);
+            return name;
         } catch (RuntimeException failure) {
             excuseMessage(failure);
             return Caller.attributes().tenantName();

@@ -6,6 +6,7 @@ import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.TenantWeights;
 import io.fiberboot.internal.declaration.Declaration;
+import io.fiberboot.internal.declaration.SchedulerLookup;
 import io.fiberboot.internal.messaging.ListenerMethod;
 import io.fiberboot.internal.support.Body;
 import io.fiberboot.internal.support.FiberSetupException;
@@ -16,7 +17,6 @@ import io.fiberboot.internal.transaction.Transactions;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.lang.reflect.Method;
 import java.time.Duration;
-import java.util.Objects;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
@@ -38,15 +38,12 @@ public final class PriorityMethod {
         this.declaration = declaration;
         this.name = declaration.fiberName();
         this.source = new PriorityAndTenant(declaration, priorities, beans);
-        String named = declaration.text("group", beans);
-        this.group = named.isEmpty()
-                ? null
-                : schedulers.group(named, (but, cure) -> declaration.mistake("names " + but, cure));
+        SchedulerLookup.Found named = declaration.lookupIn(schedulers).find(null, declaration.name("group", beans));
+        this.group = named.group();
         this.maxWait = declaration.duration("maxWait", beans);
         this.scope = beans.getBeanProvider(PriorityScope.class).getIfAvailable();
         this.listener = ListenerMethod.of(declaration.method(), declaration.toString(), beans);
-        this.weights = Objects.requireNonNull(schedulers.managers().get(FiberSchedulers.DEFAULT))
-                .weights();
+        this.weights = named.manager().weights();
     }
 
     /** Returns the names of the class and the method. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.FiberPriority;
+import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.internal.messaging.Listeners;
 import io.fiberboot.internal.support.FiberSetupException;
@@ -220,6 +221,12 @@ public record Declaration(Method method, Class<?> targetClass, MergedAnnotation<
         }
     }
 
+    /** Returns an attribute that holds a name, or null if it is empty. */
+    public @Nullable String name(String attribute, ConfigurableBeanFactory beans) {
+        String text = text(attribute, beans);
+        return text.isEmpty() ? null : text;
+    }
+
     /** Returns an attribute as a duration, or null if it is empty. */
     public @Nullable Duration duration(String attribute, ConfigurableBeanFactory beans) {
         String text = text(attribute, beans);
@@ -231,6 +238,11 @@ public record Declaration(Method method, Class<?> targetClass, MergedAnnotation<
                 .orElseThrow(() -> mistake(
                         "has the " + attribute + " '" + text + "'",
                         "Give a positive duration with its unit, such as 500ms, 30s or 2m."));
+    }
+
+    /** Returns what finds the scheduler and the group of the annotation, or throws its {@link #mistake}. */
+    public SchedulerLookup lookupIn(FiberSchedulers schedulers) {
+        return new SchedulerLookup(schedulers, (what, cure) -> mistake("names " + what, cure));
     }
 
     /** Returns an exception whose first sentence ends with the given words. */

@@ -10,6 +10,9 @@ public record Priorities(Map<String, Integer> named) {
     private static final Pattern NUMBER = Pattern.compile("[+-]?\\d{1,9}");
 
     public Optional<Integer> find(String text) {
+        if (Spelling.isTooLong(text)) {
+            return Optional.empty();
+        }
         Integer exact = named.get(text);
         if (exact != null) {
             return Optional.of(exact);

@@ -73,7 +73,7 @@ class DeclaredExecutorTest {
     @ParameterizedTest
     @CsvSource({
         "imports.priority=low, fiber.executors.imports.priority = 'low' is no priority",
-        "imports.scheduler=nightly, fiber.executors.imports.scheduler = 'nightly' names no scheduler",
+        "imports.scheduler=nightly, fiber.executors.imports.scheduler names the unknown scheduler 'nightly'",
         "imports.scheduler=default, fiber.executors.imports.group names the unknown group 'exports'",
         "batch.priority=1, which exists already"
     })
