@@ -45,6 +45,7 @@ public final class Main {
     private static List<Table> tables(Options options) {
         return Stream.of(
                         service(options).all(),
+                        IncidentTables.all(options),
                         TenantTables.all(),
                         MicroTables.all(),
                         LatencyTables.all(),

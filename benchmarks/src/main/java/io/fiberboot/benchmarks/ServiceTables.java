@@ -15,6 +15,7 @@ import io.fiberboot.benchmarks.service.Load;
 import io.fiberboot.benchmarks.service.Setup;
 import io.fiberboot.benchmarks.service.Work;
 import io.fiberboot.benchmarks.trial.Metric;
+import io.fiberboot.benchmarks.trial.Trial;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -174,7 +175,7 @@ final class ServiceTables {
     private Probe.Program load(Setup setup) {
         Object[] arguments =
                 Stream.concat(Stream.of(setup), cellsOf(setup).stream()).toArray();
-        return Probe.program(Load.class, THREADS, arguments).withFlag(Load.QUICK_COMPILER);
+        return Probe.program(Load.class, THREADS, arguments).withFlag(Trial.QUICK_COMPILER);
     }
 
     /** The peak comes late, as it depends most on the compiler. */

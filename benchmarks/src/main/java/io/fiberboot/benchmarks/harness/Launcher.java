@@ -114,7 +114,7 @@ final class Launcher {
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         Process process = builder.start();
         Duration patience =
-                options.warmUp().plus(options.window()).multipliedBy(20).plusMinutes(2);
+                options.warmUp().plus(options.window()).multipliedBy(20).plusMinutes(5);
         if (!process.waitFor(patience.toSeconds(), TimeUnit.SECONDS)) {
             log.println("Stopped after " + patience.toSeconds() + " s");
             process.destroyForcibly();

@@ -2,13 +2,20 @@ package io.fiberboot.benchmarks.harness;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The results as tables. */
 public final class Markdown {
+    private static final String MET = "yes";
+    private static final String MISSED = "**no**";
+    private static final String UNKNOWN = "unknown";
+
     private final Results results;
 
     public Markdown(Results results) {
@@ -36,13 +43,46 @@ public final class Markdown {
     }
 
     String table(Table table) {
-        List<String> header = new ArrayList<>(List.of("Work"));
-        header.addAll(table.headings());
-        header.addAll(List.of("Target", "Met"));
-        StringBuilder text = new StringBuilder(
-                        "\n## " + table.title() + "\n\n" + table.note().strip() + "\n\n")
-                .append(line(header))
-                .append(line(Collections.nCopies(header.size(), "---")));
+        return "\n## " + table.title() + "\n\n" + table.note().strip() + "\n\n"
+                + (table.columns().isEmpty() ? lineForEachRow(table) : lineForEachName(table));
+    }
+
+    private String lineForEachName(Table table) {
+        StringBuilder text = header(List.of("Work"), table.columns(), List.of("Met"));
+        Map<String, List<Row>> lines =
+                table.rows().stream().collect(Collectors.groupingBy(Row::name, LinkedHashMap::new, Collectors.toList()));
+        for (List<Row> rows : lines.values()) {
+            List<String> cells = new ArrayList<>(List.of(rows.getFirst().work()));
+            rows.forEach(row -> cells.add(sideBySide(row)));
+            cells.add(verdict(rows));
+            text.append(line(cells));
+        }
+        return text.toString();
+    }
+
+    /** Gives our figure and then the peers', in bold if ours misses a target. */
+    private String sideBySide(Row row) {
+        String figures = row.entries().stream()
+                .map(entry -> results.figure(entry.probe(), row.metric())
+                        .map(Figure::toString)
+                        .orElse(results.whyAbsent(entry.probe())))
+                .collect(Collectors.joining(" / "));
+        return verdict(List.of(row)).equals(MISSED) ? "**" + figures + "**" : figures;
+    }
+
+    private String verdict(List<Row> rows) {
+        List<Optional<Boolean>> met = rows.stream()
+                .flatMap(row -> row.targets().stream()
+                        .map(target -> target.value(row, results).map(target::isMetBy)))
+                .toList();
+        if (met.contains(Optional.of(false))) {
+            return MISSED;
+        }
+        return met.contains(Optional.<Boolean>empty()) ? UNKNOWN : MET;
+    }
+
+    private String lineForEachRow(Table table) {
+        StringBuilder text = header(List.of("Work"), table.headings(), List.of("Target", "Met"));
         for (Row row : table.rows()) {
             List<String> cells =
                     new ArrayList<>(List.of(row.work() + ", " + row.metric().unit()));
@@ -73,13 +113,18 @@ public final class Markdown {
 
     private String verdict(Row row, Target target) {
         Optional<Double> measured = target.value(row, results);
-        return measured.map(value -> (target.isMetBy(value) ? "yes" : "**no**")
+        return measured.map(value -> (target.isMetBy(value) ? MET : MISSED)
                         + (target.peers().isEmpty() ? "" : " (" + Figure.format(value) + "×)"))
-                .orElse("unknown");
+                .orElse(UNKNOWN);
     }
 
     private static String forEachTarget(Row row, Function<Target, String> text) {
         return row.targets().stream().map(text).collect(Collectors.joining("; "));
+    }
+
+    private static StringBuilder header(List<String> first, List<String> middle, List<String> last) {
+        List<String> headings = Stream.of(first, middle, last).flatMap(List::stream).toList();
+        return new StringBuilder(line(headings)).append(line(Collections.nCopies(headings.size(), "---")));
     }
 
     private static String line(List<String> cells) {

@@ -18,6 +18,10 @@ public record Row(String name, String work, Metric metric, Probe ours, List<Entr
 
     /** Tells whether the path is this row's name, or leads to it. */
     public boolean isUnder(String path) {
+        return isUnder(name, path);
+    }
+
+    public static boolean isUnder(String name, String path) {
         return (name + "/").startsWith(path.endsWith("/") ? path : path + "/");
     }
 

@@ -1,5 +1,6 @@
 package io.fiberboot.benchmarks.service;
 
+import io.fiberboot.benchmarks.trial.Connection;
 import io.fiberboot.benchmarks.trial.Trial;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -8,10 +8,7 @@ import io.fiberboot.benchmarks.trial.Trial;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -29,10 +26,7 @@ public final class Load {
     /** A quote and a probe are each due this often, by turns. */
     public static final Duration PERIOD = Duration.ofMillis(5);
 
-    /** For the load's own JVM, whose optimising compiler would otherwise disturb the first cells. */
-    public static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
-
-    static final String URL = "FIBER_POSTGRES_URL";
+    public static final String URL = "FIBER_POSTGRES_URL";
 
     private static final String QUOTE = "/quotes/42";
     private static final String PROBE = "/actuator/health/liveness";
@@ -50,14 +44,9 @@ public final class Load {
     /** Takes a {@link Setup} and the cells. */
     public static void main(String[] arguments) {
         Trial.runAndExit(() -> {
-            List<String> command = new ArrayList<>();
-            command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-            ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                    .filter(flag -> !flag.equals(QUICK_COMPILER))
-                    .forEach(command::add);
-            command.add(Shop.class.getName());
-            command.addAll(Setup.valueOf(arguments[0]).settings);
-            Process shop = new ProcessBuilder(command).redirectErrorStream(true).start();
+            Process shop = Trial.fork(Shop.class, Setup.valueOf(arguments[0]).settings)
+                    .redirectErrorStream(true)
+                    .start();
             Load load = new Load(shop);
             load.warmUp();
             for (String cell : Arrays.asList(arguments).subList(1, arguments.length)) {

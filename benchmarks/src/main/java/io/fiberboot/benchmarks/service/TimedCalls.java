@@ -1,5 +1,6 @@
 package io.fiberboot.benchmarks.service;
 
+import io.fiberboot.benchmarks.trial.Connection;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;

@@ -15,6 +15,10 @@ public enum Metric {
     PROBE("ms"),
     REQUESTS("requests/s"),
     ERRORS("calls"),
+    /** Answered with 503. */
+    REFUSALS("calls"),
+    /** Given up by the client, or cut off. */
+    UNANSWERED("calls"),
     HEAP("MB"),
     THROUGHPUT("jobs/s"),
     CPU("µs/s"),

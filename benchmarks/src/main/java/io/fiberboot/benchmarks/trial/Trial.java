@@ -1,6 +1,9 @@
 package io.fiberboot.benchmarks.trial;
 
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
@@ -8,6 +11,9 @@ import java.util.concurrent.locks.LockSupport;
 public final class Trial {
     /** The number of carriers wherever a benchmark does not ask for one. */
     public static final int THREADS = 2;
+
+    /** For the JVM of a load, whose optimising compiler would otherwise disturb the service. */
+    public static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
 
     private static final String PARALLELISM = "jdk.virtualThreadScheduler.parallelism";
     private static final String WARM_UP = "trial.warmUp";
@@ -35,6 +41,17 @@ public final class Trial {
 
     public static Duration window() {
         return Duration.parse(System.getProperty(WINDOW));
+    }
+
+    /** Prepares a JVM for the service that this one loads. It has the same conditions, and the optimising compiler. */
+    public static ProcessBuilder fork(Class<?> main, List<String> arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.remove(QUICK_COMPILER);
+        command.add(main.getName());
+        command.addAll(arguments);
+        return new ProcessBuilder(command);
     }
 
     /** Waits until {@link System#nanoTime} reaches the deadline. */

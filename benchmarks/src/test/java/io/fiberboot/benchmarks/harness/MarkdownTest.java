@@ -2,11 +2,13 @@ package io.fiberboot.benchmarks.harness;
 
 import static io.fiberboot.benchmarks.harness.Target.atLeast;
 import static io.fiberboot.benchmarks.harness.Target.atMost;
+import static io.fiberboot.benchmarks.harness.Target.noneUnless;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.benchmarks.trial.Metric;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MarkdownTest {
@@ -42,6 +44,28 @@ class MarkdownTest {
 
         assertThat(line(atMost(1, "Low", "High"))).contains("| not installed |").endsWith("| unknown |");
         assertThat(results.hasFailures()).isFalse();
+    }
+
+    @Test
+    void aFigureUnderTheFloorMeetsTheTargetWhateverThePeerHas() {
+        measured(ours, 9);
+        measured(low, 1);
+
+        assertThat(line(atMost(2, "Low").orAtMost(10))).endsWith("| ≤ 2 × Low or 10 ms | yes (1.8×) |");
+        assertThat(line(atMost(2, "Low").orAtMost(8))).endsWith("| **no** (2.25×) |");
+    }
+
+    @Test
+    void rowsOfOneNameShareALineThatShowsWhichOfThemMissed() {
+        results.add(ours, Map.of(Metric.ERRORS, 7.0, Metric.REFUSALS, 1.0, Metric.UNANSWERED, 0.0));
+        results.add(low, Map.of(Metric.ERRORS, 2.0, Metric.REFUSALS, 0.0, Metric.UNANSWERED, 0.0));
+        List<Row> rows = Stream.of(Metric.ERRORS, Metric.REFUSALS, Metric.UNANSWERED)
+                .map(kind -> new Row("row", "Work", kind, ours, List.of(new Entry("Low", low)), noneUnless("Low")))
+                .toList();
+
+        assertThat(new Markdown(results).table(new Table("Title", "Note", rows, List.of("A", "B", "C"))))
+                .contains("| Work | A | B | C | Met |")
+                .endsWith("| Work | 7 / 2 | **1 / 0** | 0 / 0 | **no** |\n");
     }
 
     @Test
