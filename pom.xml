@@ -250,6 +250,7 @@
         <module>integration-tests/libraries</module>
         <module>integration-tests/database</module>
         <module>integration-tests/brokers</module>
+        <module>integration-tests/incidents</module>
       </modules>
     </profile>
     <profile>
