@@ -15,6 +15,7 @@ class ArchitectureTest {
             "io.fiberboot.fiber",
             "io.fiberboot.internal.task",
             "io.fiberboot.internal.carrier",
+            "io.fiberboot.internal.gate",
             "io.fiberboot.algorithm",
             "io.fiberboot.sync",
             "io.fiberboot.scheduler",

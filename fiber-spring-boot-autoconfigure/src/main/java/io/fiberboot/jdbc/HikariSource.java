@@ -1,6 +1,5 @@
 package io.fiberboot.jdbc;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -8,8 +7,6 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.metrics.MetricsTrackerFactory;
 import com.zaxxer.hikari.pool.HikariPool;
 import io.fiberboot.internal.platform.StackHeadroom;
-import io.fiberboot.jdbc.Claim.State;
-import io.fiberboot.jdbc.ConnectionGate.Refusal;
 import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -22,19 +19,17 @@ import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.util.ReflectionUtils;
 
 /** Stands in front of a HikariCP pool, which serves in order of arrival, and puts a {@link ConnectionGate} before it. */
-final class HikariSource extends ConnectionSource {
+final class HikariSource extends ConnectionSource implements PoolState {
     private final HikariDataSource pool;
-    private final ConnectionGate gate;
-    private final ConnectionQueue queue;
+    private final ConnectionGate connections;
     private final HikariMeters meters;
     private volatile boolean poolMirrored;
 
     private HikariSource(String name, HikariDataSource pool, List<ConnectionListener> listeners) {
         super(name, listeners);
         this.pool = pool;
-        gate = new ConnectionGate(pool::getMaximumPoolSize, System.nanoTime());
-        queue = new ConnectionQueue(gate, this::timeoutNanos);
-        meters = new HikariMeters(gate::waiting);
+        connections = new ConnectionGate(this, System::nanoTime);
+        meters = new HikariMeters(connections.gate::waiting);
         MetricsTrackerFactory trackers = pool.getMetricsTrackerFactory();
         if (trackers != null && pool.getHikariPoolMXBean() == null) {
             pool.setMetricsTrackerFactory(meters.around(trackers));
@@ -88,8 +83,7 @@ final class HikariSource extends ConnectionSource {
         Stoppable.refuseIfCancelled();
         Connection connection = null;
         try {
-            gate.request(claim, claim.askedAt);
-            boolean waited = claim.state != State.GRANTED;
+            boolean waited = !connections.gate.offer(claim);
             if (waited) {
                 awaitGrant(claim);
             }
@@ -99,7 +93,7 @@ final class HikariSource extends ConnectionSource {
             }
             long now = System.nanoTime();
             if (connection != null) {
-                gate.served(claim, connection, now);
+                connections.served(claim, connection, now);
                 claim.waited = now - claim.askedAt;
                 meters.acquired(claim.waited);
             }
@@ -116,10 +110,10 @@ final class HikariSource extends ConnectionSource {
 
     private void awaitGrant(Claim claim) throws SQLException {
         try {
-            if (claim.state == State.WAITING) {
+            if (claim.isWaiting()) {
                 // Behind a lazy connection this is inside a call of the driver, from which the interrupt is withheld.
                 PoolCall.<Boolean, InterruptedException>make(() -> {
-                    queue.await(claim);
+                    connections.await(claim);
                     return true;
                 });
             }
@@ -127,14 +121,14 @@ final class HikariSource extends ConnectionSource {
             Thread.currentThread().interrupt();
             throw new SQLException(poolName() + " - Interrupted during connection acquisition", e);
         }
-        if (claim.state == State.REFUSED) {
-            throw timeout(claim, requireNonNull(claim.refusal));
+        if (!claim.isGranted()) {
+            throw timeout(claim);
         }
     }
 
     private @Nullable Connection takeFromPool(Claim claim, boolean waited) throws Throwable {
         for (boolean late = waited; ; late = true) {
-            long servedBefore = gate.servedAt();
+            long servedBefore = connections.servedAt();
             HikariPool running = late ? runningPool() : null;
             try {
                 return running == null
@@ -142,8 +136,8 @@ final class HikariSource extends ConnectionSource {
                         : ask(claim, () -> running.getConnection(millisLeft(claim)));
             } catch (SQLTransientConnectionException timedOut) {
                 // The pool has fewer connections than it may, as when the server allows no more, but it serves.
-                if (!claim.isFiber || gate.servedAt() == servedBefore) {
-                    gate.failed(timedOut);
+                if (!claim.isPatient() || connections.servedAt() == servedBefore) {
+                    connections.failed(timedOut);
                     throw timedOut;
                 }
             }
@@ -159,26 +153,26 @@ final class HikariSource extends ConnectionSource {
                 : null;
     }
 
-    /** A thread's timeout covers both waits. A fiber's runs from when the pool last served anybody. */
+    /** The timeout covers both waits. An accepted call's runs from when the pool last served anybody. */
     private long millisLeft(Claim claim) {
-        if (claim.isFiber && !gate.hasOutage()) {
+        if (claim.isPatient() && connections.outage() == null) {
             return pool.getConnectionTimeout();
         }
-        long servedAt = gate.servedAt();
-        long since = claim.isFiber && servedAt - claim.askedAt > 0 ? servedAt : claim.askedAt;
-        return Math.max(1, pool.getConnectionTimeout() - NANOSECONDS.toMillis(System.nanoTime() - since));
+        long servedAt = connections.servedAt();
+        long since = claim.isPatient() && servedAt - claim.askedAt > 0 ? servedAt : claim.askedAt;
+        return Math.max(1, NANOSECONDS.toMillis(connections.deadlineFrom(since) - System.nanoTime()));
     }
 
     /** Returns what the pool itself would have thrown, and adds the cause. */
-    private SQLException timeout(Claim claim, Refusal refusal) {
-        SQLException outage = refusal.outage();
+    private SQLException timeout(Claim claim) {
+        SQLException outage = connections.outage();
         String message = "%s - Connection is not available, request timed out after %dms (max=%d, waiting=%d).%s"
                 .formatted(
                         poolName(),
                         NANOSECONDS.toMillis(System.nanoTime() - claim.askedAt),
                         pool.getMaximumPoolSize(),
-                        gate.waiting(),
-                        refusal.holders());
+                        connections.gate.waiting(),
+                        claim.holdersAtRefusal);
         return outage == null
                 ? new SQLTransientConnectionException(message)
                 : new SQLTransientConnectionException(
@@ -187,7 +181,7 @@ final class HikariSource extends ConnectionSource {
 
     @Override
     void release(Claim claim) {
-        gate.release(claim, System.nanoTime());
+        connections.release(claim);
     }
 
     @Override
@@ -203,10 +197,21 @@ final class HikariSource extends ConnectionSource {
 
     @Override
     void introduceTo(ConnectionListener listener) {
-        listener.ordered(name, () -> gate.reserve(System.nanoTime()), gate::waiting);
+        listener.ordered(name, connections::reserve, connections.gate::waiting);
     }
 
-    private long timeoutNanos() {
+    @Override
+    public int size() {
+        return Math.max(1, pool.getMaximumPoolSize());
+    }
+
+    @Override
+    public boolean isSuspended() {
+        return pool.getHikariPoolMXBean() instanceof HikariPool running && running.poolState == HikariPool.POOL_SUSPENDED;
+    }
+
+    @Override
+    public long timeoutNanos() {
         return MILLISECONDS.toNanos(pool.getConnectionTimeout());
     }
 

@@ -1,9 +1,9 @@
 package io.fiberboot.jdbc;
 
 /**
- * How many connections background work leaves to the others. It is not thread-safe.
+ * How many connections background work leaves idle. It is not thread-safe.
  *
- * <p>The load is a moving average of the number of connections that the others hold. The reserve is that load plus a
+ * <p>The load is a moving average of the number of connections that the others hold. They should have room for that load plus a
  * multiple of its square root, as random arrivals stray from their mean by about that much. A peak would be the wrong
  * measure: after each pause of the JVM it would keep several connections idle.
  */
@@ -37,11 +37,11 @@ final class Reserve {
         held += difference;
     }
 
-    /** Returns the reserve: at least one connection and never all, so none in a pool of one. */
+    /** Returns how many connections are to stay idle: at least one and at most a fifth, but none in a pool of one. */
     int size(int poolSize, long now) {
         advanceTo(now);
-        int wanted = (int) Math.ceil(load + MARGIN * Math.sqrt(load));
-        return Math.min(Math.max(1, wanted), poolSize - 1);
+        int wanted = (int) Math.ceil(load + MARGIN * Math.sqrt(load)) - held;
+        return poolSize == 1 ? 0 : Math.clamp(wanted, 1, Math.max(1, poolSize / 5));
     }
 
     private void advanceTo(long now) {

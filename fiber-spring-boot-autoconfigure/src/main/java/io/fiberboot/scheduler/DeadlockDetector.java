@@ -1,15 +1,14 @@
 package io.fiberboot.scheduler;
 
 import io.fiberboot.fiber.Fiber;
-import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Log;
+import io.fiberboot.internal.gate.Review;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Finds a group whose permit holders all wait for fibers that need one of its permits, and fails those fibers. It looks
@@ -18,54 +17,40 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * <p>It acts only on proof, by following {@link Fiber#needs} through other fibers and groups. A group that merely stands
  * still is reported once, with its holders: they may be waiting for something slow that the runtime cannot see.
  */
-final class DeadlockDetector {
-    private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(1);
-    private static final Duration LONGEST_INTERVAL = Duration.ofMillis(100);
+final class DeadlockDetector extends Review {
+    private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
     private static final Duration REPORT_AFTER = Duration.ofSeconds(5);
     private static final int MOST_HOLDERS_NAMED = 8;
 
-    private final GroupAdmission group;
-    private final FiberManager manager;
-    private final AtomicBoolean watching = new AtomicBoolean();
+    private final GroupGate group;
 
     // Touched by one check at a time.
     private Map<Fiber<?>, List<Object>> lastWaits = Map.of();
+    private long pause = LONGEST_PAUSE;
     private long reportAt;
     private boolean reported;
 
-    DeadlockDetector(GroupAdmission group, FiberManager manager) {
+    DeadlockDetector(GroupGate group) {
+        super(group.gate);
         this.group = group;
-        this.manager = manager;
     }
 
-    void watch() {
-        if (!watching.get() && watching.compareAndSet(false, true)) {
-            checkAfter(LONGEST_INTERVAL);
-        }
+    @Override
+    protected long pauseNanos() {
+        return pause;
     }
 
-    private void checkAfter(Duration interval) {
-        manager.control().schedule(interval, () -> {
-            boolean failedSome = false;
-            try {
-                failedSome = check();
-            } finally {
-                // Where one deadlock was, the next in the queue are likely to make another.
-                // Duration.multipliedBy would initialise BigDecimal, which a full heap breaks for the whole JVM.
-                Duration longer = Collections.min(List.of(interval.plus(interval), LONGEST_INTERVAL));
-                watching.set(false);
-                if (group.queue.hasQueued() && watching.compareAndSet(false, true)) {
-                    checkAfter(failedSome ? SHORTEST_INTERVAL : longer);
-                }
-            }
-        });
+    @Override
+    protected void review() {
+        // Where one deadlock was, the next in the queue are likely to make another.
+        pause = check() ? SHORTEST_PAUSE : Math.min(2 * pause, LONGEST_PAUSE);
     }
 
     /** Returns true if it has failed some fibers. */
     private boolean check() {
         List<Fiber<?>> holders = WaitGraph.holdersOf(group);
-        if (holders.isEmpty()
-                || !holders.stream().allMatch(holder -> holder.blocker().isPresent())) {
+        if (holders.isEmpty()) {
             lastWaits = Map.of();
             return false;
         }
@@ -76,18 +61,15 @@ final class DeadlockDetector {
             reportAt = Deadlines.after(REPORT_AFTER);
             return false;
         }
-        List<Fiber<?>> deadlocked = graph.deadlocked();
+        List<GroupTicket> deadlocked = graph.deadlocked();
         if (deadlocked.isEmpty()) {
             reportOnce(holders);
             return false;
         }
         lastWaits = Map.of();
-        String why = "is deadlocked: all " + group.queue.limits.maxConcurrency() + " permits of its max-concurrency are"
+        String why = "is deadlocked: all " + group.limits().maxConcurrency() + " permits of its max-concurrency are"
                 + " held by fibers that wait for fibers which need a permit. Put children in another group than their parents.";
-        for (Fiber<?> fiber : deadlocked) {
-            // On a thread each, since a dependent stage of one may wait for the next.
-            manager.control().schedule(Duration.ZERO, () -> group.giveUp(fiber, Reason.DEADLOCK, why));
-        }
+        deadlocked.forEach(ticket -> ticket.giveUp(Reason.DEADLOCK, why));
         return true;
     }
 
@@ -98,7 +80,7 @@ final class DeadlockDetector {
         reported = true;
         StringBuilder message = new StringBuilder(
                 group + " has stood still for " + REPORT_AFTER.toSeconds() + " s while "
-                        + group.queue.waiting() + " wait for a permit. That is a deadlock if its " + holders.size()
+                        + group.gate.waiting() + " wait for a permit. That is a deadlock if its " + holders.size()
                         + " holders wait for one of those; with Fiber.join or Fiber.allOf it would be found. This is said once.");
         for (Fiber<?> holder : holders.subList(0, Math.min(holders.size(), MOST_HOLDERS_NAMED))) {
             message.append('\n').append(holder.context());

@@ -2,18 +2,20 @@ package io.fiberboot.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fiberboot.algorithm.PriorityReadyQueue;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.internal.gate.Permit;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Related tasks in one scheduler, of which only so many run at once. The others wait before their body starts, so
- * they hold no thread and no connection. They are admitted in the order of a {@link PriorityReadyQueue}, with
- * equals taking turns by tenant, and the caller never blocks.
+ * they hold no thread and no connection. They are admitted by priority, with equals taking turns by tenant, and the
+ * caller never blocks. Those that run inherit the priority of those that wait.
  */
 public final class ScheduleGroup {
     /** The name of every group that was given none. */
@@ -23,11 +25,11 @@ public final class ScheduleGroup {
 
     private final long id = IDS.getAndIncrement();
     private final FiberManager manager;
-    private final GroupAdmission admission;
+    private final GroupGate group;
 
     ScheduleGroup(FiberManager manager, @Nullable String name, GroupLimits limits) {
         this.manager = manager;
-        this.admission = new GroupAdmission(manager, name == null ? UNNAMED : name, limits);
+        this.group = new GroupGate(manager, name == null ? UNNAMED : name, limits);
     }
 
     /** Returns a number that no other group in this JVM has. */
@@ -37,12 +39,12 @@ public final class ScheduleGroup {
 
     /** Returns the name, or {@link #UNNAMED}. */
     public String name() {
-        return admission.name();
+        return group.name;
     }
 
     /** Returns the limits. */
     public GroupLimits limits() {
-        return admission.queue.limits;
+        return group.limits();
     }
 
     /**
@@ -51,12 +53,12 @@ public final class ScheduleGroup {
      * holds for the fibers that come from now on.
      */
     public void setLimits(GroupLimits limits) {
-        admission.setLimits(requireNonNull(limits, "limits"));
+        group.setLimits(requireNonNull(limits, "limits"));
     }
 
     /** Begins a fiber in this group. */
     public FiberBuilder fiber() {
-        return manager.fiber().admission(admission);
+        return manager.fiber().admission(new GroupAdmission(group, true));
     }
 
     /**
@@ -65,7 +67,7 @@ public final class ScheduleGroup {
      * @hidden
      */
     public FiberBuilder fiberWithoutMaxWait() {
-        return manager.fiber().admission(admission.withoutMaxWait());
+        return manager.fiber().admission(new GroupAdmission(group, false));
     }
 
     /**
@@ -78,26 +80,30 @@ public final class ScheduleGroup {
     }
 
     /**
-     * Tells whether a fiber holds a permit.
+     * Waits for a permit for code that is running already. A thread that has one of this group needs no second.
      *
+     * @param caller what to call it in a message
+     * @param patience how long to wait, or null for as long as the group allows
+     * @throws FiberRejectedException if the group is full or the wait is too long
+     * @throws java.util.concurrent.CancellationException if the caller is interrupted, which it then still is
      * @hidden
      */
-    public boolean hasAdmitted(Fiber<?> fiber) {
-        return admission.queue.isHolder(fiber.context());
+    public Permit acquire(String caller, @Nullable Duration patience) {
+        return group.acquire(caller, patience);
     }
 
-    /** Counts the fibers that hold a permit. */
+    /** Counts the calls that hold a permit. */
     public int running() {
-        return admission.queue.running();
+        return group.gate.read(List::size);
     }
 
-    /** Counts the fibers that have been accepted and hold no permit yet. */
+    /** Counts the calls that have been accepted and hold no permit yet. */
     public int waiting() {
-        return admission.queue.waiting();
+        return group.gate.withoutPermit();
     }
 
     @Override
     public String toString() {
-        return admission.toString();
+        return group.toString();
     }
 }

@@ -4,8 +4,8 @@
  * <ul>
  *   <li>Lifetime: a {@code Scheduler} is made from a {@code SchedulerPolicy}, and ends when its {@code ReferenceCount} does.
  *   <li>Which is meant: {@code CurrentScheduler} reads the caller's {@code AttachStack}, or else takes the {@code DefaultScheduler}.
- *   <li>Admission: a {@code ScheduleGroup} with {@code GroupLimits} has its fibers wait in an {@code AdmissionQueue}, through
- *       {@code GroupAdmission}. The {@code DeadlockDetector} looks for a cycle in their {@code WaitGraph}.
+ *   <li>Admission: a {@code ScheduleGroup} with {@code GroupLimits} has each call wait at its {@code GroupGate} with a
+ *       {@code GroupTicket}, and new fibers come there through {@code GroupAdmission}. The {@code DeadlockDetector} looks for a cycle in their {@code WaitGraph}.
  * </ul>
  */
 @NullMarked

@@ -9,7 +9,7 @@ import io.fiberboot.internal.aop.PriorityMethod;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Headroom;
-import io.fiberboot.internal.support.Permit;
+import io.fiberboot.internal.gate.Permit;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.micrometer.common.KeyValue;
 import jakarta.servlet.ServletRequest;

@@ -3,6 +3,7 @@ package io.fiberboot.web;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.support.Causes;
+import io.fiberboot.internal.support.RequestThreads;
 import io.fiberboot.internal.task.AttributeScope;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -57,6 +58,7 @@ public final class FirstFilter implements Filter {
             return;
         }
         HeadStart.reachedRequest();
+        boolean entered = RequestThreads.enter();
         try (AttributeScope _ = Caller.saveIfPlainThread()) {
             if (isFirst) {
                 exchange.begin();
@@ -73,6 +75,9 @@ public final class FirstFilter implements Filter {
             logUnlessOverload(refusal);
             exchange.refuse(request, response, refusal);
         } finally {
+            if (entered) {
+                RequestThreads.leave();
+            }
             exchange.leaveThread();
             if (isFirst) {
                 leave(exchange, request);

@@ -8,7 +8,7 @@ import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.CallAttributes;
-import io.fiberboot.internal.support.Permit;
+import io.fiberboot.internal.gate.Permit;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -61,7 +61,7 @@ final class Waits {
     Permit forPermit(Route route, ScheduleGroup group, String name) {
         long began = System.nanoTime();
         try {
-            return Permit.take(group, name, requireTimeLeft(route));
+            return group.acquire(name, requireTimeLeft(route));
         } finally {
             nanos += System.nanoTime() - began;
         }

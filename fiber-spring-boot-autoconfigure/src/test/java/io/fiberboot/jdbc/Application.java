@@ -69,6 +69,7 @@ final class Application implements AutoCloseable {
             created.setJdbcUrl(url);
             created.setMaximumPoolSize(connections);
             created.setConnectionTimeout(connectionTimeout.toMillis());
+            created.setAllowPoolSuspension(true);
             created.setInitializationFailTimeout(NEVER.toMillis());
             return created;
         });

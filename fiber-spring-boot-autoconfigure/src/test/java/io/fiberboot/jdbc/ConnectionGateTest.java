@@ -1,13 +1,11 @@
 package io.fiberboot.jdbc;
 
-import static io.fiberboot.jdbc.Claim.State.GRANTED;
-import static io.fiberboot.jdbc.Claim.State.REFUSED;
-import static io.fiberboot.jdbc.Claim.State.WAITING;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.fiber.ModelCarriers;
+import io.fiberboot.internal.gate.Gate;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -23,6 +21,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The gate's rules, on a clock that the test moves. */
@@ -38,12 +37,27 @@ class ConnectionGateTest {
     /** Stands for another thread, as the gate asks for the pool's size in the middle of its decisions. */
     private Runnable meanwhile = () -> {};
 
-    private final ConnectionGate gate = new ConnectionGate(
-            () -> {
-                meanwhile.run();
-                return poolSize;
-            },
-            now);
+    private boolean suspended;
+
+    private final PoolState pool = new PoolState() {
+        @Override
+        public int size() {
+            meanwhile.run();
+            return poolSize;
+        }
+
+        @Override
+        public long timeoutNanos() {
+            return TIMEOUT;
+        }
+
+        @Override
+        public boolean isSuspended() {
+            return suspended;
+        }
+    };
+    private final ConnectionGate connections = new ConnectionGate(pool, () -> now);
+    private final Gate<Claim> gate = connections.gate;
 
     @BeforeAll
     static void connect() throws SQLException {
@@ -57,14 +71,116 @@ class ConnectionGateTest {
 
     @Test
     void reserveFollowsATenfoldLoadWithinASecondAndGivesWayAgain() {
+        poolSize = 30;
         useAShareOf(1, 0.2, 3);
-        assertThat(gate.reserve(now)).isOne();
-
+        assertThat(connections.reserve()).isOne();
         useAShareOf(4, 0.5, 1);
-        assertThat(gate.reserve(now)).isBetween(4, 5);
-
+        assertThat(connections.reserve()).isBetween(4, 5);
         useAShareOf(1, 0.2, 2);
-        assertThat(gate.reserve(now)).isOne();
+        assertThat(connections.reserve()).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 4, 10})
+    void priorityZeroMayUseEveryConnection(int size) {
+        poolSize = size;
+        fibers(20, 0);
+
+        assertThat(gate.holders()).hasSize(size);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,0,0", "2,0,1", "4,1,1", "10,0,1", "10,5,2", "100,50,11", "50,30,9"})
+    void backgroundLeavesAtMostAFifthIdleHoweverLongOthersHoldTheirs(int size, int blocked, int idle) {
+        poolSize = size;
+        fibers(blocked, 0).forEach(claim -> claim.executing = true);
+        pass(10 * TIMEOUT);
+        fibers(200, -10);
+
+        assertThat(size - gate.holders().size()).isEqualTo(idle).isLessThanOrEqualTo(Math.max(1, size / 5));
+    }
+
+    @Test
+    void backgroundThatWaitsInTheServerForAnIdleHolderLetsAnotherUseTheReserve() {
+        fiber(0);
+        pass(SECONDS.toNanos(2));
+        fibers(9, -10).forEach(export -> export.executing = true);
+        assertThat(gate.waiting()).isEqualTo(2);
+        pass(TIMEOUT);
+
+        assertThat(gate.waiting()).isOne();
+    }
+
+    @Test
+    void deadlockOfNestedClaimsCostsOneOfThemAndNoTime() {
+        List<Claim> outer = fibers(10, 5);
+        Claim export = fiber(-10);
+        List<Claim> inner = outer.stream().map(this::nestedIn).toList();
+        pass(0);
+
+        assertThat(inner).filteredOn(ConnectionGateTest::isRefused).containsExactly(inner.getFirst());
+        assertThat(export.isWaiting()).isTrue();
+        connections.release(outer.getFirst());
+        assertThat(inner.get(1).isGranted()).isTrue();
+    }
+
+    @Test
+    void nestedClaimsAllFailIfOneVictimFreesNothing() {
+        List<Claim> inner = fibers(10, 5).stream().map(this::nestedIn).toList();
+        pass(TIMEOUT);
+        assertThat(inner).filteredOn(Claim::isWaiting).hasSize(8);
+        pass(TIMEOUT);
+
+        assertThat(inner).allMatch(ConnectionGateTest::isRefused);
+    }
+
+    @Test
+    void acceptedCallWaitsWhileAnyHolderUsesItsConnectionAndFailsWhenNoneDoes() {
+        poolSize = 2;
+        Claim busy = fibers(2, 5).getFirst();
+        Claim waiter = fiber(5);
+        for (int round = 0; round < 6; round++) {
+            busy.markUsed();
+            pass(TIMEOUT / 2);
+        }
+        busy.executing = true;
+        pass(10 * TIMEOUT);
+        assertThat(waiter.isWaiting()).isTrue();
+
+        busy.executing = false;
+        pass(0);
+        assertThat(isRefused(waiter)).isTrue();
+    }
+
+    @Test
+    void nobodyFailsWhileThePoolIsSuspendedAndTheTimeoutThenBeginsAgain() {
+        poolSize = 1;
+        fiber(0);
+        Claim waiter = fiber(0);
+        suspended = true;
+        pass(10 * TIMEOUT);
+        suspended = false;
+        pass(TIMEOUT - 1);
+        assertThat(waiter.isWaiting()).isTrue();
+
+        pass(1);
+        assertThat(isRefused(waiter)).isTrue();
+    }
+
+    @Test
+    void whatIsKeptForNestingGoesToAThreadOnceTheHoldersStandStill() {
+        Claim outer = fiber(0);
+        connections.release(nestedIn(outer));
+        fibers(8, 0);
+        Claim unrelated = request(new Claim(new Thread(() -> {}), null, now));
+        assertThat(unrelated.isWaiting()).isTrue();
+        pass(PoolReview.PATIENCE);
+
+        assertThat(unrelated.isGranted()).isTrue();
+    }
+
+    private static boolean isRefused(Claim claim) {
+        return !claim.isWaiting() && !claim.isGranted();
     }
 
     @Test
@@ -72,53 +188,18 @@ class ConnectionGateTest {
         fibers(9, 5);
         pass(SECONDS.toNanos(2));
 
-        assertThat(fibers(2, -10)).extracting(claim -> claim.state).containsExactly(GRANTED, WAITING);
-    }
-
-    @Test
-    void oneGrantInSixteenGoesToTheLongestWaiter() {
-        poolSize = 1;
-        Claim holder = fiber(5);
-        Claim export = fiber(-10);
-        int passedOver = 0;
-
-        for (; export.state == WAITING && passedOver < 100; passedOver++) {
-            Claim next = fiber(5);
-            gate.release(holder, now);
-            holder = next;
-        }
-
-        assertThat(passedOver).isEqualTo(ConnectionGate.FAIR_TURN);
-    }
-
-    @Test
-    void fibersAtZeroLeaveTheLastConnectionForCleanUpWhileTheyUseTheirOwn() {
-        List<Claim> flood = fibers(20, 0);
-        flood.forEach(claim -> claim.executing = true);
-
-        pass(10 * TIMEOUT);
-
-        assertThat(nestedIn(flood.getFirst()).state).isEqualTo(GRANTED);
-    }
-
-    @Test
-    void fibersAtZeroTakeTheLastConnectionIfOneStandsStillForASecond() {
-        fibers(10, 0);
-
-        pass(ConnectionGate.PATIENCE);
-
-        assertThat(gate.holders()).hasSize(10);
+        assertThat(fibers(2, -10)).extracting(Claim::isWaiting).containsExactly(false, true);
     }
 
     @Test
     void lastConnectionIsSetAsideForAMinuteAfterANestedClaim() {
         Claim outer = fiber(0);
-        gate.release(nestedIn(outer), now);
-        gate.release(outer, now);
+        connections.release(nestedIn(outer));
+        connections.release(outer);
         fibers(10, 5);
         assertThat(gate.holders()).hasSize(9);
 
-        pass(Nesting.MEMORY);
+        pass(PoolPolicy.NESTING_MEMORY);
 
         assertThat(gate.holders()).hasSize(10);
     }
@@ -126,71 +207,17 @@ class ConnectionGateTest {
     @Test
     void threadTakesWhatIsSetAsideRatherThanTimeOut() {
         Claim outer = fiber(0);
-        gate.release(nestedIn(outer), now);
+        connections.release(nestedIn(outer));
         fibers(8, 5);
         Claim first = request(new Claim(new Thread(() -> {}), null, now));
         Claim second = request(new Claim(new Thread(() -> {}), null, now));
-        assertThat(first.state).isEqualTo(WAITING);
+        assertThat(first.isWaiting()).isTrue();
 
-        gate.expire(first, now);
-        gate.expire(second, now);
+        connections.expire(first);
+        connections.expire(second);
 
-        assertThat(List.of(first.state, second.state)).containsExactly(GRANTED, REFUSED);
-    }
-
-    @Test
-    void deadlockOfNestedClaimsCostsOneOfThem() {
-        List<Claim> outer = fibers(10, 5);
-        Claim export = fiber(-10);
-        List<Claim> inner = outer.stream().map(this::nestedIn).toList();
-
-        pass(TIMEOUT);
-
-        assertThat(inner).filteredOn(claim -> claim.state == REFUSED).containsExactly(inner.getFirst());
-        assertThat(export.state).isEqualTo(WAITING);
-        gate.release(outer.getFirst(), now);
-        assertThat(inner.get(1).state).isEqualTo(GRANTED);
-    }
-
-    @Test
-    void nestedClaimsAllFailIfOneVictimFreesNothing() {
-        List<Claim> outer = fibers(10, 5);
-        List<Claim> inner = outer.stream().map(this::nestedIn).toList();
-
-        pass(TIMEOUT);
-        pass(TIMEOUT);
-
-        assertThat(inner).allMatch(claim -> claim.state == REFUSED);
-    }
-
-    @Test
-    void backgroundThatWaitsInTheServerForAnIdleHolderLetsAnotherUseTheReserve() {
-        fiber(0);
-        pass(SECONDS.toNanos(2));
-        List<Claim> exports = fibers(9, -10);
-        exports.forEach(export -> export.executing = true);
-        assertThat(gate.waiting()).isEqualTo(2);
-
-        pass(TIMEOUT);
-
-        assertThat(gate.waiting()).isOne();
-    }
-
-    @Test
-    void fiberWaitsWhileEveryHolderUsesItsConnectionAndFailsWhenOneDoesNot() {
-        poolSize = 2;
-        List<Claim> holders = fibers(2, 5);
-        Claim waiter = fiber(5);
-        for (int round = 0; round < 6; round++) {
-            holders.forEach(Claim::markUsed);
-            pass(TIMEOUT / 2);
-        }
-        assertThat(waiter.state).isEqualTo(WAITING);
-
-        holders.getFirst().markUsed();
-        pass(TIMEOUT);
-
-        assertThat(waiter.state).isEqualTo(REFUSED);
+        assertThat(first.isGranted()).isTrue();
+        assertThat(isRefused(second)).isTrue();
     }
 
     /** If the review ends before the step comes, the connection is still on its way, which must count too. */
@@ -200,19 +227,18 @@ class ConnectionGateTest {
         poolSize = 2;
         fiber(-10);
         List<Claim> children = fibers(2, -10);
-        now += TIMEOUT;
-        gate.review(TIMEOUT, now);
-        assertThat(children).extracting(claim -> claim.state).containsExactly(GRANTED, WAITING);
+        pass(TIMEOUT);
+        assertThat(children).extracting(Claim::isWaiting).containsExactly(false, true);
         AtomicInteger steps = new AtomicInteger();
         meanwhile = () -> {
             if (steps.incrementAndGet() == step) {
-                gate.served(children.getFirst(), connection, now);
+                connections.served(children.getFirst(), connection, now);
             }
         };
 
-        gate.review(TIMEOUT, now);
+        connections.review.review();
 
-        assertThat(children.getLast().state).isEqualTo(WAITING);
+        assertThat(children.getLast().isWaiting()).isTrue();
     }
 
     @Test
@@ -223,7 +249,7 @@ class ConnectionGateTest {
         pass(10 * TIMEOUT);
 
         assertThat(gate.waiting()).isEqualTo(3);
-        assertThat(fiber(10).state).isEqualTo(GRANTED);
+        assertThat(fiber(10).isGranted()).isTrue();
     }
 
     @Test
@@ -232,11 +258,11 @@ class ConnectionGateTest {
         Claim holder = fiber(-10);
         Claim urgent = fiber(10);
         nestedIn(holder);
-        assertThat(holder.context.properties().getEffectivePriority()).isEqualTo(10);
+        assertThat(holder.context().properties().getEffectivePriority()).isEqualTo(10);
 
-        gate.release(urgent, now);
+        connections.release(urgent);
 
-        assertThat(holder.context.properties().getEffectivePriority()).isEqualTo(-10);
+        assertThat(holder.context().properties().getEffectivePriority()).isEqualTo(-10);
     }
 
     /** Has some callers each hold a connection for a share of every 10 ms. */
@@ -245,15 +271,15 @@ class ConnectionGateTest {
         for (int round = 0; round < 100 * seconds; round++) {
             List<Claim> claims = fibers(callers, 10);
             now += (long) (share * period);
-            claims.forEach(claim -> gate.release(claim, now));
+            claims.forEach(claim -> connections.release(claim));
             now += (long) ((1 - share) * period);
         }
     }
 
     private void pass(long nanos) {
-        gate.review(TIMEOUT, now);
+        connections.review.review();
         now += nanos;
-        gate.review(TIMEOUT, now);
+        connections.review.review();
     }
 
     private List<Claim> fibers(int count, int priority) {
@@ -265,13 +291,12 @@ class ConnectionGateTest {
     }
 
     private Claim nestedIn(Claim outer) {
-        return request(new Claim(outer.thread, outer.context, now));
+        return request(new Claim(outer.thread, outer.context(), now));
     }
 
     private Claim request(Claim claim) {
-        gate.request(claim, now);
-        if (claim.state == GRANTED) {
-            gate.served(claim, connection, now);
+        if (gate.offer(claim)) {
+            connections.served(claim, connection, now);
         }
         return claim;
     }
@@ -284,12 +309,12 @@ class ConnectionGateTest {
         IntStream.range(0, 290).forEach(_ -> ofTenant("long"));
         IntStream.range(0, 20).forEach(_ -> ofTenant("short"));
         for (int grants = 0; grants < 20_000; grants++) {
-            gate.holders().forEach(holder -> ends.putIfAbsent(holder, now + holds.get(holder.tenant.name())));
+            gate.holders().forEach(holder -> ends.putIfAbsent(holder, now + holds.get(holder.context().properties().getTenant())));
             Claim first = Collections.min(gate.holders(), Comparator.comparing(ends::get));
             now = ends.remove(first);
-            held.merge(first.tenant.name(), holds.get(first.tenant.name()), Long::sum);
-            gate.release(first, now);
-            ofTenant(first.tenant.name());
+            held.merge(first.context().properties().getTenant(), holds.get(first.context().properties().getTenant()), Long::sum);
+            connections.release(first);
+            ofTenant(first.context().properties().getTenant());
         }
 
         assertThat((double) held.get("long") / held.get("short")).isBetween(0.95, 1.05);
@@ -305,7 +330,7 @@ class ConnectionGateTest {
         nestedIn(urgent);
 
         assertThat(gate.waiting()).isEqualTo(2);
-        assertThat(bystander.context.properties().getEffectivePriority()).isEqualTo(10);
+        assertThat(bystander.context().properties().getEffectivePriority()).isEqualTo(10);
     }
 
     private void ofTenant(String tenant) {

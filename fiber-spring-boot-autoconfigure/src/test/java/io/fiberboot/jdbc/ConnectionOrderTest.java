@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.internal.support.RequestThreads;
 import io.fiberboot.proof.Database;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -21,6 +22,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -95,7 +97,7 @@ class ConnectionOrderTest {
         for (Future<?> one : all) {
             one.get();
         }
-        assertThat(served).containsExactly("quote", "urgent thread", "promoted", "thread", "default", "export");
+        assertThat(served).containsExactly("quote", "urgent thread", "promoted", "default", "thread", "export");
     }
 
     @Test
@@ -112,15 +114,103 @@ class ConnectionOrderTest {
     }
 
     @Test
-    void reserveGrowsWithUseAndThenGivesWay() throws Exception {
-        start(6, NEVER);
-        try (Connection _ = app.pool.getConnection()) {
-            eventually().until(() -> app.gauge("fiber.jdbc.reserve") == 3);
-            spawn(10, -10, _ -> this::holdUntilFinish);
-            app.awaitWaiting(7);
+    void unrelatedRequestGetsTheLastConnectionBesideNineThatWaitForARow() throws Exception {
+        start(10, NEVER);
+        app.insert(1);
+        List<Fiber<Integer>> blocked;
+        try (Connection locker = app.direct.getDataSource().getConnection()) {
+            locker.setAutoCommit(false);
+            locker.createStatement().execute("update fiber_item set amount = 1");
+            blocked = spawn(
+                    9,
+                    0,
+                    _ -> asRequest(() -> app.transaction.execute(_ -> {
+                        app.jdbc.execute("set lock_timeout = 600000");
+                        return app.jdbc.update("update fiber_item set amount = amount + 1");
+                    })));
+            eventually().until(() -> app.active() == 9);
+
+            assertThat(app.at(0, asRequest(() -> app.insert(2))).get()).isOne();
+            assertThat(blocked).noneMatch(Fiber::isDone);
+            locker.commit();
         }
-        app.awaitWaiting(5);
-        assertThat(app.gauge("fiber.jdbc.reserve")).isOne();
+        joinAll(blocked);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void requestGetsThePoolsTimeoutThoughThePoolServesOthers(boolean throughACall) {
+        start(2, SHORT);
+        // Those who come first keep both connections busy for ever, and a sixteenth does not reach the end of the line.
+        List<Fiber<Boolean>> busy = spawn(4, 10, _ -> this::queryUntilFinish);
+        List<Fiber<Boolean>> accepted = spawn(2_000, 0, _ -> () -> note("accepted"));
+        eventually().until(() -> app.gauge("fiber.jdbc.waiting") > 1_900);
+        Callable<Boolean> query = () -> note("request");
+
+        Fiber<Boolean> request = app.at(0, asRequest(throughACall ? () -> app.at(0, query).join() : query));
+
+        assertThatThrownBy(request::get)
+                .rootCause()
+                .isExactlyInstanceOf(SQLTransientConnectionException.class)
+                .hasMessageContaining("request timed out");
+        finish.countDown();
+        joinAll(busy);
+        joinAll(accepted);
+        assertThat(app.at(0, asRequest(query)).join()).isTrue();
+    }
+
+    @Test
+    void threadsAndFibersTakeTurnsInOrderOfArrival() throws Exception {
+        start(1, NEVER);
+        List<Future<?>> all = new ArrayList<>();
+        try (Connection _ = app.pool.getConnection()) {
+            for (int pair = 1; pair <= 3; pair++) {
+                all.add(enqueue("fiber", 0));
+                all.add(onThread(() -> note("thread")));
+                app.awaitWaiting(2 * pair);
+            }
+        }
+        for (Future<?> one : all) {
+            one.get();
+        }
+
+        assertThat(served).containsExactly("fiber", "thread", "fiber", "thread", "fiber", "thread");
+    }
+
+    @Test
+    void suspendedPoolKeepsEveryKindOfCallerWaitingPastItsTimeout() throws Exception {
+        start(1, SHORT);
+        app.at(0, () -> app.insert(0)).join();
+        app.pool.getHikariPoolMXBean().suspendPool();
+        List<Future<Boolean>> all = new ArrayList<>(spawn(2, 0, _ -> () -> note("call")));
+        all.add(app.at(0, asRequest(() -> note("request"))));
+        all.add(app.at(0, asRequest(() -> app.at(0, () -> note("joined")).join())));
+        all.add(onThread(() -> note("thread")));
+
+        eventually().during(SHORT.multipliedBy(3)).until(() -> app.gauge("fiber.jdbc.waiting") == 4);
+        app.pool.getHikariPoolMXBean().resumePool();
+
+        for (Future<Boolean> one : all) {
+            assertThat(one.get()).isTrue();
+        }
+    }
+
+    @Test
+    void firstBurstOfRequiresNewCostsOneCallAndNoTimeout() throws Exception {
+        start(4, NEVER);
+        CyclicBarrier allHold = new CyclicBarrier(4);
+        List<Fiber<Integer>> burst = spawn(4, 0, id -> () -> {
+            try (Connection _ = app.pool.getConnection()) {
+                allHold.await();
+                return app.insert(id);
+            }
+        });
+
+        eventually().until(() -> burst.stream().allMatch(Fiber::isDone));
+        assertThat(burst)
+                .filteredOn(Fiber::isCompletedExceptionally)
+                .singleElement()
+                .satisfies(victim -> assertThat(victim.exceptionNow()).rootCause().hasMessageContaining("REQUIRES_NEW"));
     }
 
     @Test
@@ -197,12 +287,11 @@ class ConnectionOrderTest {
         eventually().until(() -> app.active() == 1);
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {-10, 0})
-    void requiresNewSurvivesAFlood(int priority) {
+    @Test
+    void requiresNewSurvivesAFloodOfBackgroundWork() {
         start(4, NEVER);
 
-        joinAll(spawn(200, priority, id -> () -> insertTwice(id)));
+        joinAll(spawn(200, -10, id -> () -> insertTwice(id)));
 
         assertThat(app.rows()).isEqualTo(400);
     }
@@ -250,9 +339,8 @@ class ConnectionOrderTest {
     void childOfAPlainThreadThatHoldsAConnectionPassesTheFlood() throws Exception {
         start(4, NEVER);
         try (Connection _ = app.pool.getConnection()) {
-            eventually().until(() -> app.gauge("fiber.jdbc.reserve") == 3);
             spawn(10, -10, _ -> this::holdUntilFinish);
-            app.awaitWaiting(9);
+            app.awaitWaiting(8);
 
             assertThat(app.at(-10, () -> app.insert(1)).get()).isOne();
         }
@@ -425,6 +513,26 @@ class ConnectionOrderTest {
         try (Connection _ = app.pool.getConnection()) {
             return served.add(name);
         }
+    }
+
+    private static <T> Callable<T> asRequest(Callable<T> body) {
+        return () -> {
+            RequestThreads.enter();
+            try {
+                return body.call();
+            } finally {
+                RequestThreads.leave();
+            }
+        };
+    }
+
+    private boolean queryUntilFinish() throws Exception {
+        for (boolean finished = false; !finished; ) {
+            try (Connection _ = app.pool.getConnection()) {
+                finished = finish.await(20, TimeUnit.MILLISECONDS);
+            }
+        }
+        return true;
     }
 
     private boolean holdUntilFinish() throws Exception {

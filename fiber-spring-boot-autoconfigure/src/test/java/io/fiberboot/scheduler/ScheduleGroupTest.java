@@ -59,10 +59,6 @@ class ScheduleGroupTest {
                 assertThat(scheduler.groups()).allMatch(group -> group.running() == 0 && group.waiting() == 0);
                 assertThat(scheduler.manager().statistics().admitted()).isZero();
                 assertThat(scheduler.manager().statistics().unfinished()).isZero();
-                assertThat(GroupAdmission.allWaits())
-                        .noneMatch(wait -> wait.group()
-                                .toString()
-                                .contains(scheduler.manager().name()));
             });
         } finally {
             scheduler.manager().closeNow();

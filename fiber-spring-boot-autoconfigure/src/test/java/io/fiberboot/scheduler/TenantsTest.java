@@ -112,7 +112,7 @@ class TenantsTest {
     void quietTenantDoesNotQueueForAPermitBehindAnothersBacklog() {
         FiberManager manager = oneCarrier(BuiltIn.SHARED_WORK);
         ScheduleGroup group = new ScheduleGroup(manager, "exports", GroupLimits.of(1));
-        List<Fiber<Boolean>> all = new ArrayList<>(block(group.fiber(), 1));
+        List<Fiber<Boolean>> all = new ArrayList<>(block(group.fiber().tenant("first"), 1));
         all.addAll(note(group.fiber(), "", 10));
         all.addAll(note(group.fiber(), "flood", 290));
         all.addAll(note(group.fiber(), "quiet", 1));

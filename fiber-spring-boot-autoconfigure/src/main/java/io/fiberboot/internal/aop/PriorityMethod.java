@@ -10,7 +10,7 @@ import io.fiberboot.internal.declaration.SchedulerLookup;
 import io.fiberboot.internal.messaging.ListenerMethod;
 import io.fiberboot.internal.support.Body;
 import io.fiberboot.internal.support.FiberSetupException;
-import io.fiberboot.internal.support.Permit;
+import io.fiberboot.internal.gate.Permit;
 import io.fiberboot.internal.support.Priorities;
 import io.fiberboot.internal.task.AttributeScope;
 import io.fiberboot.internal.transaction.Transactions;
@@ -105,7 +105,7 @@ public final class PriorityMethod {
                 .withPriority(source.priority(invocation.getArguments()))
                 .withTenant(weights.tenant(source.tenant(invocation.getArguments())));
         try (AttributeScope _ = Caller.push(attributes);
-                Permit _ = group == null ? null : Permit.take(group, name, maxWait)) {
+                Permit _ = group == null ? null : group.acquire(name, maxWait)) {
             return body.run();
         }
     }

@@ -1,8 +1,8 @@
 /**
  * What the Spring packages share. Not for applications.
  *
- * <p>{@code Spelling} reads names and durations as people type them. {@code Priorities} reads a priority. A
- * {@code Permit} lets running code into a group. {@code Drain} lets the schedulers of a context
+ * <p>{@code Spelling} reads names and durations as people type them. {@code Priorities} reads a priority.
+ * {@code RequestThreads} knows who is working on a web request. {@code Drain} lets the schedulers of a context
  * finish together.
  */
 @NullMarked

@@ -12,7 +12,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 
 /** Finds out what those who hold connections are waiting for. Nothing here blocks. */
-final class Holders {
+final class HolderReport {
     private static final int MOST_NAMED = 3;
 
     private static final String OPEN_IN_VIEW =
@@ -38,7 +38,7 @@ final class Holders {
         }
     }
 
-    private Holders() {}
+    private HolderReport() {}
 
     static boolean isJoining(Claim holder) {
         // What a thread parks on in CompletableFuture.join is a Future too.
@@ -46,7 +46,7 @@ final class Holders {
     }
 
     /** Says what the holders are doing and, where that is a likely cause of a timeout, how to cure it. */
-    static String describe(List<Claim> holders, Iterable<Claim> nestedWaiters) {
+    static String of(List<Claim> holders, Iterable<Claim> nestedWaiters) {
         Set<Thread> nesting = new HashSet<>();
         nestedWaiters.forEach(claim -> nesting.add(claim.thread));
         Map<Activity, List<Thread>> threads = new EnumMap<>(Activity.class);
@@ -64,11 +64,11 @@ final class Holders {
                                         names(group.getValue()),
                                         group.getKey().cure))
                         .collect(joining())
-                + (holders.stream().anyMatch(Holders::mayBeAnIdleRequest) ? OPEN_IN_VIEW : "");
+                + (holders.stream().anyMatch(HolderReport::mayBeAnIdleRequest) ? OPEN_IN_VIEW : "");
     }
 
     private static boolean mayBeAnIdleRequest(Claim holder) {
-        boolean mayBeARequest = !holder.isFiber || holder.thread.getName().startsWith("web:");
+        boolean mayBeARequest = !holder.isFiber || holder.isRequest;
         return mayBeARequest && !holder.executing && holder.connection != null;
     }
 

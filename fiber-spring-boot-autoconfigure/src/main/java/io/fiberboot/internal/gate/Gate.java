@@ -1,0 +1,443 @@
+package io.fiberboot.internal.gate;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.fiber.WaitQueue;
+import io.fiberboot.internal.concurrent.Headroom;
+import io.fiberboot.internal.concurrent.Memory;
+import io.fiberboot.internal.gate.Ticket.State;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands out the permits of one resource, to threads and fibers alike. No method blocks.
+ *
+ * <ol>
+ *   <li>A higher priority goes first, and lower ones keep a sixteenth.
+ *   <li>Equals share by tenant.
+ *   <li>A permit stays free if the {@link GrantPolicy} keeps it as room for others.
+ *   <li>A holder inherits the priority of those who wait.
+ *   <li>The oldest goes first. Only a ticket that a holder is waiting for goes before its equals.
+ * </ol>
+ *
+ * @param <T> the resource's tickets
+ */
+public final class Gate<T extends Ticket> {
+    /** At least one grant in this many goes to the priority of the longest waiter. */
+    private static final int MINIMUM_SHARE = 16;
+
+    private final GrantPolicy<T> policy;
+    private final LongSupplier clock;
+    private final SpinLock lock = new SpinLock();
+    private final Holders<T> holders = new Holders<>();
+    private final WaitingContexts contexts = new WaitingContexts();
+    private volatile int waiting;
+
+    /** One for each depth. */
+    @GuardedBy("lock")
+    private final List<Line<T>> lines = new ArrayList<>();
+
+    /** Those that have a place, and have not been offered yet. */
+    @GuardedBy("lock")
+    private final Set<T> reserved = new HashSet<>();
+
+    private final Headroom headroom = new Headroom(this::queued);
+
+    @GuardedBy("lock")
+    private long arrivals;
+
+    @GuardedBy("lock")
+    private int grantsPastOldest;
+
+    /** The tickets that have been granted under the present hold of the lock, and have yet to be told. */
+    @GuardedBy("lock")
+    private @Nullable Ticket firstGranted;
+
+    @GuardedBy("lock")
+    private @Nullable Ticket lastGranted;
+
+    public Gate(GrantPolicy<T> policy, LongSupplier clock) {
+        this.policy = policy;
+        this.clock = clock;
+    }
+
+    /** Returns the ticket with which a context is waiting at any gate, or null. */
+    public static @Nullable Ticket ticketOf(FiberContext context) {
+        return context.waitQueue() instanceof Gate<?>.WaitingContexts waiters ? waiters.ticketOf(context) : null;
+    }
+
+    // What a caller does.
+
+    /**
+     * Keeps a place for a ticket that will be offered, if the queue is to be bounded. Returns false if there is none.
+     *
+     * @param permits how many of all tickets count as having a permit
+     */
+    public boolean reserve(T ticket, int permits, int queueCapacity) {
+        lock.lock();
+        try {
+            long excess = (long) holders.size() + waiting + reserved.size() - permits - queueCapacity;
+            if (excess >= 0 && excess >= headroom.placesFor(memberOf(ticket), queueCapacity, arrivals)) {
+                return false;
+            }
+            arrivals++;
+            return reserved.add(ticket);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @SuppressWarnings("GuardedBy") // Only reserve asks the headroom, and holds the lock meanwhile.
+    private Stream<Headroom.Member> queued() {
+        return Stream.concat(reserved.stream(), lines.stream().flatMap(line -> line.oldestFirst().stream()))
+                .map(Gate::memberOf);
+    }
+
+    private static Headroom.Member memberOf(Ticket ticket) {
+        FiberContext context = ticket.context;
+        return new Headroom.Member(context == null ? 0 : context.properties().getPriority(), ticket.tenant);
+    }
+
+    /** Returns true if a new ticket has its permit. Otherwise it waits to be told, unless it has been released already. */
+    public boolean offer(T ticket) {
+        lock.lock();
+        try {
+            if (ticket.state != State.NEW) {
+                return false;
+            }
+            reserved.remove(ticket);
+            ticket.depth = policy.depthOf(ticket, holders.view);
+            ticket.priority = ticket.presentPriority();
+            if (waiting == 0 && mayGrant(ticket)) {
+                grant(ticket);
+                return true;
+            }
+            enqueue(ticket);
+            grantToWaiters();
+            return false;
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Ends a ticket in whichever state it is. Any thread may call this, and more than once. */
+    public void release(T ticket) {
+        while (true) {
+            lock.lock();
+            try {
+                end(ticket);
+                grantToWaiters();
+                return;
+            } catch (OutOfMemoryError full) {
+                // Each step can be repeated, and nobody else would pass the permit on.
+            } finally {
+                unlock();
+            }
+            Memory.awaitSome();
+        }
+    }
+
+    /** Ends a ticket that is still waiting, and wakes its caller. Returns false if it is not. */
+    public boolean refuse(T ticket) {
+        lock.lock();
+        try {
+            if (ticket.state != State.WAITING) {
+                return false;
+            }
+            end(ticket);
+        } finally {
+            unlock();
+        }
+        ticket.wake();
+        release(ticket);
+        return true;
+    }
+
+    /** Gives a waiting ticket a free permit, whatever the policy would keep that for. */
+    public void grantIfFree(T ticket) {
+        lock.lock();
+        try {
+            if (ticket.state == State.WAITING && holders.size() < policy.permits()) {
+                grant(ticket);
+                grantToWaiters();
+            }
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Moves a waiting ticket if its priority has changed, or if it has turned out to be at least so deep. */
+    public void reposition(T ticket, int depth) {
+        lock.lock();
+        try {
+            if (ticket.state == State.WAITING
+                    && (depth > ticket.depth || ticket.priority != ticket.presentPriority())) {
+                dequeue(ticket);
+                ticket.depth = Math.max(depth, ticket.depth);
+                enqueue(ticket);
+                grantToWaiters();
+            }
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Says who now works under a ticket's permit, or with null that nobody is known to. */
+    public void handOver(T ticket, @Nullable FiberContext successor) {
+        lock.lock();
+        try {
+            if (ticket.state == State.GRANTED) {
+                holders.stopLending(ticket);
+                ticket.context = successor;
+                holders.startLending(ticket);
+            }
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Follows a change of what the policy says. */
+    public void reconsider() {
+        change(() -> {});
+    }
+
+    /** Changes the policy under the lock, and follows that. */
+    public void change(Runnable change) {
+        lock.lock();
+        try {
+            change.run();
+            grantToWaiters();
+        } finally {
+            unlock();
+        }
+    }
+
+    // What can be read.
+
+    /** Returns what a function that does not block makes of the holders, while nothing changes. */
+    public <R extends @Nullable Object> R read(Function<List<T>, R> reader) {
+        lock.lock();
+        try {
+            return reader.apply(holders.view);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public List<T> holders() {
+        return read(List::copyOf);
+    }
+
+    /** Returns the waiters of at least the given depth that pass a test, the deepest first and then the oldest. */
+    public List<T> waiters(int depth, Predicate<T> test) {
+        lock.lock();
+        try {
+            return lines.reversed().stream()
+                    .limit(Math.max(0, lines.size() - depth))
+                    .flatMap(line -> line.oldestFirst().stream().filter(test))
+                    .toList();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public boolean anyWaiter(Predicate<T> test) {
+        lock.lock();
+        try {
+            return lines.stream().anyMatch(line -> line.oldestFirst().reversed().stream().anyMatch(test));
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns the ticket with which a context is waiting here, or null. */
+    public @Nullable T waitingTicketOf(FiberContext context) {
+        return contexts.ticketOf(context);
+    }
+
+    /** Counts those that wait, and those that have reserved a place to. */
+    public int withoutPermit() {
+        lock.lock();
+        try {
+            return waiting + reserved.size();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public int waiting() {
+        return waiting;
+    }
+
+    // Who goes next.
+
+    @GuardedBy("lock")
+    private boolean mayGrant(T ticket) {
+        return holders.size() < policy.permits() && policy.mayGrant(ticket, holders.view);
+    }
+
+    @GuardedBy("lock")
+    private void grantToWaiters() {
+        while (waiting > 0) {
+            T highest = null;
+            T oldest = null;
+            for (int depth = 0; depth < lines.size(); depth++) {
+                Line<T> line = lines.get(depth);
+                if (!line.isEmpty() && mayGrant(line.highest())) {
+                    T high = line.highest();
+                    T old = mayGrant(line.oldestFirst().getFirst())
+                            ? line.oldestFirst().getFirst()
+                            : high;
+                    highest = highest == null || high.priority >= highest.priority ? high : highest;
+                    oldest = oldest == null || old.arrival < oldest.arrival ? old : oldest;
+                }
+            }
+            if (highest == null || oldest == null) {
+                break;
+            }
+            T chosen = grantsPastOldest == MINIMUM_SHARE - 1 ? oldest : highest;
+            grant(lines.get(chosen.depth).firstBeside(chosen));
+            grantsPastOldest = chosen == oldest ? 0 : grantsPastOldest + 1;
+        }
+        int highest = Holders.NOBODY_WAITS;
+        for (int depth = 0; waiting > 0 && depth < lines.size(); depth++) {
+            Line<T> line = lines.get(depth);
+            highest = line.isEmpty() ? highest : Math.max(highest, line.highest().priority);
+        }
+        holders.lend(highest);
+    }
+
+    // The transitions.
+
+    @GuardedBy("lock")
+    private Line<T> lineOf(T ticket) {
+        while (lines.size() <= ticket.depth) {
+            lines.add(new Line<>());
+        }
+        return lines.get(ticket.depth);
+    }
+
+    @GuardedBy("lock")
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock, and volatile only for readers.
+    private void enqueue(T ticket) {
+        ticket.state = State.WAITING;
+        waiting++;
+        // A promoter stores the priority and then reads the link; this stores the link and then reads the priority.
+        contexts.link(ticket);
+        ticket.priority = ticket.presentPriority();
+        ticket.arrival = arrivals++;
+        lineOf(ticket).add(ticket);
+    }
+
+    @GuardedBy("lock")
+    @SuppressWarnings("NonAtomicVolatileUpdate")
+    private void dequeue(T ticket) {
+        lineOf(ticket).remove(ticket);
+        contexts.unlink(ticket);
+        waiting--;
+    }
+
+    @GuardedBy("lock")
+    private void grant(T ticket) {
+        holders.makeRoom();
+        lineOf(ticket).beginHold(ticket);
+        if (ticket.state == State.WAITING) {
+            dequeue(ticket);
+            if (lastGranted == null) {
+                firstGranted = ticket;
+            } else {
+                lastGranted.nextGranted = ticket;
+            }
+            lastGranted = ticket;
+        }
+        ticket.grantedAt = clock.getAsLong();
+        holders.add(ticket);
+        policy.held(ticket, 1, ticket.grantedAt);
+        ticket.state = State.GRANTED;
+        holders.startLending(ticket);
+    }
+
+    @GuardedBy("lock")
+    private void end(T ticket) {
+        if (ticket.state == State.NEW) {
+            reserved.remove(ticket);
+        } else if (ticket.state == State.WAITING) {
+            dequeue(ticket);
+        } else if (ticket.state == State.GRANTED) {
+            holders.stopLending(ticket);
+            holders.remove(ticket);
+            long now = clock.getAsLong();
+            lineOf(ticket).endHold(ticket, now);
+            policy.held(ticket, -1, now);
+        }
+        ticket.state = State.ENDED;
+    }
+
+    /** Frees the lock, and then does what must not be done under it. */
+    @GuardedBy("lock")
+    private void unlock() {
+        Ticket granted = firstGranted;
+        firstGranted = null;
+        lastGranted = null;
+        lock.unlock();
+        while (granted != null) {
+            Ticket next = granted.nextGranted;
+            granted.nextGranted = null;
+            granted.granted();
+            granted = next;
+        }
+        holders.notifyChanged();
+    }
+
+    /** Where a waiter hears of a change of its priority, and how its ticket is found. The lock guards it. */
+    private final class WaitingContexts extends WaitQueue {
+        private final Map<FiberContext, T> tickets = new HashMap<>();
+
+        void link(T ticket) {
+            FiberContext context = ticket.context;
+            if (context != null) {
+                try {
+                    tickets.put(context, ticket);
+                    context.waitLink(this);
+                } catch (IllegalStateException cancelledOrLinkedElsewhere) {
+                    // It waits all the same, and only hears of no promotion.
+                }
+            }
+        }
+
+        void unlink(T ticket) {
+            FiberContext context = ticket.context;
+            if (context != null && tickets.remove(context, ticket) && context.waitQueue() == this) {
+                context.waitUnlink();
+            }
+        }
+
+        @Nullable
+        T ticketOf(FiberContext context) {
+            lock.lock();
+            try {
+                return tickets.get(context);
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        @Override
+        protected void propertyChange(FiberContext waiter) {
+            T ticket = ticketOf(waiter);
+            if (ticket != null) {
+                reposition(ticket, 0);
+            }
+        }
+    }
+}

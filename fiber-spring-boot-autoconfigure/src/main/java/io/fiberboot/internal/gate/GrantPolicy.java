@@ -1,0 +1,26 @@
+package io.fiberboot.internal.gate;
+
+import java.util.List;
+
+/**
+ * What a resource tells its {@link Gate}. The methods are called under the gate's lock, and must not block.
+ *
+ * @param <T> the resource's tickets
+ */
+public interface GrantPolicy<T extends Ticket> {
+    /** Returns how many may hold the resource at once. */
+    int permits();
+
+    /** Tells whether a ticket may have a permit that is free. If not, neither may one of a lower priority. */
+    default boolean mayGrant(T ticket, List<T> holders) {
+        return true;
+    }
+
+    /** Returns how many permits stay held until a new ticket is granted, because its own caller has them. */
+    default int depthOf(T ticket, List<T> holders) {
+        return 0;
+    }
+
+    /** Hears that a ticket has got its permit, with 1, or has returned it, with -1. */
+    default void held(T ticket, int difference, long now) {}
+}

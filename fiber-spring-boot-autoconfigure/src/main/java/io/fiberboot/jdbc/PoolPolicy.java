@@ -1,0 +1,132 @@
+package io.fiberboot.jdbc;
+
+import io.fiberboot.internal.gate.GrantPolicy;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+/**
+ * Which of a pool's idle connections a claim may not have: one for each level of nesting that has lately been seen and,
+ * for background work, the {@link Reserve}. The gate's lock guards it.
+ *
+ * <p>Until a fiber or a thread with a priority has come, everybody passes, and waits in the pool as without a gate.
+ */
+final class PoolPolicy implements GrantPolicy<Claim> {
+    /** How long connections are kept after a fiber's nested claim. Otherwise all holders could be waiting for one more. */
+    static final long NESTING_MEMORY = TimeUnit.MINUTES.toNanos(1);
+
+    private final PoolState pool;
+    private final LongSupplier clock;
+    private final Reserve reserve;
+    private boolean engaged;
+    private int deepest;
+    private long nestingSeenAt;
+
+    PoolPolicy(PoolState pool, LongSupplier clock) {
+        this.pool = pool;
+        this.clock = clock;
+        this.reserve = new Reserve(clock.getAsLong());
+    }
+
+    @Override
+    public int permits() {
+        return engaged ? pool.size() : Integer.MAX_VALUE;
+    }
+
+    @Override
+    public int depthOf(Claim claim, List<Claim> holders) {
+        engaged |= claim.isFiber || claim.presentPriority() != 0 || claim.hasTenant();
+        int depth = 0;
+        for (int index = 0; engaged && index < holders.size(); index++) {
+            if (holders.get(index).thread == claim.thread) {
+                depth = Math.max(depth, holders.get(index).depth() + 1);
+            }
+        }
+        if (!claim.isFiber) {
+            // A pooled thread may only seem to hold the connections of asynchronous requests that it has left.
+            return Math.min(depth, 1);
+        } else if (depth > 0) {
+            sawNesting(depth);
+        }
+        return depth;
+    }
+
+    void sawNesting(int depth) {
+        deepest = Math.max(levels(), depth);
+        nestingSeenAt = clock.getAsLong();
+    }
+
+    void forgetNesting() {
+        deepest = 0;
+    }
+
+    private int levels() {
+        if (deepest > 0 && clock.getAsLong() - nestingSeenAt >= NESTING_MEMORY) {
+            forgetNesting();
+        }
+        return deepest;
+    }
+
+    @Override
+    public boolean mayGrant(Claim claim, List<Claim> holders) {
+        return leavesRoomForNesting(claim, holders)
+                && (!isBackground(claim) || leavesReserve(holders) || isBackgroundStuck(holders));
+    }
+
+    private static boolean isBackground(Claim claim) {
+        return claim.priority() < 0 && claim.depth() == 0;
+    }
+
+    /** Tells whether each deeper level would still have its connection if the claim got one. */
+    private boolean leavesRoomForNesting(Claim claim, List<Claim> holders) {
+        int levels = Math.min(levels(), pool.size() - 1);
+        for (int level = claim.depth(); level < levels; level++) {
+            int held = 0;
+            for (Claim holder : holders) {
+                held += holder.depth() <= level ? 1 : 0;
+            }
+            if (held >= pool.size() - (levels - level)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean leavesReserve(List<Claim> holders) {
+        // What is kept for nested claims is of no use to the others, so it comes on top.
+        long nested = levels() == 0
+                ? 0
+                : holders.stream().filter(holder -> holder.depth() > 0).count();
+        return pool.size() - holders.size() > reserve() + Math.max(0, levels() - nested);
+    }
+
+    /**
+     * Background work may always have one connection. It may have one more if none has been granted for the pool's timeout
+     * while a holder does nothing: that one may have leaked its connection, or wait for the claim in a way that cannot be seen.
+     */
+    private boolean isBackgroundStuck(List<Claim> holders) {
+        long now = clock.getAsLong();
+        long timeout = pool.timeoutNanos();
+        boolean hasAny = false;
+        boolean isAnyIdle = false;
+        for (Claim holder : holders) {
+            if (isBackground(holder) && now - holder.grantedAt() < timeout) {
+                return false;
+            }
+            hasAny |= isBackground(holder);
+            isAnyIdle |= holder.isIdleFor(timeout, now);
+        }
+        return !hasAny || isAnyIdle;
+    }
+
+    @Override
+    public void held(Claim claim, int difference, long now) {
+        if (claim.priority() >= 0) {
+            reserve.change(difference, now);
+        }
+    }
+
+    int reserve() {
+        return reserve.size(pool.size(), clock.getAsLong());
+    }
+}
