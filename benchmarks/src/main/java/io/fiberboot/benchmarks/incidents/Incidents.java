@@ -102,10 +102,12 @@ public final class Incidents {
 
     /** The capacity is small, so that places which are not returned are soon missed. */
     private static void clientsLeave(Scene scene) throws Exception {
-        scene.start("fiber.web.capacity=64");
+        scene.start("fiber.web.capacity=48");
         List<String> paths = List.of("/events", "/stream", "/future");
-        paths.forEach(path ->
-                scene.requests(path).ignored().givingUpAfter(0.03).perSecond(30, 1.5));
+        for (String path : paths) {
+            scene.requests(path).ignored().givingUpAfter(0).perSecond(60, 1.5);
+            scene.requests(path).ignored().givingUpAfter(0.03).perSecond(10, 1.5);
+        }
         scene.sleep(1.7);
         paths.forEach(path -> scene.requests(path).perSecond(30, 1.5));
     }

@@ -63,6 +63,9 @@ public final class Connection {
         open.getOutputStream().write(("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(US_ASCII));
         String answer = "";
         while (!isComplete(answer)) {
+            if (deadline - System.nanoTime() <= 0) {
+                throw new SocketTimeoutException();
+            }
             open.setSoTimeout(millisUntil(deadline));
             int read = open.getInputStream().read(buffer);
             if (read < 0) {
