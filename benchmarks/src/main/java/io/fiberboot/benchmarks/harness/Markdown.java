@@ -49,8 +49,8 @@ public final class Markdown {
 
     private String lineForEachName(Table table) {
         StringBuilder text = header(List.of("Work"), table.columns(), List.of("Met"));
-        Map<String, List<Row>> lines =
-                table.rows().stream().collect(Collectors.groupingBy(Row::name, LinkedHashMap::new, Collectors.toList()));
+        Map<String, List<Row>> lines = table.rows().stream()
+                .collect(Collectors.groupingBy(Row::name, LinkedHashMap::new, Collectors.toList()));
         for (List<Row> rows : lines.values()) {
             List<String> cells = new ArrayList<>(List.of(rows.getFirst().work()));
             rows.forEach(row -> cells.add(sideBySide(row)));
@@ -123,7 +123,8 @@ public final class Markdown {
     }
 
     private static StringBuilder header(List<String> first, List<String> middle, List<String> last) {
-        List<String> headings = Stream.of(first, middle, last).flatMap(List::stream).toList();
+        List<String> headings =
+                Stream.of(first, middle, last).flatMap(List::stream).toList();
         return new StringBuilder(line(headings)).append(line(Collections.nCopies(headings.size(), "---")));
     }
 

@@ -34,7 +34,8 @@ public record Target(boolean lowerIsBetter, double limit, List<String> peers, do
         if (limit == ANY_MULTIPLE) {
             return "none unless " + peers.getFirst() + " has some";
         }
-        String or = floor > 0 ? " or " + Figure.format(floor) + " " + row.metric().unit() : "";
+        String or =
+                floor > 0 ? " or " + Figure.format(floor) + " " + row.metric().unit() : "";
         String of = switch (peers.size()) {
             case 0 -> row.metric().unit();
             case 1 -> "× " + peers.getFirst();
@@ -54,7 +55,9 @@ public record Target(boolean lowerIsBetter, double limit, List<String> peers, do
                 .mapToDouble(Figure::median)
                 .summaryStatistics();
         double best = lowerIsBetter ? others.getMin() : others.getMax();
-        return others.getCount() < peers.size() ? Optional.empty() : ours.map(own -> own == 0 ? 0 : own / Math.max(best, floor / limit));
+        return others.getCount() < peers.size()
+                ? Optional.empty()
+                : ours.map(own -> own == 0 ? 0 : own / Math.max(best, floor / limit));
     }
 
     boolean isMetBy(double value) {

@@ -120,7 +120,9 @@ class Endpoints {
     String upstream(@PathVariable int port, @PathVariable int timeoutMillis) throws IOException {
         SimpleClientHttpRequestFactory requests = new SimpleClientHttpRequestFactory();
         requests.setReadTimeout(timeoutMillis);
-        requests.createRequest(URI.create("http://127.0.0.1:" + port), HttpMethod.GET).execute().close();
+        requests.createRequest(URI.create("http://127.0.0.1:" + port), HttpMethod.GET)
+                .execute()
+                .close();
         return DONE;
     }
 

@@ -71,7 +71,10 @@ public final class Incidents {
 
     private static void imports(Scene scene) throws Exception {
         scene.start(poolSize(4));
-        scene.requests("/import").countedAs(Endpoints.IMPORT_STATEMENTS).untimed().fromClients(20, 3);
+        scene.requests("/import")
+                .countedAs(Endpoints.IMPORT_STATEMENTS)
+                .untimed()
+                .fromClients(20, 3);
         scene.requests("/query/10").countedAs(0).perSecond(100, 3.5);
     }
 
@@ -134,7 +137,8 @@ public final class Incidents {
 
     private static void hungUpstream(Scene scene, int rate) throws Exception {
         scene.start();
-        String path = "/upstream/%d/%d".formatted(scene.hungServer(), Scene.scaled(2).toMillis());
+        String path =
+                "/upstream/%d/%d".formatted(scene.hungServer(), Scene.scaled(2).toMillis());
         scene.requests(path).inBackground().perSecond(rate, 2);
         scene.requests(LOOKUP).givingUpAfter(2).perSecond(200, 3.5);
     }

@@ -44,7 +44,10 @@ final class StoreProcess implements AutoCloseable {
 
     /** Uses the shell's own {@code kill}, as a small image has no other. */
     private void signal(String name) throws IOException, InterruptedException {
-        if (new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor() != 0) {
+        if (new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .waitFor()
+                != 0) {
             throw new IOException("Could not send SIG" + name + " to the application");
         }
     }

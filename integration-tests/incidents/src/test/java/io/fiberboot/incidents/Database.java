@@ -32,7 +32,8 @@ final class Database implements AutoCloseable {
     }
 
     private static Server serve(String name, int port) throws SQLException {
-        try (Connection connection = DriverManager.getConnection("jdbc:h2:mem:" + name + ";DB_CLOSE_DELAY=-1", "sa", "");
+        try (Connection connection =
+                        DriverManager.getConnection("jdbc:h2:mem:" + name + ";DB_CLOSE_DELAY=-1", "sa", "");
                 Statement statement = connection.createStatement()) {
             statement.execute("create table if not exists server as select '" + name + "' as name");
         }
