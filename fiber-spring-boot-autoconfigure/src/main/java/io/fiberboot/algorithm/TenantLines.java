@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.concurrent.FairShares;
+import io.fiberboot.internal.task.RuntimeContext;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import java.util.function.Supplier;
@@ -61,7 +62,7 @@ final class TenantLines {
         }
         lanes.add(fiber, ticket, from);
         try {
-            var account = shares.open(((Lane) requireNonNull(fiber.readyQueue())).priority, fiber.tenant());
+            var account = shares.open(((Lane) requireNonNull(fiber.readyQueue())).priority, RuntimeContext.tenantOf(fiber));
             account.queue.add(fiber);
             account.setWaiting(true);
         } catch (OutOfMemoryError full) {
@@ -71,7 +72,7 @@ final class TenantLines {
 
     /** Takes a fiber out of its tenant's line, if its lane is one of these. */
     void forget(FiberContext fiber, Lane lane) {
-        var account = lane.owner == lanes ? shares.find(lane.priority, fiber.tenant()) : null;
+        var account = lane.owner == lanes ? shares.find(lane.priority, RuntimeContext.tenantOf(fiber)) : null;
         if (account != null) {
             account.queue.remove(fiber);
             account.setWaiting(!account.queue.isEmpty());
@@ -108,6 +109,6 @@ final class TenantLines {
     /** Returns the account that a turn of the fiber is charged to, or null if no tenant competes at its priority. */
     FairShares<Line>.@Nullable Account accountOf(FiberContext fiber) {
         int priority = fiber.properties().getEffectivePriority();
-        return fiber.tenant() != null || shares.isInUse(priority) ? shares.open(priority, fiber.tenant()) : null;
+        return RuntimeContext.tenantOf(fiber) != null || shares.isInUse(priority) ? shares.open(priority, RuntimeContext.tenantOf(fiber)) : null;
     }
 }

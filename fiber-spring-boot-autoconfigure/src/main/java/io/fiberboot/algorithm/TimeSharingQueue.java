@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.algorithm.TimeShares.Turn;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.Ranking;
+import io.fiberboot.internal.task.RuntimeContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,7 +137,7 @@ final class TimeSharingQueue {
     }
 
     private void link(FiberContext fiber, @Nullable Lane from, boolean boost) {
-        if (!boost && fiber.tenant() != null && sequenceOwner == this) {
+        if (!boost && RuntimeContext.tenantOf(fiber) != null && sequenceOwner == this) {
             if (tenants == null) {
                 tenants = new TenantLines(this);
             }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
-import io.fiberboot.internal.concurrent.WorkControl;
+import io.fiberboot.internal.carrier.WorkControl;
 import io.fiberboot.internal.support.Drain;
 import java.time.Duration;
 import java.util.Collection;

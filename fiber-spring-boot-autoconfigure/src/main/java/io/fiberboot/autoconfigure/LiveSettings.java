@@ -6,6 +6,7 @@ import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.TenantProperties;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.TenantWeights;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
@@ -83,7 +84,7 @@ final class LiveSettings implements SmartApplicationListener {
 
     private void changeWeights(Map<String, TenantProperties> before, Map<String, TenantProperties> after) {
         Map<String, Integer> changed = TenantWeights.difference(weightsOf(before), weightsOf(after));
-        schedulers.managers().values().forEach(manager -> manager.weights().change(changed));
+        schedulers.managers().values().forEach(manager -> RuntimeManager.of(manager).weights().change(changed));
     }
 
     private static Map<String, Integer> weightsOf(Map<String, TenantProperties> tenants) {

@@ -2,7 +2,6 @@ package io.fiberboot.fiber;
 
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Parker;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +16,6 @@ public abstract class Algorithm {
     /** The deadline of a wait that has none. */
     public static final long NO_DEADLINE = Deadlines.NONE;
 
-    private final AtomicBoolean inUse = new AtomicBoolean();
     private final Parker parker = new Parker();
 
     protected Algorithm() {}
@@ -55,20 +53,11 @@ public abstract class Algorithm {
         parker.unpark();
     }
 
-    FiberProperties createProperties(FiberContext fiber) {
+    /** Creates a fiber's properties, on the spawning thread. Extend {@link AlgorithmWithProperties} to choose them. */
+    public FiberProperties createProperties(FiberContext fiber) {
         return new FiberProperties(fiber);
     }
 
-    void propertiesChanged(FiberContext fiber) {}
-
-    final void claim() {
-        if (!inUse.compareAndSet(false, true)) {
-            throw new IllegalStateException("This " + getClass().getName()
-                    + " already serves a carrier. Create one instance for each thread of each scheduler.");
-        }
-    }
-
-    final void release() {
-        inUse.set(false);
-    }
+    /** Hears that the properties of a ready fiber have changed. {@link AlgorithmWithProperties} passes this on. */
+    public void propertiesChanged(FiberContext fiber) {}
 }

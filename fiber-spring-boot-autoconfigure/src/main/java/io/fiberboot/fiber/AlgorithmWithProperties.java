@@ -33,12 +33,12 @@ public abstract class AlgorithmWithProperties<P extends FiberProperties> extends
     }
 
     @Override
-    final FiberProperties createProperties(FiberContext fiber) {
+    public final FiberProperties createProperties(FiberContext fiber) {
         return newProperties(fiber);
     }
 
     @Override
-    final void propertiesChanged(FiberContext fiber) {
+    public final void propertiesChanged(FiberContext fiber) {
         propertyChange(fiber, properties(fiber));
     }
 }

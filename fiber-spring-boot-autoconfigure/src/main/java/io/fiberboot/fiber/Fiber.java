@@ -1,5 +1,8 @@
 package io.fiberboot.fiber;
 
+import io.fiberboot.internal.task.CompletedFiber;
+import io.fiberboot.internal.task.DerivedFuture;
+import io.fiberboot.internal.task.FiberAwareFuture;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -18,22 +21,14 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture<T> {
 
-    Fiber() {}
+    /** Only the runtime creates fibers. */
+    protected Fiber() {}
 
     /** Returns a fiber that has ended with a value: what a {@code @FiberAsync} method returns from its body. */
     public static <T extends @Nullable Object> Fiber<T> completed(T value) {
         Fiber<T> fiber = new CompletedFiber<>();
         fiber.complete(value);
         return fiber;
-    }
-
-    /**
-     * Returns a fiber without a body, for its creator to complete.
-     *
-     * @hidden
-     */
-    public static <T extends @Nullable Object> Fiber<T> incomplete() {
-        return new CompletedFiber<>();
     }
 
     /** Returns a fiber that has ended with a failure. */
@@ -49,15 +44,6 @@ public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture
      */
     public static CompletableFuture<Void> allOf(CompletableFuture<?>... futures) {
         return DerivedFuture.relay(CompletableFuture.allOf(futures), futures);
-    }
-
-    /**
-     * Returns the fibers that a thread or a fiber is waiting for, through any number of joins and with any timeout.
-     *
-     * @hidden
-     */
-    public static List<Fiber<?>> awaitedBy(Thread thread) {
-        return Joins.fibersAwaitedBy(thread);
     }
 
     /** Returns the fiber as algorithms see it. */
@@ -94,9 +80,7 @@ public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture
     public <P extends FiberProperties> P properties(Class<P> type) {
         FiberProperties properties = properties();
         if (!type.isInstance(properties)) {
-            throw context()
-                    .illegalState(
-                            "has properties of type " + properties.getClass().getName() + ", not " + type.getName()
+            throw new IllegalStateException(context() + " has properties of type " + properties.getClass().getName() + ", not " + type.getName()
                                     + ". Run it on a scheduler whose algorithm creates those.");
         }
         return type.cast(properties);
@@ -112,7 +96,7 @@ public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture
         if (isDone()) {
             return false;
         }
-        context().promote(priority);
+        properties().setPriority(priority);
         return true;
     }
 
@@ -129,15 +113,6 @@ public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture
     /** Returns the object that the fiber is parked on, if it is parked with no timeout: the fiber it joins, say. */
     public Optional<Object> blocker() {
         return Optional.empty();
-    }
-
-    /**
-     * Returns the fibers that this one is waiting for with no timeout, and certainly cannot finish without.
-     *
-     * @hidden
-     */
-    public List<Fiber<?>> needs() {
-        return List.of();
     }
 
     /** Returns where the fiber's time has gone. It is empty without {@link FiberManager#keepTimings}. */

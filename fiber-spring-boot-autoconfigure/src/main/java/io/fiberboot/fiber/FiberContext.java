@@ -1,16 +1,10 @@
 package io.fiberboot.fiber;
 
-import io.fiberboot.internal.concurrent.CallAttributes;
-import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.concurrent.Handles;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.Message;
 import io.fiberboot.internal.concurrent.PaddedLong;
-import io.fiberboot.internal.concurrent.Tenant;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,24 +13,11 @@ import org.jspecify.annotations.Nullable;
  * {@link IllegalStateException}.
  */
 public abstract class FiberContext extends Message implements Comparable<FiberContext> {
-    private static final VarHandle SIGNALS = Handles.find(MethodHandles.lookup(), "signals", int.class);
-    private static final AtomicReferenceFieldUpdater<FiberContext, CallAttributes> ATTRIBUTES =
-            AtomicReferenceFieldUpdater.newUpdater(FiberContext.class, CallAttributes.class, "attributes");
     private static final PaddedLong IDS = new PaddedLong();
 
     private final long id = IDS.incrementAndGet();
-    private volatile int signals;
     private volatile @Nullable WaitQueue waitQueue;
-    private @Nullable FiberProperties properties;
     private long readyStamp;
-
-    /** The highest priority that those who wait for this fiber lend it, or 0 for none. */
-    volatile int lentPriority;
-
-    /** Others change only the priority, so the rest never changes while the context is queued. */
-    volatile CallAttributes attributes = CallAttributes.DEFAULT;
-
-    private volatile @Nullable Promotion promotion;
 
     @Nullable
     ReadyQueue readyQueue;
@@ -47,26 +28,12 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     @Nullable
     FiberContext readyNext;
 
-    FiberContext() {}
+    /** Only the runtime creates contexts, and it accepts no others. */
+    protected FiberContext() {}
 
     /** Returns the running context: a fiber, the dispatcher inside an algorithm, or else the thread's main context. */
     public static FiberContext active() {
-        VirtualThreadContext context = VirtualThreadContext.current();
-        return context != null ? context : CarrierLoop.activeContext();
-    }
-
-    /**
-     * Like {@link #active}, but returns null for a thread that has never had a context. One made here would stay in a
-     * thread local, and keep this class loader for as long as a container's thread lives.
-     *
-     * @hidden
-     */
-    public static @Nullable FiberContext activeIfAny() {
-        VirtualThreadContext context = VirtualThreadContext.current();
-        if (context != null) {
-            return context;
-        }
-        return ThreadContext.exists() || CarrierLoop.currentHost() != null ? CarrierLoop.activeContext() : null;
+        return Caller.context();
     }
 
     /** Returns a number that no other context in this JVM has. Later contexts have higher ones. */
@@ -88,66 +55,7 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
     }
 
     /** Returns the data by which this context is ordered. */
-    public final FiberProperties properties() {
-        FiberProperties present = properties;
-        if (present == null) {
-            throw illegalState("has no properties until newProperties has returned them");
-        }
-        return present;
-    }
-
-    /**
-     * Returns the tenant with its weight, or null.
-     *
-     * @hidden
-     */
-    public final @Nullable Tenant tenant() {
-        return attributes.tenant();
-    }
-
-    /** @hidden */
-    public final CallAttributes attributes() {
-        return attributes.withPriority(properties().getPriority());
-    }
-
-    /** @hidden */
-    public void requeueWith(CallAttributes next, boolean asNew) {
-        requireActive();
-        CallAttributes present;
-        do {
-            present = attributes;
-        } while (!ATTRIBUTES.compareAndSet(this, present, next.withPriority(present.priority())));
-        properties().setPriority(next.priority());
-    }
-
-    final void storePriority(int priority) {
-        CallAttributes present;
-        do {
-            present = attributes;
-        } while (!ATTRIBUTES.compareAndSet(this, present, present.withPriority(priority)));
-    }
-
-    /** @hidden */
-    public static final class Promotion {
-        public final int priority;
-
-        Promotion(int priority) {
-            this.priority = priority;
-        }
-    }
-
-    /** @hidden */
-    public final @Nullable Promotion promotion() {
-        return promotion;
-    }
-
-    final void promote(int priority) {
-        properties().setPriority(priority);
-        promotion = new Promotion(priority);
-        if (properties().getPriority() != priority) {
-            properties().setPriority(priority);
-        }
-    }
+    public abstract FiberProperties properties();
 
     /** Tells whether this ready fiber was woken by a monitor, a JDK synchroniser, a {@code Condition} or a {@link #grant}. Those wake one
      * waiter at a time, so others may be waiting for this one to run.
@@ -271,23 +179,7 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
      *
      * @throws CancellationException if the fiber is cancelled with an interrupt
      */
-    public final void suspend() {
-        requireActive();
-        boolean interrupted = false;
-        try {
-            while (!takeSignal()) {
-                interrupted |= Thread.interrupted();
-                if (interrupted && ThisFiber.isCancelled()) {
-                    throw new CancellationException(this + " was cancelled while it was suspended");
-                }
-                park(this, Algorithm.NO_DEADLINE);
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
-    }
+    public abstract void suspend();
 
     /**
      * Sleeps until a {@link #setReady}, an interrupt or the deadline. Only the running context may call this.
@@ -295,25 +187,10 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
      * @param deadlineNanos a {@link System#nanoTime} value, or {@link Algorithm#NO_DEADLINE}
      * @return true if a {@code setReady} ended the wait. None is used up otherwise.
      */
-    public final boolean suspendUntil(long deadlineNanos) throws InterruptedException {
-        requireActive();
-        while (!takeSignal()) {
-            if (Thread.interrupted()) {
-                throw new InterruptedException();
-            }
-            if (Deadlines.hasPassed(deadlineNanos)) {
-                return false;
-            }
-            park(this, deadlineNanos);
-        }
-        return true;
-    }
+    public abstract boolean suspendUntil(long deadlineNanos) throws InterruptedException;
 
     /** Ends one {@link #suspend}: the present one, or else the next. Any thread may call this, and does not switch. */
-    public final void setReady() {
-        SIGNALS.getAndAdd(this, 1);
-        unpark();
-    }
+    public abstract void setReady();
 
     /**
      * Like {@link #setReady}, for a waiter that is handed something which others may need too, such as a permit. It counts
@@ -328,46 +205,32 @@ public abstract class FiberContext extends Message implements Comparable<FiberCo
         return Long.compare(id, other.id);
     }
 
-    /** Lets others run until an {@link #unpark}, an interrupt or the deadline, or for no reason. */
-    abstract void park(Object blocker, long deadline);
-
-    abstract void unpark();
-
-    @SuppressWarnings("ThreadPriorityCheck") // On a fiber this is the switch itself.
-    void yieldNow() {
-        Thread.yield();
-    }
-
-    boolean isQueueable() {
+    /** Tells whether the context may be linked to a ready queue now. */
+    protected boolean isQueueable() {
         return false;
     }
 
-    final void initProperties(FiberProperties properties) {
-        this.properties = properties;
-    }
+    /** Returns the priority that {@link FiberProperties#getPriority} gives unless it is overridden. */
+    protected abstract int storedPriority();
 
-    void propertiesChanged() {
+    /** Changes that priority, and tells nobody. */
+    protected abstract void storePriority(int priority);
+
+    /** Returns the highest priority of the fibers that join this one, or 0 if none is above that. */
+    protected abstract int joinersPriority();
+
+    /** Returns what {@link FiberProperties#getTenant} does. */
+    protected abstract @Nullable String tenantName();
+
+    /** Tells whichever queue holds the context that its properties have changed. */
+    protected void propertiesChanged() {
         WaitQueue queue = waitQueue;
         if (queue != null) {
             queue.propertyChange(this);
         }
     }
 
-    final IllegalStateException illegalState(String rule) {
+    private IllegalStateException illegalState(String rule) {
         return new IllegalStateException(this + " " + rule);
-    }
-
-    private boolean takeSignal() {
-        if (signals == 0) {
-            return false;
-        }
-        SIGNALS.getAndAdd(this, -1);
-        return true;
-    }
-
-    final void requireActive() {
-        if (this != active()) {
-            throw illegalState("is not the running context, and only that can do this");
-        }
     }
 }

@@ -3,7 +3,7 @@ package io.fiberboot.fiber;
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.internal.concurrent.Handles;
-import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.internal.platform.StackSpace;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * setter. A subclass keeps its fields volatile, and calls {@link #notifyChanged} after it stores one.
  */
 public class FiberProperties {
-    private static final VarHandle DONORS = Handles.find(MethodHandles.lookup(), "donors", List.class);
+    private static final VarHandle SOURCES = Handles.find(MethodHandles.lookup(), "sources", List.class);
 
     private final FiberContext context;
-    private volatile @Nullable List<IntSupplier> donors;
+    private volatile @Nullable List<IntSupplier> sources;
 
     public FiberProperties(FiberContext context) {
         this.context = requireNonNull(context, "context");
@@ -33,13 +33,13 @@ public class FiberProperties {
 
     /** Returns the priority: 0 by default, and higher runs first. */
     public int getPriority() {
-        return context.attributes.priority();
+        return context.storedPriority();
     }
 
     /** Sets the priority. If that is a change, a waiting fiber moves behind its new equals. */
     public void setPriority(int priority) {
-        if (context.attributes.priority() != priority) {
-            StackHeadroom.require();
+        if (context.storedPriority() != priority) {
+            StackSpace.require();
             context.storePriority(priority);
             notifyChanged();
         }
@@ -47,33 +47,33 @@ public class FiberProperties {
 
     /** Returns the name of the tenant on whose behalf the fiber runs, or null. */
     public final @Nullable String getTenant() {
-        return context.attributes.tenantName();
+        return context.tenantName();
     }
 
     /** Returns the priority to order by: the fiber's own or, if higher, that of one which joins it or wants its mutex. */
     public final int getEffectivePriority() {
-        int lent = context.lentPriority;
-        int highest = lent > 0 ? Math.max(lent, getPriority()) : getPriority();
-        List<IntSupplier> present = donors;
+        int joiners = context.joinersPriority();
+        int highest = joiners > 0 ? Math.max(joiners, getPriority()) : getPriority();
+        List<IntSupplier> present = sources;
         if (present != null) {
-            for (IntSupplier donor : present) {
-                highest = Math.max(highest, donor.getAsInt());
+            for (IntSupplier source : present) {
+                highest = Math.max(highest, source.getAsInt());
             }
         }
         return highest;
     }
 
     /**
-     * For locks: keeps the effective priority at or above what the donor supplies, which it must do without blocking.
-     * Follow this, and each change of the donor's value, with {@link #notifyInheritanceChanged}.
+     * For locks: keeps the effective priority at or above what the source supplies, which it must do without blocking.
+     * Follow this, and each change of the source's value, with {@link #notifyInheritanceChanged}.
      */
-    public final void inheritFrom(IntSupplier donor) {
-        updateDonors(list -> list.add(donor));
+    public final void inheritFrom(IntSupplier source) {
+        updateSources(list -> list.add(source));
     }
 
     /** Undoes {@link #inheritFrom}. */
-    public final void stopInheritingFrom(IntSupplier donor) {
-        updateDonors(list -> list.remove(donor));
+    public final void stopInheritingFrom(IntSupplier source) {
+        updateSources(list -> list.remove(source));
     }
 
     /** Moves the fiber to where its effective priority now puts it. The caller must hold no {@link SpinLock}. */
@@ -90,13 +90,13 @@ public class FiberProperties {
         context.propertiesChanged();
     }
 
-    private void updateDonors(Consumer<List<IntSupplier>> change) {
+    private void updateSources(Consumer<List<IntSupplier>> change) {
         List<IntSupplier> before;
         List<IntSupplier> after;
         do {
-            before = donors;
+            before = sources;
             after = before == null ? new ArrayList<>(1) : new ArrayList<>(before);
             change.accept(after);
-        } while (!DONORS.compareAndSet(this, before, after.isEmpty() ? null : after));
+        } while (!SOURCES.compareAndSet(this, before, after.isEmpty() ? null : after));
     }
 }

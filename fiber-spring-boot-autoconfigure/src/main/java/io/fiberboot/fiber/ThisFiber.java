@@ -1,14 +1,15 @@
 package io.fiberboot.fiber;
 
-import static java.util.Objects.requireNonNull;
-
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.internal.platform.StackSpace;
+import io.fiberboot.internal.task.DerivedFuture;
+import io.fiberboot.internal.task.RuntimeContext;
+import io.fiberboot.internal.task.SpawnedFiber;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionStage;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,35 +44,24 @@ public final class ThisFiber {
 
     /** Returns the calling fiber. */
     public static Optional<Fiber<?>> current() {
-        VirtualThreadContext context = VirtualThreadContext.current();
-        return context == null ? Optional.empty() : Optional.of(context.future);
+        return Optional.ofNullable(Caller.fiber());
     }
 
     /** Returns the manager of the calling fiber. */
     public static Optional<FiberManager> manager() {
-        VirtualThreadContext context = VirtualThreadContext.current();
-        return context == null ? Optional.empty() : Optional.of(context.carriers().manager);
+        return Optional.ofNullable(Caller.manager());
     }
 
     /** Lets another ready fiber run, whatever its priority, if there is one. */
-    @SuppressWarnings("ThreadPriorityCheck") // On a fiber this is the switch itself.
     public static void yieldNow() {
-        HostContext host = Thread.currentThread().isVirtual() ? null : CarrierLoop.currentHost();
-        if (host != null && CarrierLoop.activeContext() == host) {
-            StackHeadroom.require();
-            host.yieldNow();
-        } else {
-            // A fiber needs no headroom: the rest of its yield runs on the carrier's own stack.
-
-            Thread.yield();
-        }
+        Caller.yieldNow();
     }
 
     /** Sleeps on the manager's timers, which cost less than the JDK's. A duration of zero or less yields. */
     public static void sleep(Duration duration) throws InterruptedException {
-        StackHeadroom.require();
+        StackSpace.require();
         long deadline = Deadlines.after(duration);
-        FiberContext self = FiberContext.active();
+        RuntimeContext self = Caller.context();
         boolean first = true;
         while (!Thread.interrupted()) {
             if (!first && Deadlines.hasPassed(deadline)) {
@@ -93,12 +83,9 @@ public final class ThisFiber {
      * @throws CancellationException if the fiber has been cancelled
      */
     public static void checkpoint() {
-        VirtualThreadContext context = VirtualThreadContext.current();
-        if (context != null) {
-            context.checkpoint();
-            if (isCancelled(context.future)) {
-                throw context.future.cancellation();
-            }
+        SpawnedFiber<?> fiber = Caller.checkpoint();
+        if (fiber != null && isCancelled(fiber)) {
+            throw fiber.cancellation();
         }
     }
 
@@ -129,7 +116,7 @@ public final class ThisFiber {
         if (fiber == null) {
             return computation.call();
         }
-        StackHeadroom.require();
+        StackSpace.require();
         int marks = fiber.outcome.withholdInterrupt(true);
         try {
             return computation.call();
@@ -158,72 +145,8 @@ public final class ThisFiber {
         }
     }
 
-    /**
-     * Holds cancellation off for one commit, after which the fiber can be cancelled again. Calls may nest.
-     *
-     * @return true if {@link #endCommit} is due; false if the caller is shielded or no fiber
-     * @throws CancellationException as {@link #seal} does
-     * @hidden
-     */
-    public static boolean beginCommit() {
-        SpawnedFiber<?> fiber = SpawnedFiber.inBody();
-        return fiber != null && fiber.outcome.beginCommit();
-    }
-
-    /**
-     * Ends a {@link #beginCommit} that returned true.
-     *
-     * @hidden
-     */
-    public static void endCommit() {
-        requireNonNull(SpawnedFiber.inBody(), "no commit has begun").outcome.endCommit();
-    }
-
     /** Joins any stage, such as that of {@code CompletableFuture.allOf}, in the way that a {@link Fiber} is joined. */
     public static <T extends @Nullable Object> T join(CompletionStage<T> stage) {
         return DerivedFuture.relay(stage, stage).join();
-    }
-
-    /**
-     * Renames the calling fiber and its thread. Any other thread keeps its name.
-     *
-     * @hidden
-     */
-    public static void rename(String name) {
-        VirtualThreadContext context = VirtualThreadContext.current();
-        if (context != null) {
-            context.future.rename(name);
-            Thread.currentThread().setName(name);
-        }
-    }
-
-    /**
-     * Has a listener told how long each turn of the calling fiber takes, from now on. The carrier calls it, so it must
-     * neither block nor throw.
-     *
-     * @return the part of the present turn that the listener which it replaces is now not told of
-     * @hidden
-     */
-    public static long timeTurns(@Nullable LongConsumer listener) {
-        VirtualThreadContext context = VirtualThreadContext.current();
-        if (context == null) {
-            return 0;
-        }
-        if (context.stopwatch == null) {
-            context.stopwatch = new Stopwatch();
-        }
-        return context.stopwatch.timeTurns(listener);
-    }
-
-    /** Has the calling fiber run an action when its body has ended. Returns false if the caller is no fiber.
-     *
-     * @hidden
-     */
-    public static boolean onExit(Runnable action) {
-        VirtualThreadContext context = VirtualThreadContext.current();
-        if (context != null) {
-            context.future.extras().addExitHook(requireNonNull(action, "action"));
-        }
-        return context != null;
     }
 }

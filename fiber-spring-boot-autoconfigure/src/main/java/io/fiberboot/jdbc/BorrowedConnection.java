@@ -3,6 +3,7 @@ package io.fiberboot.jdbc;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.fiber.ThisFiber.Action;
 import io.fiberboot.fiber.ThisFiber.Computation;
+import io.fiberboot.internal.carrier.Caller;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -124,7 +125,7 @@ final class BorrowedConnection {
     Commit beginCommit() throws SQLException {
         boolean holdsOff;
         try {
-            holdsOff = ThisFiber.beginCommit();
+            holdsOff = Caller.beginCommit();
         } catch (CancellationException cancelled) {
             runGuarded(this::rollBackQuietly);
             throw cancelled;
@@ -133,7 +134,7 @@ final class BorrowedConnection {
             return new Commit(holdsOff, beginGuarded());
         } catch (RuntimeException | Error failure) {
             if (holdsOff) {
-                ThisFiber.endCommit();
+                Caller.endCommit();
             }
             throw failure;
         }
@@ -145,7 +146,7 @@ final class BorrowedConnection {
             end(commit.call, failure);
         } finally {
             if (commit.holdsCancellationOff) {
-                ThisFiber.endCommit();
+                Caller.endCommit();
             }
         }
     }

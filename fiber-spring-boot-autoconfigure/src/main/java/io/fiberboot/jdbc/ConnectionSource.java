@@ -1,7 +1,7 @@
 package io.fiberboot.jdbc;
 
-import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.ThisFiber.Computation;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.Log;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -40,7 +40,7 @@ class ConnectionSource implements MethodInterceptor {
     }
 
     private @Nullable Connection getConnection(MethodInvocation invocation) throws Throwable {
-        Claim claim = new Claim(Thread.currentThread(), FiberContext.activeIfAny(), System.nanoTime());
+        Claim claim = new Claim(Thread.currentThread(), Caller.contextIfAny(), System.nanoTime());
         int priority = claim.presentPriority();
         Connection connection = null;
         try {

@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.metrics.MetricsTrackerFactory;
 import com.zaxxer.hikari.pool.HikariPool;
-import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.internal.platform.StackSpace;
 import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -79,7 +79,7 @@ final class HikariSource extends ConnectionSource implements PoolState {
         if (invocation.getArguments().length > 0) {
             return super.borrow(claim, invocation); // The pool has no connections for another user.
         }
-        StackHeadroom.require();
+        StackSpace.require();
         Stoppable.refuseIfCancelled();
         Connection connection = null;
         try {

@@ -4,6 +4,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.internal.gate.Gate;
 import io.fiberboot.internal.gate.Review;
 import io.fiberboot.internal.support.RequestThreads;
+import io.fiberboot.internal.task.Joins;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -78,7 +79,7 @@ final class PoolReview extends Review {
     /** Returns the claims at this gate of the fibers that a thread is joining. */
     private List<Claim> awaitedBy(Thread thread) {
         List<Claim> claims = new ArrayList<>();
-        for (Fiber<?> fiber : Fiber.awaitedBy(thread)) {
+        for (Fiber<?> fiber : Joins.awaitedBy(thread)) {
             Claim claim = gate.waitingTicketOf(fiber.context());
             if (claim != null) {
                 claims.add(claim);

@@ -1,10 +1,10 @@
 package io.fiberboot.jdbc;
 
-import io.fiberboot.fiber.StoppableOperation;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.fiber.ThisFiber.Computation;
 import io.fiberboot.internal.concurrent.Handles;
 import io.fiberboot.internal.platform.FallbackPool;
+import io.fiberboot.internal.task.StoppableOperation;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;

@@ -1,6 +1,7 @@
 package io.fiberboot.observe;
 
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.support.Spelling;
 import io.fiberboot.scheduler.GroupLimits;
 import io.fiberboot.scheduler.ScheduleGroup;
@@ -44,7 +45,7 @@ final class LimitChange {
             throw new IllegalArgumentException("Give both a tenant and its weight.");
         }
         Map<String, Integer> change = Map.of(tenant, number("weight", weight, 1));
-        steps.add(() -> managers.forEach(manager -> manager.weights().change(change)));
+        steps.add(() -> managers.forEach(manager -> RuntimeManager.of(manager).weights().change(change)));
     }
 
     void apply() {

@@ -4,6 +4,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.internal.concurrent.Tenant;
+import io.fiberboot.internal.task.RuntimeContext;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +24,7 @@ public record TenantDescriptor(String name, int weight, int unfinished, int wait
     static List<TenantDescriptor> busiestOf(FiberManager manager) {
         Map<Tenant, TenantDescriptor> tenants = new HashMap<>();
         for (Fiber<?> fiber : manager.fibers()) {
-            Tenant tenant = fiber.context().tenant();
+            Tenant tenant = RuntimeContext.tenantOf(fiber.context());
             if (tenant != null) {
                 FiberState state = Vocabulary.shown(fiber.fiberState());
                 int waiting = state == FiberState.ADMITTING || state == FiberState.READY ? 1 : 0;

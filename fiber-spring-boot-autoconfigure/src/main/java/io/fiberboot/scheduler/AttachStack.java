@@ -1,7 +1,7 @@
 package io.fiberboot.scheduler;
 
 import io.fiberboot.fiber.FiberContext;
-import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Caller;
 import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +49,7 @@ final class AttachStack implements Scheduler.Attachment {
 
     /** Makes current a scheduler for which the caller has taken an attachment's reference. */
     static Scheduler.Attachment push(Scheduler scheduler) {
-        if (CLEANS_UP.get() == null && ThisFiber.onExit(AttachStack::detachLeftovers)) {
+        if (CLEANS_UP.get() == null && Caller.onExit(AttachStack::detachLeftovers)) {
             CLEANS_UP.set(true);
         }
         AttachStack top = new AttachStack(scheduler, TOP.get());

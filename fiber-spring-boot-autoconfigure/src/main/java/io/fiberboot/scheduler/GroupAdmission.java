@@ -1,7 +1,7 @@
 package io.fiberboot.scheduler;
 
 import io.fiberboot.fiber.FiberContext;
-import io.fiberboot.internal.concurrent.Admission;
+import io.fiberboot.internal.task.Admission;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param expires whether the group's {@code max-wait} holds for them
  */
-record GroupAdmission(GroupGate group, boolean expires) implements Admission<FiberContext> {
+record GroupAdmission(GroupGate group, boolean expires) implements Admission {
     @Override
     public String name() {
         return group.name;

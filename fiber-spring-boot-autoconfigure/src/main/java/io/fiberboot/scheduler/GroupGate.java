@@ -6,7 +6,7 @@ import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.internal.gate.Gate;
 import io.fiberboot.internal.gate.Permit;
-import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.internal.platform.StackSpace;
 import io.fiberboot.scheduler.GroupTicket.OfNewFiber;
 import io.fiberboot.scheduler.GroupTicket.OfRunningCode;
 import java.time.Duration;
@@ -87,7 +87,7 @@ final class GroupGate {
 
     /** See {@link ScheduleGroup#acquire}. */
     Permit acquire(String caller, @Nullable Duration patience) {
-        StackHeadroom.require();
+        StackSpace.require();
         FiberContext self = FiberContext.active();
         if (Permit.isHeld(gate) || fibers.containsKey(self)) {
             return Permit.reentered(gate);

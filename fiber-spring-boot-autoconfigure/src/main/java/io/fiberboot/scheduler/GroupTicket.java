@@ -6,6 +6,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Memory;
@@ -46,7 +47,7 @@ abstract class GroupTicket extends Ticket {
         }
 
         void expireAfter(Duration maxWait) {
-            expiry = group.manager.control().schedule(maxWait, () -> refuse(Reason.WAIT_EXPIRED, tooLong(maxWait)));
+            expiry = RuntimeManager.of(group.manager).control().schedule(maxWait, () -> refuse(Reason.WAIT_EXPIRED, tooLong(maxWait)));
             // It may have been admitted or cancelled meanwhile, by someone who found no alarm to call off.
             if (!isWaiting()) {
                 endWait();
@@ -63,13 +64,13 @@ abstract class GroupTicket extends Ticket {
         @Override
         protected void granted() {
             endWait();
-            group.manager.control().startAdmitted(fiber.context());
+            RuntimeManager.of(group.manager).control().startAdmitted(fiber.context());
         }
 
         @Override
         void giveUp(Reason reason, String why) {
             // On a thread each, since a dependent stage of one may wait for the next.
-            group.manager.control().schedule(Duration.ZERO, () -> refuse(reason, why));
+            RuntimeManager.of(group.manager).control().schedule(Duration.ZERO, () -> refuse(reason, why));
         }
 
         private void refuse(Reason reason, String why) {

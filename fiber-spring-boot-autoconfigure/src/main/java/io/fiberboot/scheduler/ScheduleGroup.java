@@ -6,6 +6,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.internal.carrier.Spawner;
 import io.fiberboot.internal.gate.Permit;
 import java.time.Duration;
 import java.util.List;
@@ -58,7 +59,7 @@ public final class ScheduleGroup {
 
     /** Begins a fiber in this group. */
     public FiberBuilder fiber() {
-        return manager.fiber().admission(new GroupAdmission(group, true));
+        return Spawner.of(manager.fiber()).admission(new GroupAdmission(group, true));
     }
 
     /**
@@ -67,7 +68,7 @@ public final class ScheduleGroup {
      * @hidden
      */
     public FiberBuilder fiberWithoutMaxWait() {
-        return manager.fiber().admission(new GroupAdmission(group, false));
+        return Spawner.of(manager.fiber()).admission(new GroupAdmission(group, false));
     }
 
     /**

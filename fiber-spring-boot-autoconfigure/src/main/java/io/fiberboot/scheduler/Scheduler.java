@@ -6,6 +6,8 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.ManagerSettings;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.platform.Preloader;
 import io.fiberboot.scheduler.ReferenceCount.Kind;
 import java.util.Comparator;
@@ -30,6 +32,8 @@ public final class Scheduler {
     private final boolean ownedByRuntime;
     private final Map<String, ScheduleGroup> groups = new ConcurrentHashMap<>();
 
+    private record Owner(Scheduler scheduler) implements RuntimeManager.Owner {}
+
     /** Detaches a scheduler at the end of a try-with-resources statement. */
     public interface Attachment extends AutoCloseable {
         /**
@@ -49,10 +53,9 @@ public final class Scheduler {
         ClassLoader loader = ownedByRuntime
                 ? Scheduler.class.getClassLoader()
                 : Thread.currentThread().getContextClassLoader();
-        FiberManager.Builder builder =
-                policy.managerBuilder("scheduler-" + id, loader).owner(this);
+        ManagerSettings builder = policy.managerSettings("scheduler-" + id, loader).owner(new Owner(this));
         manager = (ownedByRuntime ? builder.threadsOnDemand() : builder).build();
-        references = new ReferenceCount(first, manager::shutdown, manager.control()::reopen);
+        references = new ReferenceCount(first, manager::shutdown, RuntimeManager.of(manager).control()::reopen);
     }
 
     /**
@@ -194,7 +197,7 @@ public final class Scheduler {
 
     /** Returns the scheduler whose task the caller is, or null. */
     static @Nullable Scheduler ofCallingFiber() {
-        return ThisFiber.manager().flatMap(FiberManager::owner).orElse(null) instanceof Scheduler own ? own : null;
+        return ThisFiber.manager().map(RuntimeManager::of).flatMap(RuntimeManager::owner).orElse(null) instanceof Owner owner ? owner.scheduler : null;
     }
 
     void detached() {

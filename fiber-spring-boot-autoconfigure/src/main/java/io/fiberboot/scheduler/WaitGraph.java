@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.gate.Gate;
+import io.fiberboot.internal.task.Joins;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -59,7 +60,7 @@ final class WaitGraph {
 
     private List<?> record(Fiber<?> fiber) {
         GroupTicket ticket = queuedTicketOf(fiber);
-        List<?> awaited = ticket != null ? List.of(ticket.group) : fiber.needs();
+        List<?> awaited = ticket != null ? List.of(ticket.group) : Joins.neededBy(fiber);
         waits.put(fiber, List.of(ticket != null ? ticket : fiber.blocker(), awaited));
         return awaited;
     }

@@ -4,7 +4,7 @@ import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.internal.platform.StackSpace;
 import java.util.Date;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -27,7 +27,7 @@ final class FiberCondition implements Condition {
 
     @Override
     public void awaitUninterruptibly() {
-        StackHeadroom.require();
+        StackSpace.require();
         mutex.requireHeld();
         waitForSignal(Algorithm.NO_DEADLINE, false);
     }

@@ -7,7 +7,7 @@ import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.internal.platform.StackSpace;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
@@ -38,7 +38,7 @@ public final class FiberMutex implements Lock {
 
     @Override
     public void lock() {
-        StackHeadroom.require();
+        StackSpace.require();
         acquire(Algorithm.NO_DEADLINE, false);
     }
 
@@ -49,7 +49,7 @@ public final class FiberMutex implements Lock {
 
     @Override
     public boolean tryLock() {
-        StackHeadroom.require();
+        StackSpace.require();
         FiberContext self = FiberContext.active();
         guard.lock();
         try {

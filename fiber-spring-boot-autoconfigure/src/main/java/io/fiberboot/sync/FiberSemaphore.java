@@ -4,7 +4,7 @@ import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.internal.platform.StackSpace;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -32,13 +32,13 @@ public final class FiberSemaphore {
 
     /** Takes a permit, waiting for one through interrupts, which stay set. */
     public void acquireUninterruptibly() {
-        StackHeadroom.require();
+        StackSpace.require();
         acquire(Algorithm.NO_DEADLINE, false);
     }
 
     /** Takes a permit if one is free. */
     public boolean tryAcquire() {
-        StackHeadroom.require();
+        StackSpace.require();
         guard.lock();
         try {
             return take();

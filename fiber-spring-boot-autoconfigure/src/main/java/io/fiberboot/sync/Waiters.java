@@ -6,7 +6,7 @@ import io.fiberboot.fiber.Algorithm;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.fiber.WaitQueue;
-import io.fiberboot.internal.platform.StackHeadroom;
+import io.fiberboot.internal.platform.StackSpace;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -42,7 +42,7 @@ final class Waiters {
 
     /** Runs a wait unless the caller is interrupted, and returns whether it was granted. */
     static boolean interruptibly(Supplier<Outcome> wait) throws InterruptedException {
-        StackHeadroom.require();
+        StackSpace.require();
         Outcome outcome = Thread.interrupted() ? Outcome.INTERRUPTED : wait.get();
         if (outcome == Outcome.INTERRUPTED) {
             throw new InterruptedException();

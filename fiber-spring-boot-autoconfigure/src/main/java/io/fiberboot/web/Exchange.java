@@ -7,6 +7,7 @@ import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.aop.PriorityMethod;
 import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Headroom;
 import io.fiberboot.internal.gate.Permit;
@@ -124,7 +125,7 @@ final class Exchange {
 
     /** On each further thread that works on the request. */
     void resume() {
-        ThisFiber.rename(fiberName());
+        Caller.rename(fiberName());
         Caller.requeueWith(attributes, false);
         if (permit != null) {
             permit.enterThread();
@@ -190,8 +191,8 @@ final class Exchange {
     private void queue(int priority, @Nullable String tenantName, boolean settled) {
         attributes = attributes
                 .withPriority(goesFirst ? priority : Math.min(priority, Route.PROBE.priority() - 1))
-                .withTenant(requests.manager.weights().tenant(tenantName));
-        ThisFiber.rename(fiberName());
+                .withTenant(RuntimeManager.of(requests.manager).weights().tenant(tenantName));
+        Caller.rename(fiberName());
         if (ThisFiber.isCancelled()
                 || !requests.limit.tryEnter(this, new Headroom.Member(attributes.priority(), attributes.tenant()), settled)) {
             throw new FiberRejectedException(

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
-import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import java.time.Duration;
@@ -83,9 +83,9 @@ final class HeadStart implements IntSupplier {
             task.run();
             return;
         }
-        Alarm alarm = manager.control().schedule(LONGEST, () -> lapse(self.properties()));
+        Alarm alarm = RuntimeManager.of(manager).control().schedule(LONGEST, () -> lapse(self.properties()));
         limit = alarm;
-        var _ = ThisFiber.timeTurns(this::payFor);
+        var _ = Caller.timeTurns(this::payFor);
         try {
             ScopedValue.where(CURRENT, this).run(task);
         } finally {

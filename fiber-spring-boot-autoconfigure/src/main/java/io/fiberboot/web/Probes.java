@@ -1,7 +1,7 @@
 package io.fiberboot.web;
 
 import io.fiberboot.fiber.FiberContext;
-import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Caller;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -24,13 +24,13 @@ final class Probes {
         if (budget.isSpent(System.nanoTime()) || !places.tryAcquire()) {
             return false;
         }
-        var _ = ThisFiber.timeTurns(this::pay);
+        var _ = Caller.timeTurns(this::pay);
         return true;
     }
 
     /** Takes the priority back, without making the rest of the response wait for a turn. */
     void end() {
-        pay(ThisFiber.timeTurns(null));
+        pay(Caller.timeTurns(null));
         places.release();
         FiberContext.active().properties().setPriority(0);
     }

@@ -2,6 +2,7 @@ package io.fiberboot.web;
 
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Deadlines;
 import java.time.Duration;
@@ -46,7 +47,7 @@ final class ServerExecutor implements Executor {
     public void execute(Runnable task) {
         HeadStart headStart = new HeadStart(budget.get());
         boolean atOnce = mayBeUrgent.getAsBoolean() || !Deadlines.hasPassed(congestedUntil);
-        var _ = manager.get()
+        var _ = RuntimeManager.of(manager.get())
                 .fiber()
                 .name("web")
                 .required()
@@ -63,7 +64,7 @@ final class ServerExecutor implements Executor {
     }
 
     private void lendIfLate(HeadStart headStart, FiberProperties properties) {
-        headStart.expect(manager.get().control().schedule(PATIENCE, () -> {
+        headStart.expect(RuntimeManager.of(manager.get()).control().schedule(PATIENCE, () -> {
             if (headStart.lendTo(properties)) {
                 congestedUntil = Deadlines.after(MEMORY);
                 properties.notifyInheritanceChanged();

@@ -6,6 +6,7 @@ import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.gate.Permit;
@@ -46,7 +47,7 @@ final class Waits {
         AtomicBoolean expired = new AtomicBoolean();
         IntSupplier donor = () -> expired.get() ? Integer.MAX_VALUE : Integer.MIN_VALUE;
         properties.inheritFrom(donor);
-        Alarm alarm = manager.control().schedule(patience, () -> {
+        Alarm alarm = RuntimeManager.of(manager).control().schedule(patience, () -> {
             expired.set(true);
             properties.notifyInheritanceChanged();
         });

@@ -3,7 +3,7 @@ package io.fiberboot.algorithm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.fiber.FiberContext;
-import io.fiberboot.fiber.ModelCarriers;
+import io.fiberboot.internal.carrier.ModelCarriers;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;

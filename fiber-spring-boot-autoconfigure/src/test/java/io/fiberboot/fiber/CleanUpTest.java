@@ -5,6 +5,7 @@ import static io.fiberboot.testing.Managers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.algorithm.SharedWork;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.support.Drain;
 import io.fiberboot.testing.Managers;
 import java.time.Duration;
@@ -62,11 +63,11 @@ class CleanUpTest {
     @Test
     void aBodyWithItsInterruptSetGivesWayToACancellerOnItsOwnCarrier() {
         Fiber<?> committer = manager.spawn(() -> {
-            ThisFiber.beginCommit();
+            Caller.beginCommit();
             proceed.acquire();
-            ThisFiber.endCommit();
+            Caller.endCommit();
             Thread.currentThread().interrupt();
-            return ThisFiber.beginCommit();
+            return Caller.beginCommit();
         });
         awaitProceed(committer);
         Fiber<Boolean> canceller = manager.spawn(() -> committer.cancel(false));
@@ -135,9 +136,9 @@ class CleanUpTest {
     @Test
     void aCommitThatHangsMakesCancelFailButLeavesTheFiberCancellable() {
         Fiber<?> fiber = manager.spawn(() -> {
-            ThisFiber.beginCommit();
+            Caller.beginCommit();
             proceed.acquire();
-            ThisFiber.endCommit();
+            Caller.endCommit();
             log.add("committed");
             Thread.sleep(Duration.ofDays(1));
             return null;

@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
+import io.fiberboot.internal.carrier.ManagerSettings;
 import io.fiberboot.internal.concurrent.Alarm;
-import io.fiberboot.internal.concurrent.LiveSet;
 import io.fiberboot.internal.concurrent.Timers;
 import io.fiberboot.internal.support.Drain;
 import io.fiberboot.testing.ForkedJvm;
@@ -76,24 +76,6 @@ class FiberManagerTest {
             return fiber.join().refersTo(null);
         });
         assertThat(fiber.stackTrace()).isEmpty();
-    }
-
-    @Test
-    void anIdleManagerGivesBackTheRoomThatABurstTook() {
-        FiberManager manager = managers.start(SharedWork.factory(), 1);
-        int atRest = manager.submissions.live.pageCount();
-        CompletableFuture<Void> end = new CompletableFuture<>();
-        manager.spawn(end::join);
-        try (Gate _ = Gate.hold(manager)) {
-            for (int i = 0; i < 100 * LiveSet.SLOTS; i++) {
-                manager.spawn(() -> {});
-            }
-            assertThat(manager.submissions.live.pageCount()).isGreaterThanOrEqualTo(atRest + 99);
-        }
-
-        eventually().until(() -> manager.submissions.live.pageCount() == atRest + 1);
-        end.complete(null);
-        eventually().until(() -> manager.submissions.live.pageCount() == atRest);
     }
 
     @Test
@@ -200,7 +182,7 @@ class FiberManagerTest {
     @Test
     void threadsOnDemandLeaveWhenIdleAndComeBack() {
         FiberManager manager = managers.start(
-                FiberManager.builder(SharedWork.factory()).threads(2).threadsOnDemand());
+                new ManagerSettings(SharedWork.factory()).threads(2).threadsOnDemand());
         for (int round = 0; round < 3; round++) {
             assertThat(manager.spawn(() -> "ran").join()).isEqualTo("ran");
             eventually().until(() -> threadsOf(manager).isEmpty());

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fiberboot.fiber.ModelCarriers;
+import io.fiberboot.internal.carrier.ModelCarriers;
 import io.fiberboot.internal.gate.Gate;
 import java.sql.Connection;
 import java.sql.DriverManager;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.support.RequestThreads;
 import io.fiberboot.proof.Database;
 import java.nio.file.Path;
@@ -263,7 +264,7 @@ class ConnectionOrderTest {
         try (Connection _ = app.pool.getConnection()) {
             waiter = onThread(() -> {
                 note("thread");
-                return FiberContext.activeIfAny() == null;
+                return Caller.contextIfAny() == null;
             });
             eventually().until(() -> app.pool.getHikariPoolMXBean().getThreadsAwaitingConnection() == 1);
         }

@@ -4,11 +4,12 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.Launch;
-import io.fiberboot.fiber.StoppableOperation;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.task.StoppableOperation;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
@@ -149,7 +150,7 @@ final class ChaosFiber {
             new Uninterrupted().run();
         } else if (choice < 66) {
             Caller.requeueWith(
-                    new CallAttributes(steps.nextInt(-2, 3), round.manager.weights().tenant(round.anyTenant(steps))),
+                    new CallAttributes(steps.nextInt(-2, 3), RuntimeManager.of(round.manager).weights().tenant(round.anyTenant(steps))),
                     steps.nextBoolean());
         } else if (choice < 84) {
             round.locks.contend(steps);
@@ -161,12 +162,12 @@ final class ChaosFiber {
     }
 
     private void commitChunk() {
-        ThisFiber.beginCommit();
+        Caller.beginCommit();
         try {
             ThisFiber.yieldNow();
             check(!cancelGranted, "committed although cancel had returned true");
         } finally {
-            ThisFiber.endCommit();
+            Caller.endCommit();
         }
     }
 

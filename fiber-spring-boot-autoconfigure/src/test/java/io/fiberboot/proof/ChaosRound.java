@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.support.Drain;
 import io.fiberboot.scheduler.GroupLimits;
 import io.fiberboot.scheduler.ScheduleGroup;
@@ -172,7 +173,7 @@ final class ChaosRound {
         ChaosFiber target = targets.get(slot);
         if (target == null) {
             manager.statistics();
-            manager.weights().change(Map.of("tenant-1", priority + 4));
+            RuntimeManager.of(manager).weights().change(Map.of("tenant-1", priority + 4));
             return;
         }
         switch (action) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fiberboot.algorithm.RoundRobin;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.testing.Gate;
 import io.fiberboot.testing.Managers;
 import java.time.Duration;
@@ -39,7 +40,7 @@ class StrandedWorkTest {
             return sleep(Duration.ofMillis(200));
         });
         try (Gate _ = Gate.hold(manager)) {
-            manager.spawn(() -> {}).thenRun(() -> ThisFiber.onExit(hook));
+            manager.spawn(() -> {}).thenRun(() -> Caller.onExit(hook));
         }
         begun.await();
 

@@ -14,6 +14,7 @@ import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.Gate;
@@ -201,7 +202,7 @@ class TenantsTest {
             all.add(fiber.spawn(() -> {
                 most.accumulateAndGet(inGroup.addAndGet(grouped), Math::max);
                 ThisFiber.yieldNow();
-                Caller.requeueWith(new CallAttributes(next, manager.weights().tenant("u" + next)), next == 0);
+                Caller.requeueWith(new CallAttributes(next, RuntimeManager.of(manager).weights().tenant("u" + next)), next == 0);
                 inGroup.addAndGet(-grouped);
             }));
             Fiber<?> earlier = all.get(random.nextInt(Math.max(0, call - 200), call + 1));

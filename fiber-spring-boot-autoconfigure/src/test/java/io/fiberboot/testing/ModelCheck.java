@@ -28,10 +28,10 @@ public abstract class ModelCheck {
     /** Sequential code, a switch inside which would show nothing that one just before it does not. */
     private static final String[] ONE_STEP = {
         "io.fiberboot.algorithm.Lanes",
-        "io.fiberboot.fiber.ModelCarriers",
+        "io.fiberboot.internal.carrier.ModelCarriers",
         "io.fiberboot.algorithm.TimeShares",
         "io.fiberboot.internal.concurrent.LiveSet.Page", // Lincheck takes the scan of an empty page for a spin loop.
-        "io.fiberboot.internal.platform.StackHeadroom",
+        "io.fiberboot.internal.platform.StackSpace",
         "java.lang.ThreadLocal",
         "java.util.ArrayList",
         "java.util.HashSet",

@@ -9,6 +9,7 @@ import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Spawner;
 import io.fiberboot.internal.support.Body;
 import io.fiberboot.internal.task.RuntimeContext;
 import java.util.ArrayDeque;
@@ -100,7 +101,8 @@ final class Continuations {
     private Fiber<?> spawn(FiberBuilder builder, Body rest) {
         Fiber<?> continued = requireNonNull(first);
         try {
-            return builder.name(continued.name())
+            return Spawner.of(builder)
+                    .name(continued.name())
                     .attributes(RuntimeContext.attributesOf(continued.context()))
                     .decorator(task -> () -> run(task))
                     .continuing(continued)

@@ -2,6 +2,7 @@ package io.fiberboot.internal.aop;
 
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.carrier.Spawner;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ record Destination(
     }
 
     FiberBuilder fiberWithSharedPermit() {
-        return group == null ? fiber() : fiber().admission(new SharedPermit(group.name()));
+        return group == null ? fiber() : Spawner.of(fiber()).admission(new SharedPermit(group.name()));
     }
 
     @Nullable

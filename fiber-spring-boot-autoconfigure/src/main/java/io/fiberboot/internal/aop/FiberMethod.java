@@ -4,6 +4,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberBuilder;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Spawner;
 import io.fiberboot.internal.declaration.Declaration;
 import io.fiberboot.internal.messaging.ListenerMethod;
 import io.fiberboot.internal.support.FiberSetupException;
@@ -108,7 +109,7 @@ final class FiberMethod {
             Continuations continuations =
                     new Continuations(call, destination, properties -> customize(properties, invocation));
             CallGuard.attach(invocation, continuations);
-            fiber = fiber.continuable().decorator(continuations::decorateFirst);
+            fiber = Spawner.of(fiber).continuable().decorator(continuations::decorateFirst);
         }
         if (afterCommit) {
             fiber = deferUntilCommit(call, fiber);

@@ -3,14 +3,15 @@ package io.fiberboot.internal.aop;
 import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.TenantWeights;
 import io.fiberboot.internal.declaration.Declaration;
 import io.fiberboot.internal.declaration.SchedulerLookup;
+import io.fiberboot.internal.gate.Permit;
 import io.fiberboot.internal.messaging.ListenerMethod;
 import io.fiberboot.internal.support.Body;
 import io.fiberboot.internal.support.FiberSetupException;
-import io.fiberboot.internal.gate.Permit;
 import io.fiberboot.internal.support.Priorities;
 import io.fiberboot.internal.task.AttributeScope;
 import io.fiberboot.internal.transaction.Transactions;
@@ -43,7 +44,7 @@ public final class PriorityMethod {
         this.maxWait = declaration.duration("maxWait", beans);
         this.scope = beans.getBeanProvider(PriorityScope.class).getIfAvailable();
         this.listener = ListenerMethod.of(declaration.method(), declaration.toString(), beans);
-        this.weights = named.manager().weights();
+        this.weights = RuntimeManager.of(named.manager()).weights();
     }
 
     /** Returns the names of the class and the method. */

@@ -1,11 +1,11 @@
 package io.fiberboot.internal.aop;
 
 import io.fiberboot.fiber.FiberContext;
-import io.fiberboot.internal.concurrent.Admission;
+import io.fiberboot.internal.task.Admission;
 import org.jspecify.annotations.Nullable;
 
 /** Admits a fiber at once under a group's name, as another fiber of its call holds that group's permit. */
-record SharedPermit(String name) implements Admission<FiberContext> {
+record SharedPermit(String name) implements Admission {
 
     @Override
     public void reserve(FiberContext fiber, boolean required) {}

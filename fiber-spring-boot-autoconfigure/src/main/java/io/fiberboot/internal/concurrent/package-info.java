@@ -6,7 +6,7 @@
  *   <li>Time: {@code Deadlines}, {@code Timers} and their {@code Alarm}s, {@code IndexedHeap}, {@code BusyTime}.
  *   <li>Accepted work: {@code WorkCounts}, {@code LiveSet}, {@code Headroom}, and the {@code Supervisor} that runs while
  *       there is any.
- *   <li>What upper packages implement or call: {@code Admission}, {@code WorkControl}.
+ *   <li>Whose work it is: {@code CallAttributes}, {@code Tenant}, {@code TenantWeights} and {@code FairShares}.
  * </ul>
  */
 @NullMarked

@@ -1,6 +1,7 @@
 package io.fiberboot.internal.gate;
 
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.internal.carrier.Caller;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,7 @@ public final class Permit implements AutoCloseable {
     /** Says that the calling thread works under this permit too. */
     public void enterThread() {
         HELD.get().add(gate);
-        FiberContext self = FiberContext.activeIfAny();
+        FiberContext self = Caller.contextIfAny();
         if (hold != null && hold.ticket.context != self) {
             hold.handOver(self);
         }
@@ -59,7 +60,7 @@ public final class Permit implements AutoCloseable {
     /** Says that it no longer does. Any thread may then {@link #release} the permit. */
     public void leaveThread() {
         HELD.get().remove(gate);
-        if (hold != null && hold.ticket.context == FiberContext.activeIfAny()) {
+        if (hold != null && hold.ticket.context == Caller.contextIfAny()) {
             hold.handOver(null);
         }
     }

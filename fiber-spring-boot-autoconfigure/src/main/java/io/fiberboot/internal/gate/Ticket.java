@@ -4,6 +4,7 @@ import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.FairShares;
 import io.fiberboot.internal.concurrent.Tenant;
+import io.fiberboot.internal.task.RuntimeContext;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,7 @@ public class Ticket {
     /** Takes the caller's context, or null for a thread that has none. */
     protected Ticket(@Nullable FiberContext context) {
         this.context = context;
-        this.tenant = context == null ? null : context.tenant();
+        this.tenant = context == null ? null : RuntimeContext.tenantOf(context);
     }
 
     public final boolean hasTenant() {

@@ -7,6 +7,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.task.CompletedFiber;
 import java.lang.reflect.Method;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -110,7 +111,7 @@ public final class ListenerMethod {
 
     /** One message of a {@code @FiberAsync} method. It has one fiber at a time, and a new one after a refusal. */
     private final class Delivery {
-        private final Fiber<@Nullable Object> outcome = Fiber.incomplete();
+        private final Fiber<@Nullable Object> outcome = new CompletedFiber<>();
         private final MethodInvocation invocation;
         private final BiFunction<MethodInvocation, Runnable, Fiber<?>> spawner;
         private volatile @Nullable Fiber<?> fiber;

@@ -2,8 +2,9 @@ package io.fiberboot.internal.support;
 
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.RuntimeManager;
+import io.fiberboot.internal.carrier.WorkControl;
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.concurrent.WorkControl;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Set;
@@ -22,7 +23,7 @@ public final class Drain {
 
     /** Creates one that has not begun. */
     public Drain(Collection<FiberManager> managers) {
-        this.managers = managers.stream().map(FiberManager::control).collect(Collectors.toUnmodifiableSet());
+        this.managers = managers.stream().map(manager -> RuntimeManager.of(manager).control()).collect(Collectors.toUnmodifiableSet());
     }
 
     /** Creates one that has closed the managers to outside work. */

@@ -1,6 +1,7 @@
 package io.fiberboot.internal.transaction;
 
 import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.support.Body;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -71,7 +72,7 @@ public final class CancellationVeto implements TransactionExecutionListener {
             if (ThisFiber.seal()) {
                 ENDINGS.get().put(transaction, Ending.UNSEAL_IF_ROLLED_BACK);
             }
-        } else if (ThisFiber.beginCommit()) {
+        } else if (Caller.beginCommit()) {
             ENDINGS.get().put(transaction, Ending.END_COMMIT);
             if (TransactionSynchronizationManager.isSynchronizationActive()) {
                 TransactionSynchronizationManager.registerSynchronization(new EndAtCommit(transaction));
@@ -113,7 +114,7 @@ public final class CancellationVeto implements TransactionExecutionListener {
     private static void end(TransactionExecution transaction, boolean rolledBack) {
         Ending ending = ThisFiber.current().isPresent() ? ENDINGS.get().remove(transaction) : null;
         if (ending == Ending.END_COMMIT) {
-            ThisFiber.endCommit();
+            Caller.endCommit();
         } else if (ending == Ending.UNSEAL_IF_ROLLED_BACK && rolledBack) {
             ThisFiber.unseal();
         } else if (ending == Ending.RESTORE_INTERRUPT) {

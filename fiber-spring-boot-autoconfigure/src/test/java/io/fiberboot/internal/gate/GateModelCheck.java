@@ -1,6 +1,6 @@
 package io.fiberboot.internal.gate;
 
-import io.fiberboot.fiber.ModelCarriers;
+import io.fiberboot.internal.carrier.ModelCarriers;
 import io.fiberboot.testing.ModelCheck;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
