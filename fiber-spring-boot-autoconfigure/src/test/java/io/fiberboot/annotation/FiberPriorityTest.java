@@ -47,6 +47,16 @@ class FiberPriorityTest {
             return body.get();
         }
 
+        @FiberPriority(value = 10, group = "exports")
+        <T> T urgentExport(Supplier<T> body) {
+            return body.get();
+        }
+
+        @FiberPriority(-10)
+        <T> T inBackground(Supplier<T> body) {
+            return body.get();
+        }
+
         @FiberPriority(group = "Exports", maxWait = "50ms")
         String impatient() {
             return "ran";
@@ -172,6 +182,46 @@ class FiberPriorityTest {
             assertThat(waiting.join()).isEqualTo("later");
             assertThat(exports.fiber().spawn(search::impatient).join()).isEqualTo("ran");
             eventually().until(() -> exports.running() + exports.waiting() == 0);
+        });
+    }
+
+    @Test
+    void permitReturnsWithTheCallSoThatTheNextNeedsNoPlaceInTheQueue() {
+        runner.withPropertyValues("fiber.schedulers.default.groups.exports.queue-capacity=0")
+                .run(context -> {
+                    Search search = context.getBean(Search.class);
+                    for (int call = 0; call < 1_000; call++) {
+                        assertThat(search.export(() -> "ran")).isEqualTo("ran");
+                    }
+                });
+    }
+
+    @Test
+    void lowerCallInsideAHigherOneOfAGroupRunsAtItsOwnPriority() {
+        runner.run(context -> {
+            Search search = context.getBean(Search.class);
+            Supplier<Integer> effective =
+                    () -> FiberContext.active().properties().getEffectivePriority();
+
+            assertThat(context.getBean(FiberManager.class)
+                            .spawn(() -> search.urgentExport(() -> search.inBackground(effective)))
+                            .join())
+                    .isEqualTo(-10);
+        });
+    }
+
+    @Test
+    void holderThatJoinsACallWhichNeedsItsPermitGetsAnError() {
+        runner.run(context -> {
+            Search search = context.getBean(Search.class);
+            FiberManager manager = context.getBean(FiberManager.class);
+
+            assertThatThrownBy(manager.spawn(() -> search.export(
+                                    () -> manager.spawn(() -> search.export(() -> "child"))
+                                            .join()))::get)
+                    .rootCause()
+                    .isInstanceOf(FiberRejectedException.class)
+                    .hasMessageContaining("is deadlocked");
         });
     }
 
