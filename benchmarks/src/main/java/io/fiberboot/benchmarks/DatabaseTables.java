@@ -6,7 +6,6 @@ import static io.fiberboot.benchmarks.trial.Trial.THREADS;
 
 import io.fiberboot.benchmarks.database.Callers;
 import io.fiberboot.benchmarks.database.Flood;
-import io.fiberboot.benchmarks.database.LoadJump;
 import io.fiberboot.benchmarks.database.Overhead;
 import io.fiberboot.benchmarks.database.Protection;
 import io.fiberboot.benchmarks.database.Service;
@@ -26,16 +25,17 @@ final class DatabaseTables {
     private static final String TWO_POOLS = "Two pools";
     private static final List<Integer> RATES = List.of(10, 500);
     private static final List<Integer> HOLDS = List.of(5, 50, 500);
+    private static final int SLOW_QUERY_MILLIS = 3;
 
     private DatabaseTables() {}
 
     static List<Table> all() {
-        return List.of(latency(), medians(), throughput(), jump(), overhead());
+        return List.of(latency(), medians(), throughput(), reserve(), overhead());
     }
 
     /** A row of each table, as every trial starts an application and fills a pool. */
     static List<Table> few() {
-        List<String> names = List.of("database/flood/500/50ms", "database/jump/up", "database/overhead/fibers/plain");
+        List<String> names = List.of("database/flood/500/50ms", "database/overhead/fibers/plain");
         return all().stream().map(table -> table.select(names)).toList();
     }
 
@@ -96,28 +96,22 @@ final class DatabaseTables {
                 rows);
     }
 
-    private static Table jump() {
+    private static Table reserve() {
         String note = """
-                In the flood of 50 ms, urgent queries of %d ms go from %d a second to ten times that, and back. The time is
-                until `fiber.jdbc.reserve` first has the value at which it settles.
-                """.formatted(LoadJump.QUERY_MILLIS, LoadJump.LOW_RATE);
-        return new Table(
-                "The reserve when the load jumps",
-                note,
-                List.of(
-                        new Row(
-                                "database/jump/up",
-                                "It follows",
-                                Metric.MILLIS,
-                                Probe.program(LoadJump.class, THREADS, true),
-                                List.of(),
-                                atMost(1_000)),
-                        new Row(
-                                "database/jump/down",
-                                "It gives way",
-                                Metric.MILLIS,
-                                Probe.program(LoadJump.class, THREADS, false),
-                                List.of())));
+                The urgent queries take %d ms, so at 500 a second one connection is too few for them.
+                """.formatted(SLOW_QUERY_MILLIS);
+        List<Row> rows = new ArrayList<>();
+        for (Metric metric : List.of(Metric.P99, Metric.THROUGHPUT)) {
+            for (int hold : List.of(50, 500)) {
+                rows.add(new Row(
+                        "database/reserve/" + hold + "ms",
+                        (metric == Metric.P99 ? "Urgent p99" : "Bulk calls") + ", holds of " + hold + " ms",
+                        metric,
+                        flood(Protection.GATE, Callers.BOTH, 500, hold, SLOW_QUERY_MILLIS),
+                        List.of(new Entry(GROUP, flood(Protection.GROUP, Callers.BOTH, 500, hold, SLOW_QUERY_MILLIS)))));
+            }
+        }
+        return new Table("Urgent queries that need more than one connection", note, rows);
     }
 
     private static Table overhead() {
@@ -149,7 +143,11 @@ final class DatabaseTables {
     }
 
     private static Probe flood(Protection protection, Callers callers, int rate, int hold) {
-        return Probe.program(Flood.class, THREADS, protection, callers, rate, hold);
+        return flood(protection, callers, rate, hold, 0);
+    }
+
+    private static Probe flood(Protection protection, Callers callers, int rate, int hold, int query) {
+        return Probe.program(Flood.class, THREADS, protection, callers, rate, hold, query);
     }
 
     private static String name(int rate, int hold) {

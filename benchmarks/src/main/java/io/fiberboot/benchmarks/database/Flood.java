@@ -25,7 +25,7 @@ public final class Flood {
 
     /**
      * Takes a {@link Protection}, the {@link Callers}, the urgent calls a second and a bulk call's hold in milliseconds.
-     * Either number may be 0 for no such load.
+     * Either number may be 0 for no such load. Last comes an urgent query's time in the server, or 0 for a look-up.
      */
     public static void main(String[] arguments) {
         Trial.runAndExit(() -> new Flood()
@@ -33,11 +33,13 @@ public final class Flood {
                         new Service(Protection.valueOf(arguments[0]), true),
                         Callers.valueOf(arguments[1]),
                         Integer.parseInt(arguments[2]),
-                        Integer.parseInt(arguments[3])));
+                        Integer.parseInt(arguments[3]),
+ Integer.parseInt(arguments[4])));
     }
 
-    private void measure(Service service, Callers callers, int rate, int hold) throws InterruptedException {
-        Trial.Work query = () -> Service.lookUp(service.urgentPool);
+    private void measure(Service service, Callers callers, int rate, int hold, int queryMillis) throws InterruptedException {
+        Trial.Work lookUp = () -> Service.lookUp(service.urgentPool);
+        Trial.Work query = queryMillis == 0 ? lookUp : () -> Service.sleepInServer(service.urgentPool, queryMillis);
         // At the least 100 calls, with the default window.
         Duration time = Trial.window().multipliedBy(rate == 0 ? 1 : rate < 100 ? 5 : 2);
         Histogram latencies = new ConcurrentHistogram(TimeUnit.MINUTES.toNanos(1), 3);
@@ -45,7 +47,7 @@ public final class Flood {
         if (hold > 0) {
             service.flood(presentHold::get, this::count);
         }
-        service.callAtRandom(callers, REHEARSAL_RATE, Trial.warmUp().multipliedBy(4), query, latencies::recordValue);
+        service.callAtRandom(callers, REHEARSAL_RATE, Trial.warmUp().multipliedBy(4), lookUp, latencies::recordValue);
         presentHold.set(hold);
         service.callAtRandom(callers, rate, Trial.warmUp(), query, latencies::recordValue);
         latencies.reset();
