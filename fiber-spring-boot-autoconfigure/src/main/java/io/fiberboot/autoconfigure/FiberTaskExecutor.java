@@ -8,25 +8,21 @@ import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletableFuture.AsynchronousCompletionTask;
-import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.interceptor.AsyncExecutionInterceptor;
 import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.TaskRejectedException;
 
 /**
  * A scheduler as one of Spring's executors. A task takes the tenant of whoever submits it and, unless the executor has one,
- * the priority. The futures
- * that it returns are the fibers themselves.
+ * the priority. The futures that it returns are the fibers themselves.
+ *
+ * <p>A group's {@code max-wait} holds for a task whose submitter can be told that it has expired. Any other keeps its place.
  */
 final class FiberTaskExecutor implements AsyncTaskExecutor {
-    private static final Log log = LogFactory.getLog(FiberTaskExecutor.class);
-
     private final FiberManager manager;
     private final @Nullable ScheduleGroup group;
     private final @Nullable Integer priority;
@@ -48,12 +44,13 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
 
     @Override
     public void execute(Runnable task) {
-        Unwatched unwatched = new Unwatched(task, decorator.apply(task));
+        ExecutedTask executed = new ExecutedTask(task, decorator.apply(task), manager.name(), group);
         var _ = spawn(
                 task,
+                executed.canBeFailed(),
                 fiber -> fiber.decorator(UnaryOperator.identity())
-                        .whenEnded(unwatched::ended)
-                        .spawn(unwatched));
+                        .whenEnded(executed::ended)
+                        .spawn(executed));
     }
 
     @Override
@@ -63,23 +60,26 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
 
     @Override
     public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
-        return submitCompletable(task);
+        // A void @Async method comes this way, and Spring throws its future away.
+        boolean watched = task.getClass().getNestHost() != AsyncExecutionInterceptor.class;
+        return spawn(task, watched, fiber -> fiber.decorator(decorator).spawn(task));
     }
 
     @Override
     @SuppressWarnings("NullAway") // Spring declares this Void as never null.
     public CompletableFuture<Void> submitCompletable(Runnable task) {
-        return spawn(task, fiber -> fiber.decorator(decorator).spawn(task));
+        return spawn(task, true, fiber -> fiber.decorator(decorator).spawn(task));
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
-        return spawn(task, fiber -> fiber.decorator(decorator).spawn(task));
+        return spawn(task, true, fiber -> fiber.decorator(decorator).spawn(task));
     }
 
-    private <T extends @Nullable Object> Fiber<T> spawn(Object task, Function<FiberBuilder, Fiber<T>> start) {
-        FiberBuilder builder = (group == null ? manager.fiber() : group.fiber())
-                .priority(priority == null ? Caller.attributes().priority() : priority);
+    private <T extends @Nullable Object> Fiber<T> spawn(
+            Object task, boolean mayExpire, Function<FiberBuilder, Fiber<T>> start) {
+        FiberBuilder builder =
+                newFiber(mayExpire).priority(priority == null ? Caller.attributes().priority() : priority);
         try {
             Fiber<T> fiber = start.apply(builder);
             longLived.addIfLongLived(task, fiber);
@@ -89,43 +89,10 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
         }
     }
 
-    /** A task whose submitter holds no fiber, and so would never hear that it failed or did not run. */
-    private final class Unwatched implements Runnable {
-        private final Runnable task;
-        private final Runnable decorated;
-        private volatile boolean started;
-
-        Unwatched(Runnable task, Runnable decorated) {
-            this.task = task;
-            this.decorated = decorated;
+    private FiberBuilder newFiber(boolean mayExpire) {
+        if (group == null) {
+            return manager.fiber();
         }
-
-        @Override
-        public void run() {
-            started = true;
-            decorated.run();
-        }
-
-        void ended(@Nullable Throwable failure) {
-            if (failure == null) {
-                return;
-            }
-            String subject = "Task " + task.getClass().getName() + " on scheduler '" + manager.name() + "'";
-            if (started) {
-                log.error(subject + " failed", failure);
-            } else if (task instanceof AsynchronousCompletionTask) {
-                // Only running it can complete the future of supplyAsync. Interrupted, it ends at its first wait.
-                // It is started from the common pool so as not to inherit the few threads that deliver cancellations.
-                ForkJoinPool.commonPool()
-                        .execute(() -> Thread.startVirtualThread(() -> {
-                            Thread.currentThread().interrupt();
-                            decorated.run();
-                        }));
-            } else if (task instanceof Future<?> future) {
-                future.cancel(false);
-            } else {
-                log.error(subject + " did not start: " + failure);
-            }
-        }
+        return mayExpire ? group.fiber() : group.fiberWithoutMaxWait();
     }
 }
