@@ -3,6 +3,7 @@ package io.fiberboot.web;
 import io.fiberboot.internal.aop.PriorityMethod;
 import io.fiberboot.internal.aop.PriorityScope;
 import io.fiberboot.internal.carrier.Caller;
+import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
@@ -29,8 +30,8 @@ public final class HandlerScope implements PriorityScope {
 
     /** Besides the mappings, that finds the exception handlers which an annotation on the controller covers. */
     @Override
-    public boolean mayCover(PriorityMethod method) {
-        return MergedAnnotations.from(method.method(), SearchStrategy.TYPE_HIERARCHY).stream()
+    public boolean mayCover(Method method) {
+        return MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).stream()
                 .anyMatch(found -> found.getType().getName().startsWith("org.springframework.web."));
     }
 

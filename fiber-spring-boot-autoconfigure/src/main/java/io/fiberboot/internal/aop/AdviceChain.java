@@ -3,6 +3,8 @@ package io.fiberboot.internal.aop;
 import io.fiberboot.internal.transaction.QuietRollback;
 import io.fiberboot.internal.transaction.SealingInterceptor;
 import io.fiberboot.internal.transaction.Transactions;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.aopalliance.aop.Advice;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.Pointcut;
@@ -24,19 +26,19 @@ final class AdviceChain {
 
     /** May be called again for the same proxy. */
     static void arrange(Advised proxy, FiberAsyncAspect aspect) {
-        int position = proxy.indexOf((Advice) aspect);
-        if (position > 0) {
-            // Some processors, such as that of Spring 7's @Retryable, put their advice before all that they find.
-            Advisor advisor = proxy.getAdvisors()[position];
-            proxy.removeAdvisor(position);
-            proxy.addAdvisor(0, advisor);
+        boolean hasFiberMethods = proxy.indexOf((Advice) aspect) >= 0;
+        if (Transactions.PRESENT) {
+            // A caller must not hold a connection while it waits for its permit, whatever order transactions were given.
+            moveAhead(proxy, FiberPriorityAspect.class::isInstance, Transactions::isAdvice);
         }
-        if (position >= 0) {
+        if (hasFiberMethods) {
+            // Some processors, such as that of Spring 7's @Retryable, put their advice before all that they find.
+            moveAhead(proxy, aspect::equals, _ -> true);
             guardCalls(proxy);
         }
         // A transaction may belong to a proxy within this one, as that of a Spring Data repository does.
         for (Object layer = proxy; layer instanceof Advised advised; layer = AopProxyUtils.getSingletonTarget(layer)) {
-            if (position >= 0 && Transactions.PRESENT) {
+            if (hasFiberMethods && Transactions.PRESENT) {
                 SealingInterceptor.addTo(advised, FiberMethods.ALL);
             }
             if (Transactions.PRESENT) {
@@ -44,6 +46,23 @@ final class AdviceChain {
             }
             RetryStop.addTo(advised);
         }
+    }
+
+    private static void moveAhead(Advised proxy, Predicate<Advice> moved, Predicate<Advice> overtaken) {
+        Advisor[] advisors = proxy.getAdvisors();
+        int from = indexOf(advisors, moved);
+        int to = indexOf(advisors, overtaken);
+        if (to >= 0 && from > to) {
+            proxy.removeAdvisor(from);
+            proxy.addAdvisor(to, advisors[from]);
+        }
+    }
+
+    private static int indexOf(Advisor[] advisors, Predicate<Advice> matches) {
+        return IntStream.range(0, advisors.length)
+                .filter(index -> matches.test(advisors[index].getAdvice()))
+                .findFirst()
+                .orElse(-1);
     }
 
     private static void guardCalls(Advised proxy) {

@@ -45,6 +45,9 @@ public final class PriorityMethod {
         this.scope = beans.getBeanProvider(PriorityScope.class).getIfAvailable();
         this.listener = ListenerMethod.of(declaration.method(), declaration.toString(), beans);
         this.weights = RuntimeManager.of(named.manager()).weights();
+        if (group != null && (scope == null || !scope.mayCover(declaration.method()))) {
+            AsyncResults.check(declaration);
+        }
     }
 
     /** Returns the names of the class and the method. */
@@ -105,9 +108,27 @@ public final class PriorityMethod {
         CallAttributes attributes = Caller.attributes()
                 .withPriority(source.priority(invocation.getArguments()))
                 .withTenant(weights.tenant(source.tenant(invocation.getArguments())));
-        try (AttributeScope _ = Caller.push(attributes);
-                Permit _ = group == null ? null : group.acquire(name, maxWait)) {
-            return body.run();
+        try (AttributeScope _ = Caller.push(attributes)) {
+            return group == null ? body.run() : callIn(group, body);
+        }
+    }
+
+    private @Nullable Object callIn(ScheduleGroup group, Body body) throws Throwable {
+        Permit permit = group.acquire(name, maxWait);
+        boolean heldByResult = false;
+        try {
+            Object result = body.run();
+            if (result != null && AsyncResults.needsPermit(result, group)) {
+                result = AsyncResults.releasing(result, permit::release);
+                heldByResult = true;
+            }
+            return result;
+        } finally {
+            if (heldByResult) {
+                permit.leaveThread();
+            } else {
+                permit.close();
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package io.fiberboot.internal.aop;
 
+import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface PriorityScope {
     /** Tells at start-up whether the method is one of those. */
-    boolean mayCover(PriorityMethod method);
+    boolean mayCover(Method method);
 
     /** Returns true if the calling thread's work has what the annotation says, having waited for that if need be. */
     boolean covers(PriorityMethod method, @Nullable Object[] arguments);

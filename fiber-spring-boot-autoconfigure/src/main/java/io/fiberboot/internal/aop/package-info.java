@@ -8,6 +8,7 @@
  *       A {@code FiberCall} is the fiber's body. {@code ScheduledRuns} keeps scheduled calls apart.
  *   <li>{@code FiberPriorityAspect} hands a call to its {@code PriorityMethod}, which stays on the caller. Both kinds of
  *       method get their {@code PriorityAndTenant} from the annotation or an {@code ArgumentExpression}.
+ *       {@code AsyncResults} keeps the permit for a future, and a {@code PriorityScope} for a whole request.
  *   <li>{@code CallGuard} stands behind other advice. It stops a cancelled call, and has {@code Continuations} bring
  *       one back from a foreign thread. {@code RetryStop} ends the retries of any bean on a cancelled fiber.
  * </ul>

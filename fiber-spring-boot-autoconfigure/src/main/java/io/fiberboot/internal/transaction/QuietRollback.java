@@ -10,7 +10,6 @@ import org.springframework.aop.framework.Advised;
 import org.springframework.transaction.NoTransactionException;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
-import org.springframework.transaction.interceptor.TransactionInterceptor;
 
 /**
  * Stands inside the transactions of any bean, and has one roll back that fails on a cancelled fiber. After a checked
@@ -22,7 +21,7 @@ public final class QuietRollback implements MethodInterceptor {
     private QuietRollback() {}
 
     public static void addTo(Advised proxy) {
-        Advisors.addBehind(proxy, TransactionInterceptor.class::isInstance, Pointcut.TRUE, INSTANCE);
+        Advisors.addBehind(proxy, Transactions::isAdvice, Pointcut.TRUE, INSTANCE);
     }
 
     @Override

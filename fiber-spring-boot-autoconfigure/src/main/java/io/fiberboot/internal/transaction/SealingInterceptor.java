@@ -24,7 +24,7 @@ public final class SealingInterceptor implements MethodInterceptor {
     private SealingInterceptor() {}
 
     public static void addTo(Advised proxy, Pointcut fiberMethods) {
-        Advisors.addBehind(proxy, TransactionInterceptor.class::isInstance, fiberMethods, INSTANCE);
+        Advisors.addBehind(proxy, Transactions::isAdvice, fiberMethods, INSTANCE);
     }
 
     /** Tells whether the advice is a seal, or is always followed by one. */

@@ -2,6 +2,7 @@ package io.fiberboot.internal.transaction;
 
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.internal.declaration.Declaration;
+import org.aopalliance.aop.Advice;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -9,6 +10,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.config.TransactionManagementConfigUtils;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
 
@@ -21,6 +23,11 @@ public final class Transactions {
             + "completed, such as in doOnSuccess outside it.";
 
     private Transactions() {}
+
+    /** Tells whether the advice is the one that begins and ends transactions. */
+    public static boolean isAdvice(Advice advice) {
+        return advice instanceof TransactionInterceptor;
+    }
 
     /** Guards the managers that no post-processor has seen: early ones, registered ones and those of a parent. */
     public static void guardExistingManagers(ListableBeanFactory beans) {

@@ -45,6 +45,7 @@ class KotlinTest {
     static Stream<Arguments> mistakes() {
         return Stream.of(
                 arguments(SuspendFunction.class, "is a suspend function", "Remove suspend"),
+                arguments(SuspendFunctionInAGroup.class, "would leave its group", "await()"),
                 arguments(FinalClass.class, "its class is final", "Mark the class and the function open"),
                 arguments(FinalFunction.class, "is final", "Mark the function open"));
     }
@@ -53,6 +54,7 @@ class KotlinTest {
     @MethodSource("mistakes")
     void mistakeIsNamedInKotlinsTerms(Class<?> type, String problem, String cure) {
         fibers().withBean(type)
+                .withPropertyValues("fiber.schedulers.default.groups.partner.max-concurrency=1")
                 .run(context -> assertThat(context)
                         .getFailure()
                         .hasMessageContainingAll(type.getSimpleName() + ".run", problem, cure));

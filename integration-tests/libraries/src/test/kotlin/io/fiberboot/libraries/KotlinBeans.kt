@@ -1,6 +1,7 @@
 package io.fiberboot.libraries
 
 import io.fiberboot.annotation.FiberAsync
+import io.fiberboot.annotation.FiberPriority
 import java.util.concurrent.CompletableFuture
 
 open class UnitFunctions {
@@ -13,6 +14,11 @@ open class UnitFunctions {
 
 open class SuspendFunction {
     @FiberAsync
+    open suspend fun run() {}
+}
+
+open class SuspendFunctionInAGroup {
+    @FiberPriority(group = "partner")
     open suspend fun run() {}
 }
 
