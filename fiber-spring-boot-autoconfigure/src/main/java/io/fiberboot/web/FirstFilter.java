@@ -67,6 +67,9 @@ public final class FirstFilter implements Filter {
             }
             chain.doFilter(request, response);
         } catch (ServletException | RuntimeException failure) {
+            if (BadRequests.answer(failure, response)) {
+                return;
+            }
             FiberRejectedException refusal =
                     Causes.of(failure, FiberRejectedException.class).findFirst().orElse(null);
             if (refusal == null || response.isCommitted()) {

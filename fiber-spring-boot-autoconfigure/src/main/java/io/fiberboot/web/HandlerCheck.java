@@ -48,6 +48,9 @@ public final class HandlerCheck implements HandlerInterceptor, HandlerExceptionR
     @Override
     public @Nullable ModelAndView resolveException(
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception failure) {
+        if (BadRequests.answer(failure, response)) {
+            return new ModelAndView();
+        }
         Exchange exchange = Exchange.of(request);
         if (exchange == null
                 || !(failure instanceof FiberRejectedException refusal)

@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** On whose behalf some work is done. Two are the same tenant if their names are the same. */
 public final class Tenant {
+    /** In characters. A name may be a client's text, and is kept for as long as the tenant has work or a debt. */
+    public static final int LONGEST_NAME = 256;
+
     private final String name;
     final TenantWeights weights;
     private @Nullable Lookup latest;

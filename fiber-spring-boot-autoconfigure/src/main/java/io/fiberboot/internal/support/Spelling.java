@@ -1,5 +1,6 @@
 package io.fiberboot.internal.support;
 
+import io.fiberboot.internal.concurrent.Tenant;
 import java.text.Normalizer;
 import java.time.Duration;
 import java.util.Collection;
@@ -11,7 +12,7 @@ import org.springframework.boot.convert.DurationStyle;
 /** How names and durations are read. Settings and annotations share it; applications have no need of it. */
 public final class Spelling {
     /** A name may be a client's text, and the time to normalise one grows with the square of its length. */
-    private static final int LONGEST_NAME = 256;
+    private static final int LONGEST_NAME = Tenant.LONGEST_NAME;
 
     private static final int LONGEST_QUOTE = 64;
 
