@@ -7,7 +7,9 @@ import io.fiberboot.internal.carrier.Caller;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Deque;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +25,20 @@ final class BorrowedConnection {
     final Connection pooled;
     final Claim claim;
 
+    /** The newest first. Their results may stand in the way of a rollback. */
+    final Deque<JdbcProxy> openStatements = new ConcurrentLinkedDeque<>();
+
     private final ConnectionSource source;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean distrusted;
+    private volatile boolean stopped;
+    private volatile @Nullable Vendor vendor;
 
     // Like the connection itself, these are used by one thread at a time.
     private boolean hasExecuted;
     private boolean mayHaveUncommittedWork;
     private boolean unwrapped;
+    private boolean mayHoldSessionState;
 
     BorrowedConnection(ConnectionSource source, Claim claim, Connection pooled) {
         this.source = source;
@@ -50,6 +58,21 @@ final class BorrowedConnection {
     /** Says that the caller has an object of the driver's, through which it may work unseen. */
     void markUnwrapped() {
         unwrapped = true;
+    }
+
+    /** Says that the database has been asked to stop a statement. */
+    void markStopped() {
+        stopped = true;
+    }
+
+    /** Only a cancellation needs to know. */
+    Vendor vendor() {
+        Vendor known = vendor;
+        if (known == null) {
+            known = Vendor.of(pooled);
+            vendor = known;
+        }
+        return known;
     }
 
     // One call into the driver. It is null on a plain thread.
@@ -103,7 +126,7 @@ final class BorrowedConnection {
         end(call, failure);
         // This may have been the statement that frees a session's lock or resets its role, which no rollback does.
         if (failure instanceof CancellationException && hasExecuted && guard(this::isAutoCommitting)) {
-            distrust();
+            mayHoldSessionState = true;
         }
     }
 
@@ -163,7 +186,7 @@ final class BorrowedConnection {
     }
 
     void rollBack() throws SQLException {
-        runGuarded(pooled::rollback);
+        runGuarded(this::rollBackInDriver);
         mayHaveUncommittedWork = false;
     }
 
@@ -201,7 +224,7 @@ final class BorrowedConnection {
     // Each of the rest runs inside a guard.
 
     private void giveBack() throws SQLException {
-        if (ThisFiber.isCancelled() && !distrusted) {
+        if ((ThisFiber.isCancelled() || mayHoldSessionState) && !distrusted) {
             tidyAfterCancellation();
         }
         if (distrusted) {
@@ -215,7 +238,7 @@ final class BorrowedConnection {
     private void tidyAfterCancellation() {
         rollBackQuietly();
         try {
-            if (!pooled.isClosed() && !pooled.isValid((int) Stoppable.PATIENCE.toSeconds())) {
+            if (!pooled.isClosed() && !isFitForReuse()) {
                 distrust();
             }
         } catch (SQLException broken) {
@@ -223,10 +246,34 @@ final class BorrowedConnection {
         }
     }
 
+    private boolean isFitForReuse() throws SQLException {
+        closeResults();
+        if (mayHoldSessionState && !(isAutoCommitting() && vendor().resetSession(pooled))) {
+            return false;
+        }
+        return pooled.isValid((int) Stoppable.PATIENCE.toSeconds());
+    }
+
+    private void rollBackInDriver() throws SQLException {
+        if (stopped || ThisFiber.isCancelled()) {
+            closeResults();
+            vendor().rollBack(pooled);
+        } else {
+            pooled.rollback();
+        }
+    }
+
+    private void closeResults() throws SQLException {
+        for (JdbcProxy open : openStatements) {
+            Statement statement = (Statement) open.target;
+            DriverCall.close(this, statement, () -> vendor().closeResults(statement));
+        }
+    }
+
     private void rollBackQuietly() {
         try {
             if (!isAutoCommitting()) {
-                pooled.rollback();
+                rollBackInDriver();
             }
             mayHaveUncommittedWork = false;
         } catch (SQLException broken) {

@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The methods of a connection that may end its transaction, and that no {@link Rule} describes.
+ * The methods of a connection that may end its transaction, and that no {@link CallKind} describes.
  *
  * @hidden
  */
@@ -25,6 +25,7 @@ public abstract class ConnectionProxy extends JdbcProxy {
     }
 
     /** See {@link java.sql.Connection#close}. */
+    @Override
     public final void close() throws SQLException {
         borrowed.close();
     }

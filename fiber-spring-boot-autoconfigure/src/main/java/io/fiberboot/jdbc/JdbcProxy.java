@@ -12,8 +12,8 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for a connection, or for a statement or result that came from one, and puts each call under its {@link Rule} in
- * {@link BorrowedConnection}. {@link ProxyClasses} writes the JDBC methods, which call the protected ones.
+ * Stands for a connection, or for a statement or result that came from one, and tells {@link BorrowedConnection}
+ * of each call by its {@link CallKind}. {@link ProxyClasses} writes the JDBC methods, which call the protected ones.
  *
  * @hidden
  */
@@ -49,6 +49,26 @@ public abstract class JdbcProxy {
     @Override
     public final String toString() {
         return borrowed.<String, RuntimeException>guard(target::toString);
+    }
+
+    /** Closes a statement or a result. */
+    public void close() throws SQLException {
+        if (target instanceof Statement) {
+            borrowed.openStatements.remove(this);
+        }
+        if (BorrowedConnection.isOnFiber()) {
+            DriverCall.close(borrowed, statement, this::closeTarget);
+        } else {
+            closeTarget();
+        }
+    }
+
+    private void closeTarget() throws SQLException {
+        if (target instanceof ResultSet rows) {
+            rows.close();
+        } else {
+            ((Statement) target).close();
+        }
     }
 
     /** Returns what {@link #endGuarded} takes. */
@@ -110,7 +130,11 @@ public abstract class JdbcProxy {
         if (declared == ResultSet.class
                 || Statement.class.isAssignableFrom(declared)
                 || declared == DatabaseMetaData.class) {
-            return ProxyClasses.newProxy(result, borrowed, this);
+            JdbcProxy proxy = ProxyClasses.newProxy(result, borrowed, this);
+            if (parent == null && result instanceof Statement) {
+                borrowed.openStatements.push(proxy);
+            }
+            return proxy;
         }
         if (isStream(declared)) {
             return BorrowedConnection.isOnFiber() ? GuardedStreams.of(result, borrowed) : result;

@@ -36,13 +36,14 @@ import org.springframework.util.ConcurrentReferenceHashMap;
  * a cast to a vendor's interface still works. A method reads:
  *
  * <pre>
- * Object call = beginGuarded();  // or what else its Rule says
+ * Object call = beginGuarded();  // or what else its CallKind says
  * try { result = target.method(arguments); } catch (Throwable failure) { endGuarded(call, failure); throw failure; }
  * endGuarded(call, null);
  * return (Result) proxyOf(result, Result.class);
  * </pre>
  *
- * The JDK's proxies would box the arguments and go through reflection, for each column of each row.
+ * The JDK's proxies would box the arguments and go through reflection, for each column of each row. The benchmark
+ * {@code database/rows} shows what that costs.
  */
 final class ProxyClasses {
     private static final ClassDesc PROXY = describe(JdbcProxy.class);
@@ -101,21 +102,20 @@ final class ProxyClasses {
         for (Class<?> owner : interfaces) {
             for (Method method : owner.getMethods()) {
                 if (!Modifier.isStatic(method.getModifiers()) && written.add(method.getName() + describe(method))) {
-                    Rule rule = Rule.of(method.getName(), base == ConnectionProxy.class);
+                    CallKind kind = CallKind.of(method.getName(), base == ConnectionProxy.class);
                     proxy.withMethodBody(
                             method.getName(),
                             describe(method),
                             ACC_PUBLIC,
-                            code -> writeMethod(code, owner, method, rule));
+                            code -> writeMethod(code, owner, method, kind));
                 }
             }
         }
     }
 
-    private static void writeMethod(CodeBuilder code, Class<?> owner, Method method, Rule rule) {
-
+    private static void writeMethod(CodeBuilder code, Class<?> owner, Method method, CallKind kind) {
         Class<?> result = method.getReturnType();
-        if (rule == Rule.DIRECT) {
+        if (kind == CallKind.DIRECT) {
             callTarget(code, owner, method).return_(TypeKind.from(result));
             return;
         }
@@ -123,12 +123,12 @@ final class ProxyClasses {
         int call = code.allocateLocal(TypeKind.REFERENCE);
         int failure = code.allocateLocal(TypeKind.REFERENCE);
         code.aload(0)
-                .invokevirtual(PROXY, rule.begin, MethodTypeDesc.of(CD_Object))
+                .invokevirtual(PROXY, kind.begin, MethodTypeDesc.of(CD_Object))
                 .astore(call);
         Label from = code.newBoundLabel();
         Label to = callTarget(code, owner, method).newBoundLabel();
-        code.aload(0).aload(call).aconst_null().invokevirtual(PROXY, rule.end, end);
-        if (rule != Rule.UNWRAP && JdbcProxy.mayNeedProxy(result) && isOpen(result)) {
+        code.aload(0).aload(call).aconst_null().invokevirtual(PROXY, kind.end, end);
+        if (kind != CallKind.UNWRAP && JdbcProxy.mayNeedProxy(result) && isOpen(result)) {
             code.aload(0)
                     .swap()
                     .ldc(describe(result))
@@ -137,7 +137,7 @@ final class ProxyClasses {
         }
         code.return_(TypeKind.from(result));
         code.exceptionCatchAll(from, to, code.newBoundLabel()).astore(failure);
-        code.aload(0).aload(call).aload(failure).invokevirtual(PROXY, rule.end, end);
+        code.aload(0).aload(call).aload(failure).invokevirtual(PROXY, kind.end, end);
         code.aload(failure).athrow();
     }
 

@@ -45,6 +45,7 @@ final class Application implements AutoCloseable {
         }
     }
 
+    static final String CREATE_TABLE = "create table fiber_item (id int primary key, amount int default 0)";
     static final int REPORTS_AT_ONCE = 8;
     static final String REPORTS = "fiber.schedulers.default.groups.reports.max-concurrency=" + REPORTS_AT_ONCE;
 
@@ -62,7 +63,7 @@ final class Application implements AutoCloseable {
     Application(String url, int connections, Duration connectionTimeout) {
         direct = new JdbcTemplate(new DriverManagerDataSource(url));
         direct.execute("drop table if exists fiber_item");
-        direct.execute("create table fiber_item (id int primary key, amount int default 0)");
+        direct.execute(CREATE_TABLE);
         TestPropertyValues.of(REPORTS).applyTo(context);
         context.registerBean("pool", HikariDataSource.class, () -> {
             HikariDataSource created = new HikariDataSource();

@@ -16,6 +16,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -35,23 +36,35 @@ import java.util.stream.Stream;
 import org.h2.jdbc.JdbcConnection;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.jdbc.core.ConnectionCallback;
 
 /** What a cancellation does to a fiber's statements, in the server and to other callers. */
 class StatementCancellationTest {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final String MARIADB_URL = System.getenv("FIBER_MARIADB_URL");
+    private static final String ENDLESS_ROWS = "select seq from seq_1_to_9000000000000 as slow";
+    private static final String SLEEP_IN_MARIADB = "select sleep(600) as slow";
+    private static final String SLOW_QUERIES_IN_MARIADB =
+            "select count(*) from information_schema.processlist where info like '%as slow'";
 
+    /** {@link SqliteCancellationTest} has the database that is no server. */
     enum Server {
         POSTGRES(
                 "select pg_sleep(600) as slow",
                 "select count(*) from pg_stat_activity where state = 'active' and query like '%as slow'",
                 "select pg_backend_pid()"),
         H2_OVER_TCP,
-        H2_FILE;
+        H2_FILE,
+        MARIADB(SLEEP_IN_MARIADB, SLOW_QUERIES_IN_MARIADB, "select connection_id()"),
+        /** The same server, through MySQL's driver. */
+        MYSQL(SLEEP_IN_MARIADB, SLOW_QUERIES_IN_MARIADB, "select connection_id()");
 
         final String slowQuery;
         final String countSlowQueries;
@@ -79,7 +92,15 @@ class StatementCancellationTest {
     private Application app;
 
     static Stream<Server> servers() {
-        return Stream.of(Server.values()).filter(one -> one != Server.POSTGRES || hasPostgres());
+        return Stream.of(Server.values()).filter(StatementCancellationTest::isThere);
+    }
+
+    private static boolean isThere(Server server) {
+        return switch (server) {
+            case POSTGRES -> hasPostgres();
+            case MARIADB, MYSQL -> MARIADB_URL != null;
+            case H2_OVER_TCP, H2_FILE -> true;
+        };
     }
 
     private static boolean hasPostgres() {
@@ -162,8 +183,91 @@ class StatementCancellationTest {
         assertThat(session()).isEqualTo(session);
     }
 
+    /** What a fiber does next with a result that has rows to come. */
+    enum Sequel {
+        CLOSE_RESULT,
+        CLOSE_STATEMENT,
+        ROLL_BACK,
+        CLOSE_CONNECTION
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL"})
+    void streamedResultIsCancelledAndNotReadToItsEnd(Server where) throws Exception {
+        start(where, 1);
+        int session = session();
+
+        for (Sequel sequel : Sequel.values()) {
+            for (boolean inTransaction : List.of(true, sequel == Sequel.ROLL_BACK)) {
+                List<ResultSet> results = new ArrayList<>();
+                afterCancellation(
+                        connection -> {
+                            connection.setAutoCommit(!inTransaction);
+                            return results.add(stream(connection, ENDLESS_ROWS));
+                        },
+                        connection -> {
+                            switch (sequel) {
+                                case CLOSE_RESULT -> results.getFirst().close();
+                                case CLOSE_STATEMENT ->
+                                    results.getFirst().getStatement().close();
+                                case ROLL_BACK -> connection.rollback();
+                                case CLOSE_CONNECTION -> connection.close();
+                            }
+                            return true;
+                        });
+
+                assertThat(slowQueries()).as("after %s", sequel).isZero();
+                assertThat(session()).as("after %s", sequel).isEqualTo(session);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL"})
+    void waitForAStreamedRowStops(Server where) throws Exception {
+        start(where, 1);
+        int session = session();
+        CountDownLatch lastRow = new CountDownLatch(1);
+        Fiber<?> fiber = app.at(0, () -> {
+            // The rows are wider than the server's buffer, so the first is sent before the third is computed.
+            String query = "select repeat('x', 100000), sleep(600 * (seq = 3)) from seq_1_to_3 as slow";
+            try (Connection connection = app.pool.getConnection();
+                    ResultSet rows = stream(connection, query)) {
+                lastRow.countDown();
+                return rows.next() && rows.next();
+            }
+        });
+        lastRow.await();
+
+        fiber.cancel(true);
+
+        assertThat(fiber.terminated()).succeedsWithin(PATIENCE);
+        assertThat(slowQueries()).isZero();
+        assertThat(session()).isEqualTo(session);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL"})
+    void requestThatComesTooLateLeavesTheNextStatementAlone(Server where) throws Exception {
+        start(where, 1);
+
+        try (Connection connection = app.pool.getConnection();
+                PreparedStatement statement = connection.prepareStatement("select sleep(0.01)")) {
+            Vendor vendor = Vendor.of(connection);
+            assertThat(vendor.dropsLateCancel()).isTrue();
+            statement.execute();
+
+            vendor.cancel(connection, statement, false);
+
+            ResultSet interrupted = statement.executeQuery();
+            assertThat(interrupted.next()).isTrue();
+            assertThat(interrupted.getBoolean(1)).isFalse();
+        }
+    }
+
     @Test
-    void connectionIsAbortedIfTheServerIgnoresTheCancel() throws Exception {
+    @ExtendWith(OutputCaptureExtension.class)
+    void connectionIsAbortedIfTheServerIgnoresTheCancel(CapturedOutput log) throws Exception {
         start(Server.POSTGRES, 1);
         int session = session();
         Fiber<?> fiber = app.at(0, () -> app.jdbc.update("""
@@ -177,6 +281,7 @@ class StatementCancellationTest {
 
             assertThat(fiber.terminated()).succeedsWithin(PATIENCE);
             assertThat(session()).isNotEqualTo(session);
+            assertThat(log).contains("its connection was aborted");
         } finally {
             app.direct.queryForObject("select pg_terminate_backend(?, 30000)", Boolean.class, session);
         }
@@ -192,7 +297,7 @@ class StatementCancellationTest {
         Callable<Boolean> step = () -> {
             app.transaction.execute(_ -> app.insert(ids.incrementAndGet()));
             app.jdbc.queryForList("select id from fiber_item order by id limit 300");
-            if (where != Server.POSTGRES) {
+            if (where == Server.H2_OVER_TCP || where == Server.H2_FILE) {
                 app.jdbc.execute("checkpoint"); // Writes to the file on this thread.
             }
             return true;
@@ -419,15 +524,20 @@ class StatementCancellationTest {
     }
 
     private void start(Server where, int connections) throws Exception {
-        assumeTrue(where != Server.POSTGRES || hasPostgres(), "FIBER_POSTGRES_URL is not set");
+        assumeTrue(isThere(where), "The environment names no such server");
         server = where;
         database = switch (where) {
             case POSTGRES -> Database.open(folder);
             case H2_OVER_TCP -> Database.h2(folder);
-            case H2_FILE -> null;
+            case H2_FILE, MARIADB, MYSQL -> null;
         };
-        app = new Application(
-                database == null ? "jdbc:h2:file:" + folder.resolve("orders") : database.url(), connections, NEVER);
+        String url = switch (where) {
+            case POSTGRES, H2_OVER_TCP -> database.url();
+            case H2_FILE -> "jdbc:h2:file:" + folder.resolve("orders");
+            case MARIADB -> MARIADB_URL;
+            case MYSQL -> MARIADB_URL.replace("jdbc:mariadb:", "jdbc:mysql:");
+        };
+        app = new Application(url, connections, NEVER);
     }
 
     private <T> T afterCancellation(ConnectionCallback<T> action) throws Exception {
@@ -460,6 +570,15 @@ class StatementCancellationTest {
         try (Statement statement = connection.createStatement()) {
             return statement.executeUpdate("insert into fiber_item (id) values (" + id + ")");
         }
+    }
+
+    /** Returns a result on its first row. Each driver has its own way to be told not to read all rows at once. */
+    private ResultSet stream(Connection connection, String query) throws SQLException {
+        Statement statement = connection.createStatement();
+        statement.setFetchSize(server == Server.MYSQL ? Integer.MIN_VALUE : 1);
+        ResultSet rows = statement.executeQuery(query);
+        assertThat(rows.next()).isTrue();
+        return rows;
     }
 
     private static int signal(String name, String process) throws SQLException {

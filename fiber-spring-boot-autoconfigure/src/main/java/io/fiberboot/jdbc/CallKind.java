@@ -1,7 +1,7 @@
 package io.fiberboot.jdbc;
 
 /** What a JDBC method is to a fiber that may be cancelled, and the methods of {@link JdbcProxy} that go around it. */
-enum Rule {
+enum CallKind {
     /** It only touches memory, and is called for each column. Nothing goes around it. */
     DIRECT("", ""),
     /** It may do I/O, which no interrupt must meet. */
@@ -16,13 +16,13 @@ enum Rule {
     final String begin;
     final String end;
 
-    Rule(String begin, String end) {
+    CallKind(String begin, String end) {
         this.begin = begin;
         this.end = end;
     }
 
     /** Goes by the name alone, so that a vendor's overloads are covered. */
-    static Rule of(String method, boolean ofConnection) {
+    static CallKind of(String method, boolean ofConnection) {
         return switch (method) {
             case "getInt",
                     "getLong",
