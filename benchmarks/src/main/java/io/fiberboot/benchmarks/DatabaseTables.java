@@ -8,6 +8,7 @@ import io.fiberboot.benchmarks.database.Callers;
 import io.fiberboot.benchmarks.database.Flood;
 import io.fiberboot.benchmarks.database.Overhead;
 import io.fiberboot.benchmarks.database.Protection;
+import io.fiberboot.benchmarks.database.ReadRows;
 import io.fiberboot.benchmarks.database.Service;
 import io.fiberboot.benchmarks.harness.Entry;
 import io.fiberboot.benchmarks.harness.Probe;
@@ -23,6 +24,7 @@ final class DatabaseTables {
     private static final String UNPROTECTED = "Unprotected";
     private static final String GROUP = "Group of " + Service.BULK_CONNECTIONS;
     private static final String TWO_POOLS = "Two pools";
+    private static final String JDK_PROXY = "The JDK's proxy";
     private static final List<Integer> RATES = List.of(10, 500);
     private static final List<Integer> HOLDS = List.of(5, 50, 500);
     private static final int SLOW_QUERY_MILLIS = 3;
@@ -30,12 +32,12 @@ final class DatabaseTables {
     private DatabaseTables() {}
 
     static List<Table> all() {
-        return List.of(latency(), medians(), throughput(), reserve(), overhead());
+        return List.of(latency(), medians(), throughput(), reserve(), overhead(), rows());
     }
 
     /** A row of each table, as every trial starts an application and fills a pool. */
     static List<Table> few() {
-        List<String> names = List.of("database/flood/500/50ms", "database/overhead/fibers/plain");
+        List<String> names = List.of("database/flood/500/50ms", "database/overhead/fibers/plain", "database/rows");
         return all().stream().map(table -> table.select(names)).toList();
     }
 
@@ -130,6 +132,27 @@ final class DatabaseTables {
                 behind it, %d calls at a time. The figures are medians over those pairs.
                 """.formatted(Overhead.BLOCK);
         return new Table("An uncontended query", note, rows);
+    }
+
+    private static Table rows() {
+        String note = """
+                One fiber reads five columns of each row, 1,000 rows to a fetch. The JDK's proxy only forwards each call, so it is
+                the least that such a proxy would cost in place of our generated classes.
+                """;
+        Row row = new Row(
+                "database/rows",
+                "A million rows",
+                Metric.MILLIS,
+                read(ReadRows.Through.STARTER),
+                List.of(
+                        new Entry("The pool alone", read(ReadRows.Through.POOL)),
+                        new Entry(JDK_PROXY, read(ReadRows.Through.JDK_PROXY))),
+                atMost(1, JDK_PROXY));
+        return new Table("Reading a large result", note, List.of(row));
+    }
+
+    private static Probe read(ReadRows.Through through) {
+        return Probe.program(ReadRows.class, THREADS, through);
     }
 
     private static List<Entry> sizedByHand(int rate, int hold) {
