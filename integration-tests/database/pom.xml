@@ -11,10 +11,11 @@
   </parent>
 
   <artifactId>fiber-database-tests</artifactId>
-  <description>The database support with JPA, Flyway and other pools.</description>
+  <description>The database support with JPA, Flyway, Spring Cloud and other pools.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <spring-cloud.version>4.3.3</spring-cloud.version>
   </properties>
 
   <dependencies>
@@ -37,6 +38,17 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-context</artifactId>
+      <version>${spring-cloud.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -81,6 +93,9 @@
           <value>4.2.0</value>
         </property>
       </activation>
+      <properties>
+        <spring-cloud.version>5.1.0</spring-cloud.version>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>org.springframework.boot</groupId>

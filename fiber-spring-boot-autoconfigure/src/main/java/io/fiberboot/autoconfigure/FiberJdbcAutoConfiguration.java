@@ -2,6 +2,7 @@ package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.jdbc.DataSourcePostProcessor;
+import io.fiberboot.jdbc.RefreshExemptions;
 import io.fiberboot.observe.ConnectionMeters;
 import io.fiberboot.observe.ConnectionWaits;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -23,6 +24,7 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /**
@@ -40,6 +42,12 @@ public final class FiberJdbcAutoConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static DataSourcePostProcessor fiberDataSourcePostProcessor(ConfigurableListableBeanFactory beans) {
         return new DataSourcePostProcessor(beans);
+    }
+
+    @Bean
+    @ConditionalOnClass(name = RefreshExemptions.REFRESH)
+    RefreshExemptions fiberRefreshExemptions(ConfigurableEnvironment environment) {
+        return new RefreshExemptions(environment);
     }
 
     @Bean

@@ -6,6 +6,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -34,9 +35,8 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
     private static final boolean HIKARI = isPresent("com.zaxxer.hikari.HikariDataSource");
     private static final boolean SPRING_JDBC = isPresent("org.springframework.jdbc.datasource.DelegatingDataSource");
 
-    /** Of all contexts, as a child's bean may be its parent's. */
-    private static final Set<DataSource> PROXIES =
-            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+    /** The name of the class behind each proxy. Of all contexts, as a child's bean may be its parent's. */
+    private static final Map<DataSource, String> PROXIES = Collections.synchronizedMap(new WeakHashMap<>());
 
     private record Wrapped(DataSource target, DataSource proxy, ConnectionSource source) {}
 
@@ -53,6 +53,17 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
 
     private static boolean isPresent(String className) {
         return ClassUtils.isPresent(className, DataSourcePostProcessor.class.getClassLoader());
+    }
+
+    /** Takes and returns the names of classes. */
+    static List<String> proxyClassesOf(Set<String> targetClasses) {
+        List<String> found = new ArrayList<>();
+        PROXIES.forEach((proxy, targetClass) -> {
+            if (targetClasses.contains(targetClass)) {
+                found.add(proxy.getClass().getName());
+            }
+        });
+        return found;
     }
 
     /** Has a listener hear of the data sources that exist, and of those to come. */
@@ -85,7 +96,7 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
     }
 
     private synchronized DataSource wrap(DataSource target, String name, boolean interfacesSuffice) {
-        if (PROXIES.contains(target)) {
+        if (PROXIES.containsKey(target)) {
             return target;
         }
         // A pool that is two beans, or is also inside a wrapper, must still have one gate.
@@ -117,7 +128,7 @@ public final class DataSourcePostProcessor implements DestructionAwareBeanPostPr
         // DataSourceBuilder.derivedFrom makes a bare instance of the proxy's class, which must not pass for a proxy.
         factory.setOpaque(true);
         DataSource proxy = (DataSource) factory.getProxy(beans.getBeanClassLoader());
-        PROXIES.add(proxy);
+        PROXIES.put(proxy, ClassUtils.getUserClass(target).getName());
         source.showThrough(proxy);
         // A prototype is never destroyed, and would stay in the list for ever.
         if (!beans.containsBeanDefinition(name)
