@@ -110,7 +110,8 @@ final class DatabaseTables {
                         (metric == Metric.P99 ? "Urgent p99" : "Bulk calls") + ", holds of " + hold + " ms",
                         metric,
                         flood(Protection.GATE, Callers.BOTH, 500, hold, SLOW_QUERY_MILLIS),
-                        List.of(new Entry(GROUP, flood(Protection.GROUP, Callers.BOTH, 500, hold, SLOW_QUERY_MILLIS)))));
+                        List.of(new Entry(
+                                GROUP, flood(Protection.GROUP, Callers.BOTH, 500, hold, SLOW_QUERY_MILLIS)))));
             }
         }
         return new Table("Urgent queries that need more than one connection", note, rows);

@@ -98,7 +98,12 @@ class CloudRefreshTest {
     private void refresh() {
         RestClient actuator = RestClient.create(
                 "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + "/actuator");
-        assertThat(actuator.post().uri("/refresh").retrieve().toBodilessEntity().getStatusCode().value())
+        assertThat(actuator.post()
+                        .uri("/refresh")
+                        .retrieve()
+                        .toBodilessEntity()
+                        .getStatusCode()
+                        .value())
                 .isEqualTo(200);
         assertThat(actuator.get().uri("/health").retrieve().body(String.class)).contains("\"UP\"");
         assertThat(context.getBean(JdbcTemplate.class).queryForObject("select 1", Integer.class))
