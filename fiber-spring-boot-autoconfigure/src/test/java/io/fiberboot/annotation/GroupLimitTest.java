@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.fiberboot.autoconfigure.FiberAutoConfiguration;
+import io.fiberboot.autoconfigure.FiberWebAutoConfiguration;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
@@ -20,7 +22,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -141,7 +146,7 @@ class GroupLimitTest {
         }
     }
 
-    static class HandlerOnAPlainThread {
+    static class Handler {
         @GetMapping
         @FiberPriority(group = "partner")
         public Flux<String> call() {
@@ -164,13 +169,26 @@ class GroupLimitTest {
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {ReturnsMono.class, HandlerOnAPlainThread.class, ReturnsFiber.class})
+    @ValueSource(classes = {ReturnsMono.class, Handler.class, ReturnsFiber.class})
     void resultThatCannotHoldThePermitStopsStartUp(Class<?> bean) {
         runner.withBean(bean)
                 .run(context -> assertThat(context)
                         .getFailure()
                         .hasMessageContainingAll(
                                 bean.getSimpleName() + ".call()", "would run outside its group", "@FiberAsync"));
+    }
+
+    @Test
+    void handlerMayBeReactiveWhereItsRequestHoldsThePermit() {
+        WebApplicationContextRunner web = new WebApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(
+                        AopAutoConfiguration.class, FiberAutoConfiguration.class, FiberWebAutoConfiguration.class))
+                .withPropertyValues(
+                        "fiber.web.enabled=true", "fiber.schedulers.default.groups.partner.max-concurrency=1");
+
+        web.withBean(Handler.class).run(context -> assertThat(context).hasNotFailed());
+        web.withBean(ReturnsMono.class)
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("would run outside its group"));
     }
 
     @Test
