@@ -78,8 +78,8 @@ final class FiberTaskExecutor implements AsyncTaskExecutor {
 
     private <T extends @Nullable Object> Fiber<T> spawn(
             Object task, boolean mayExpire, Function<FiberBuilder, Fiber<T>> start) {
-        FiberBuilder builder =
-                newFiber(mayExpire).priority(priority == null ? Caller.attributes().priority() : priority);
+        FiberBuilder builder = newFiber(mayExpire)
+                .priority(priority == null ? Caller.attributes().priority() : priority);
         try {
             Fiber<T> fiber = start.apply(builder);
             longLived.addIfLongLived(task, fiber);

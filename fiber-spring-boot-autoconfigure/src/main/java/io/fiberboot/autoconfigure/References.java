@@ -16,7 +16,8 @@ record References(FiberSchedulers schedulers, FiberConfigurationProperties prope
 
     private SchedulerLookup lookup(String key) {
         return new SchedulerLookup(
-                schedulers, (what, cure) -> new FiberSetupException("The setting " + key + " names " + what + ".", cure));
+                schedulers,
+                (what, cure) -> new FiberSetupException("The setting " + key + " names " + what + ".", cure));
     }
 
     int priority(String section, String text) {

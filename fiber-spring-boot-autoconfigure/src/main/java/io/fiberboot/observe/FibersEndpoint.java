@@ -71,7 +71,8 @@ public final class FibersEndpoint {
     /** Creates the endpoint. Unless it is writable it changes no fiber, whatever access the actuator grants. */
     public FibersEndpoint(FiberSchedulers schedulers, boolean writable) {
         this.schedulers = schedulers;
-        this.lookup = new SchedulerLookup(schedulers, (what, cure) -> invalid("The request names " + what + ". " + cure));
+        this.lookup =
+                new SchedulerLookup(schedulers, (what, cure) -> invalid("The request names " + what + ". " + cure));
         this.writable = writable;
         schedulers.managers().values().forEach(FiberManager::keepTimings);
     }

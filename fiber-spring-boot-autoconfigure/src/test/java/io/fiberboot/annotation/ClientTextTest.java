@@ -175,7 +175,8 @@ class ClientTextTest {
             for (String name : List.of("unknown", TWO_LINES, "x" + TOO_LONG, MARKS)) {
                 assertThat(post(path, name).statusCode()).isEqualTo(400);
             }
-            assertThat(post(path, path.equals("/parsed") ? "5" : "URGENT").body()).isEqualTo("ran");
+            assertThat(post(path, path.equals("/parsed") ? "5" : "URGENT").body())
+                    .isEqualTo("ran");
             assertThat(output).doesNotContain("\nSECOND LINE", "\tat ", TOO_LONG, "\u0301");
         }
 
@@ -200,7 +201,8 @@ class ClientTextTest {
         void endpointRefusesALongArgument(String argument, CapturedOutput output) throws Exception {
             String body = "{\"capacity\": 5, \"%s\": \"%s\"}".formatted(argument, MARKS);
 
-            assertThat(post("/actuator/fibers", "application/json", body).statusCode()).isEqualTo(400);
+            assertThat(post("/actuator/fibers", "application/json", body).statusCode())
+                    .isEqualTo(400);
             assertThat(context.getBean(FiberManager.class).capacity()).isNotEqualTo(5);
             assertThat(output).doesNotContain("\tat ", "\u0301");
         }
@@ -211,7 +213,8 @@ class ClientTextTest {
                     .isThrownBy(() -> context.getBean(Jobs.class).run("it's\n" + "x".repeat(1000)))
                     .withMessageContaining("gave 'it\\'s\\u000a" + "x".repeat(59) + "...', which is no priority");
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> context.getBean(FiberManager.class).fiber().tenant(LONGEST + "t"))
+                    .isThrownBy(
+                            () -> context.getBean(FiberManager.class).fiber().tenant(LONGEST + "t"))
                     .withMessageContaining("at most 256");
         }
     }
@@ -226,7 +229,8 @@ class ClientTextTest {
         @Test
         void classifierThatPassesOnALongTenantGivesA400(CapturedOutput output) throws Exception {
             assertThat(post("/priority?customer=" + LONGEST, "urgent").body()).isEqualTo("ran");
-            assertThat(post("/priority?customer=%0A" + LONGEST, "urgent").statusCode()).isEqualTo(400);
+            assertThat(post("/priority?customer=%0A" + LONGEST, "urgent").statusCode())
+                    .isEqualTo(400);
             assertThat(output).contains("gave the tenant '\\u000attt").doesNotContain("\tat ", LONGEST);
         }
     }

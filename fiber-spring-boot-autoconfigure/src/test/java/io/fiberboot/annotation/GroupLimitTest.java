@@ -72,9 +72,9 @@ class GroupLimitTest {
             Partner partner = context.getBean(Partner.class);
             CompletableFuture<String> reply = new CompletableFuture<>();
             CompletableFuture<String> first = partner.call(() -> reply);
-            CompletableFuture<Boolean> second = onAThread(() -> partner.call(
-                            () -> CompletableFuture.completedFuture(reply.isDone()))
-                    .join());
+            CompletableFuture<Boolean> second =
+                    onAThread(() -> partner.call(() -> CompletableFuture.completedFuture(reply.isDone()))
+                            .join());
 
             eventually().until(() -> group(context).waiting() == 1);
             reply.complete("reply");

@@ -81,7 +81,8 @@ class GroupedExecutorTest {
             AsyncTaskExecutor executor = occupied(context);
 
             assertThatThrownBy(executor.submit(this::work)::get).hasCauseInstanceOf(FiberRejectedException.class);
-            assertThat(new ExecutorServiceAdapter(executor).invokeAll(List.<Callable<Boolean>>of(this::work, this::work)))
+            assertThat(new ExecutorServiceAdapter(executor)
+                            .invokeAll(List.<Callable<Boolean>>of(this::work, this::work)))
                     .allMatch(Future::isCancelled);
             released.complete(true);
         });

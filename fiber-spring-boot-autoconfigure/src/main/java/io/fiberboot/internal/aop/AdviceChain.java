@@ -28,7 +28,8 @@ final class AdviceChain {
     static void arrange(Advised proxy, FiberAsyncAspect aspect) {
         boolean hasFiberMethods = proxy.indexOf((Advice) aspect) >= 0;
         if (Transactions.PRESENT) {
-            // A caller must not hold a connection while it waits for its permit, whatever order transactions were given.
+            // A caller must not hold a connection while it waits for its permit, whatever order transactions were
+            // given.
             moveAhead(proxy, FiberPriorityAspect.class::isInstance, Transactions::isAdvice);
         }
         if (hasFiberMethods) {

@@ -48,7 +48,8 @@ final class DestinationChooser {
 
     /** Returns the usual destination if the scheduler lacks the group. */
     private Destination on(String name, Scheduler scheduler) {
-        ScheduleGroup found = group == null ? null : SchedulerLookup.groupOf(scheduler, group).orElse(null);
+        ScheduleGroup found =
+                group == null ? null : SchedulerLookup.groupOf(scheduler, group).orElse(null);
         return group != null && found == null
                 ? usual
                 : new Destination(name, scheduler.manager(), found, callerContext.decoratorFor(scheduler.manager()));

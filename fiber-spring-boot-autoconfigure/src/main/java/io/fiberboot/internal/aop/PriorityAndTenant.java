@@ -102,7 +102,8 @@ final class PriorityAndTenant {
             default -> Optional.empty();
         };
         return priority.orElseThrow(() -> new InvalidNameException(
-                expression + " gave " + (value == null ? "null" : Spelling.quote(value.toString())) + ", which is no priority. " + priorities.choices()));
+                expression + " gave " + (value == null ? "null" : Spelling.quote(value.toString()))
+                        + ", which is no priority. " + priorities.choices()));
     }
 
     @Nullable

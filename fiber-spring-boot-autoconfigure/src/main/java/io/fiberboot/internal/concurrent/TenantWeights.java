@@ -16,8 +16,8 @@ public final class TenantWeights {
     /** Returns the tenant of that name, or null for no name or an empty one. */
     public @Nullable Tenant tenant(@Nullable String name) {
         if (name != null && name.length() > Tenant.LONGEST_NAME) {
-            throw new IllegalArgumentException("A tenant's name has " + name.length() + " characters. Use at most "
-                    + Tenant.LONGEST_NAME + ".");
+            throw new IllegalArgumentException(
+                    "A tenant's name has " + name.length() + " characters. Use at most " + Tenant.LONGEST_NAME + ".");
         }
         return name == null || name.isEmpty() ? null : new Tenant(name, this);
     }

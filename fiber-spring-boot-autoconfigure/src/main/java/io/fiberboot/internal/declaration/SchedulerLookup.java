@@ -71,7 +71,8 @@ public final class SchedulerLookup {
         Collection<String> choices = context.managers().keySet();
         return Spelling.find(scheduler, choices)
                 .orElseThrow(() -> mistake.apply(
-                        "the unknown scheduler " + Spelling.quote(scheduler), declareOrUse("fiber.schedulers", choices)));
+                        "the unknown scheduler " + Spelling.quote(scheduler),
+                        declareOrUse("fiber.schedulers", choices)));
     }
 
     private RuntimeException unknownGroup(String group, String owner, Collection<Scheduler> searched) {
@@ -81,7 +82,8 @@ public final class SchedulerLookup {
     }
 
     private static String declareOrUse(String key, Collection<String> choices) {
-        return "Declare it under " + key + (choices.isEmpty() ? "." : ", or use one of: " + String.join(", ", choices) + ".");
+        return "Declare it under " + key
+                + (choices.isEmpty() ? "." : ", or use one of: " + String.join(", ", choices) + ".");
     }
 
     private static List<String> groupNames(Collection<Scheduler> schedulers) {

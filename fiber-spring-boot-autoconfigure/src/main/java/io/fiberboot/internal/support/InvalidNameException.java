@@ -22,8 +22,8 @@ public final class InvalidNameException extends IllegalArgumentException {
      */
     public static void checkTenant(String name, Object source) {
         if (Spelling.isTooLong(name)) {
-            throw new InvalidNameException(
-                    source + " gave the tenant " + Spelling.quote(name) + ", which is too long. " + Spelling.LENGTH_RULE);
+            throw new InvalidNameException(source + " gave the tenant " + Spelling.quote(name) + ", which is too long. "
+                    + Spelling.LENGTH_RULE);
         }
     }
 }
