@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.concurrent.FairShares;
+import io.fiberboot.internal.concurrent.Party;
 import io.fiberboot.internal.task.RuntimeContext;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
@@ -62,7 +63,7 @@ final class TenantLines {
         }
         lanes.add(fiber, ticket, from);
         try {
-            var account = shares.open(((Lane) requireNonNull(fiber.readyQueue())).priority, RuntimeContext.tenantOf(fiber));
+            var account = shares.open(((Lane) requireNonNull(fiber.readyQueue())).priority, RuntimeContext.partyOf(fiber));
             account.queue.add(fiber);
             account.setWaiting(true);
         } catch (OutOfMemoryError full) {
@@ -72,11 +73,11 @@ final class TenantLines {
 
     /** Takes a fiber out of its tenant's line, if its lane is one of these. */
     void forget(FiberContext fiber, Lane lane) {
-        var account = lane.owner == lanes ? shares.find(lane.priority, RuntimeContext.tenantOf(fiber)) : null;
+        var account = lane.owner == lanes ? shares.find(lane.priority, RuntimeContext.partyOf(fiber)) : null;
         if (account != null) {
             account.queue.remove(fiber);
             account.setWaiting(!account.queue.isEmpty());
-            var others = lane.size() == 1 ? shares.find(lane.priority, null) : null;
+            var others = lane.size() == 1 ? shares.find(lane.priority, Party.NONE) : null;
             if (others != null) {
                 others.setWaiting(false); // Nobody competes with them now.
             }
@@ -92,7 +93,7 @@ final class TenantLines {
     FiberContext next(int priority, boolean othersWait) {
         Lane lane = lanes.at(priority);
         boolean contested = lane != null && othersWait;
-        var others = contested ? shares.open(priority, null) : shares.find(priority, null);
+        var others = contested ? shares.open(priority, Party.NONE) : shares.find(priority, Party.NONE);
         if (others != null) {
             others.setWaiting(contested);
         }
@@ -103,12 +104,12 @@ final class TenantLines {
         if (first == null) {
             return lane.peek();
         }
-        return first.hasTenant() ? first.queue.next() : null;
+        return first.party.isNone() ? null : first.queue.next();
     }
 
     /** Returns the account that a turn of the fiber is charged to, or null if no tenant competes at its priority. */
     FairShares<Line>.@Nullable Account accountOf(FiberContext fiber) {
         int priority = fiber.properties().getEffectivePriority();
-        return RuntimeContext.tenantOf(fiber) != null || shares.isInUse(priority) ? shares.open(priority, RuntimeContext.tenantOf(fiber)) : null;
+        return !RuntimeContext.partyOf(fiber).isNone() || shares.isInUse(priority) ? shares.open(priority, RuntimeContext.partyOf(fiber)) : null;
     }
 }

@@ -137,7 +137,7 @@ final class TimeSharingQueue {
     }
 
     private void link(FiberContext fiber, @Nullable Lane from, boolean boost) {
-        if (!boost && RuntimeContext.tenantOf(fiber) != null && sequenceOwner == this) {
+        if (!boost && !RuntimeContext.partyOf(fiber).isNone() && sequenceOwner == this) {
             if (tenants == null) {
                 tenants = new TenantLines(this);
             }

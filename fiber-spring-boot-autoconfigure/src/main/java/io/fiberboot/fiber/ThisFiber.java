@@ -52,6 +52,17 @@ public final class ThisFiber {
         return Optional.ofNullable(Caller.manager());
     }
 
+    /**
+     * Returns the time until the nearest deadline, which is zero once that has passed. A deadline comes from the caller's own
+     * {@code timeout}, or from the client of its request.
+     */
+    public static Optional<Duration> timeLeft() {
+        long deadline = Caller.deadline();
+        return deadline == Deadlines.NONE
+                ? Optional.empty()
+                : Optional.of(Duration.ofNanos(Math.max(0, deadline - System.nanoTime())));
+    }
+
     /** Lets another ready fiber run, whatever its priority, if there is one. */
     public static void yieldNow() {
         Caller.yieldNow();

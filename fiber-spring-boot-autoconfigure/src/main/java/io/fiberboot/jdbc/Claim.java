@@ -30,7 +30,7 @@ final class Claim extends Ticket {
     private volatile long usedAt;
 
     Claim(Thread thread, @Nullable FiberContext context, long now) {
-        super(context);
+        super(context, true);
         this.thread = thread;
         this.isFiber = context != null && context.is(ContextType.WORKER);
         this.isRequest = RequestThreads.all().contains(thread);

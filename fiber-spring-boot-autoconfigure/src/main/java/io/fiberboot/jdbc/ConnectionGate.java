@@ -56,9 +56,7 @@ final class ConnectionGate {
 
     /** Decides a claim whose caller will wait no longer. Rather than fail, it takes what is kept for nested claims. */
     void expire(Claim claim) {
-        if (claim.priority() >= 0) {
-            gate.grantIfFree(claim);
-        }
+        gate.grantIfFree(claim, holders -> policy.leavesRoomForOthers(claim, holders));
         if (claim.isWaiting()) {
             refuse(claim, describeHolders());
         }

@@ -1,13 +1,17 @@
 package io.fiberboot.jdbc;
 
+import static io.fiberboot.internal.gate.PoolRoom.isBackground;
+
+import io.fiberboot.internal.concurrent.Route;
 import io.fiberboot.internal.gate.GrantPolicy;
+import io.fiberboot.internal.gate.PoolRoom;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
- * Which of a pool's idle connections a claim may not have: one for each level of nesting that has lately been seen and,
- * for background work, the {@link Reserve}. The gate's lock guards it.
+ * Which of a pool's idle connections a claim may not have: one for each level of nesting that has lately been seen, and
+ * the {@link PoolRoom} for others. The gate's lock guards it.
  *
  * <p>Until a fiber or a thread with a priority has come, everybody passes, and waits in the pool as without a gate.
  */
@@ -17,7 +21,7 @@ final class PoolPolicy implements GrantPolicy<Claim> {
 
     private final PoolState pool;
     private final LongSupplier clock;
-    private final Reserve reserve;
+    private final PoolRoom room;
     private boolean engaged;
     private int deepest;
     private long nestingSeenAt;
@@ -25,7 +29,7 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     PoolPolicy(PoolState pool, LongSupplier clock) {
         this.pool = pool;
         this.clock = clock;
-        this.reserve = new Reserve(clock.getAsLong());
+        this.room = new PoolRoom(clock.getAsLong());
     }
 
     @Override
@@ -35,7 +39,7 @@ final class PoolPolicy implements GrantPolicy<Claim> {
 
     @Override
     public int depthOf(Claim claim, List<Claim> holders) {
-        engaged |= claim.isFiber || claim.presentPriority() != 0 || claim.hasTenant();
+        engaged |= claim.isFiber || claim.presentPriority() != 0 || !claim.attributes().party().isNone();
         int depth = 0;
         for (int index = 0; engaged && index < holders.size(); index++) {
             if (holders.get(index).thread == claim.thread) {
@@ -70,11 +74,7 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     @Override
     public boolean mayGrant(Claim claim, List<Claim> holders) {
         return leavesRoomForNesting(claim, holders)
-                && (!isBackground(claim) || leavesReserve(holders) || isBackgroundStuck(holders));
-    }
-
-    private static boolean isBackground(Claim claim) {
-        return claim.priority() < 0 && claim.depth() == 0;
+                && (leavesRoomForOthers(claim, holders) || (isBackground(claim) && isBackgroundStuck(holders)));
     }
 
     /** Tells whether each deeper level would still have its connection if the claim got one. */
@@ -92,12 +92,17 @@ final class PoolPolicy implements GrantPolicy<Claim> {
         return true;
     }
 
-    private boolean leavesReserve(List<Claim> holders) {
+    boolean leavesRoomForOthers(Claim claim, List<Claim> holders) {
+        int due = engaged ? room.due(claim, holders, pool.size(), claim.isWaiting() ? clock.getAsLong() : claim.askedAt) : 0;
+        if (due == 0) {
+            return true;
+        }
         // What is kept for nested claims is of no use to the others, so it comes on top.
-        long nested = levels() == 0
-                ? 0
-                : holders.stream().filter(holder -> holder.depth() > 0).count();
-        return pool.size() - holders.size() > reserve() + Math.max(0, levels() - nested);
+        int kept = levels();
+        for (int index = 0; kept > 0 && index < holders.size(); index++) {
+            kept -= holders.get(index).depth() > 0 ? 1 : 0;
+        }
+        return pool.size() - holders.size() > due + kept;
     }
 
     /**
@@ -120,13 +125,20 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     }
 
     @Override
-    public void held(Claim claim, int difference, long now) {
-        if (claim.priority() >= 0) {
-            reserve.change(difference, now);
+    public void granted(Claim claim, List<Claim> holders, long now) {
+        room.granted(claim, holders, pool.size(), now);
+    }
+
+    @Override
+    public void returned(Claim claim, long now) {
+        room.returned(claim, now);
+        Route route = claim.attributes().route();
+        if (route != null && claim.connection != null) {
+            route.connectionReturned(now - claim.grantedAt());
         }
     }
 
     int reserve() {
-        return reserve.size(pool.size(), clock.getAsLong());
+        return room.reserve(pool.size(), clock.getAsLong());
     }
 }

@@ -7,7 +7,7 @@
  *       For HikariCP that is a {@code HikariSource}, which keeps the pool's meters true with {@code HikariMeters}.
  *       {@code RefreshExemptions} keeps Spring Cloud from taking the proxy for another kind of bean.
  *   <li>The order: each {@code Claim} waits at the {@code ConnectionGate}. Its {@code PoolPolicy} keeps room for nested
- *       claims and a {@code Reserve}, and its {@code PoolReview} ends the waits that lead nowhere. {@code HolderReport}
+ *       claims and for others, and its {@code PoolReview} ends the waits that lead nowhere. {@code HolderReport}
  *       tells what those who have a connection are doing.
  *   <li>Cancellation: {@code BorrowedConnection} has the rules, which {@code JdbcProxy}, {@code ConnectionProxy} and {@code GuardedStreams}
  *       apply to each call; {@code CallKind} says which, and {@code ProxyClasses} writes the methods.

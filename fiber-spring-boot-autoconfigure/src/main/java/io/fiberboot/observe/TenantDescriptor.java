@@ -24,7 +24,7 @@ public record TenantDescriptor(String name, int weight, int unfinished, int wait
     static List<TenantDescriptor> busiestOf(FiberManager manager) {
         Map<Tenant, TenantDescriptor> tenants = new HashMap<>();
         for (Fiber<?> fiber : manager.fibers()) {
-            Tenant tenant = RuntimeContext.tenantOf(fiber.context());
+            Tenant tenant = RuntimeContext.partyOf(fiber.context()).tenant();
             if (tenant != null) {
                 FiberState state = Vocabulary.shown(fiber.fiberState());
                 int waiting = state == FiberState.ADMITTING || state == FiberState.READY ? 1 : 0;

@@ -20,7 +20,7 @@ abstract class GroupTicket extends Ticket {
     final GroupGate group;
 
     private GroupTicket(GroupGate group, FiberContext context) {
-        super(context);
+        super(context, false);
         this.group = group;
     }
 

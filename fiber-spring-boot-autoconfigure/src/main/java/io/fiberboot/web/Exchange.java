@@ -194,7 +194,7 @@ final class Exchange {
                 .withTenant(RuntimeManager.of(requests.manager).weights().tenant(tenantName));
         Caller.rename(fiberName());
         if (ThisFiber.isCancelled()
-                || !requests.limit.tryEnter(this, new Headroom.Member(attributes.priority(), attributes.tenant()), settled)) {
+                || !requests.limit.tryEnter(this, new Headroom.Member(attributes.priority(), attributes.party()), settled)) {
             throw new FiberRejectedException(
                     Reason.CAPACITY,
                     "There is no room for a request of " + route.name() + " at priority " + priority + ".");

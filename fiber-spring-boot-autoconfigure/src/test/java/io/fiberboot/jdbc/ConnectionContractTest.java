@@ -32,6 +32,11 @@ class ConnectionContractTest {
             return app.gauge("fiber.jdbc.waiting");
         }
 
+        @Override
+        protected boolean sharesByRoute() {
+            return true;
+        }
+
         @Test
         @Override
         protected void whoeverHasMostLeavesRoomOrIsRefusedFirst() throws Exception {

@@ -1,10 +1,15 @@
 package io.fiberboot.jdbc;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.internal.carrier.ModelCarriers;
+import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.internal.concurrent.CallAttributes;
+import io.fiberboot.internal.concurrent.Route;
+import io.fiberboot.internal.concurrent.TenantWeights;
 import io.fiberboot.internal.gate.Gate;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -177,6 +182,62 @@ class ConnectionGateTest {
         pass(PoolReview.PATIENCE);
 
         assertThat(unrelated.isGranted()).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4,0", "5,1", "10,1", "50,1"})
+    void routeThatHoldsMostLeavesRoomToOneThatHasLatelyCome(int size, int room) {
+        poolSize = size;
+        CallAttributes health = CallAttributes.ofRequest(new Route("health"));
+        CallAttributes flood = CallAttributes.ofRequest(new Route("flood"));
+        connections.release(of(health));
+        pass(SECONDS.toNanos(10));
+        List<Claim> first = Stream.generate(() -> of(flood)).limit(200).toList();
+        first.forEach(claim -> claim.executing = true);
+        gate.holders().forEach(connections::release);
+        gate.holders().forEach(connections::release);
+        pass(SECONDS.toNanos(10));
+
+        assertThat(size - gate.holders().size()).isBetween(room, size / 5);
+        assertThat(of(health).isGranted()).isEqualTo(room > 0);
+    }
+
+    @Test
+    void routeThatIsAloneGetsEveryConnection() {
+        connections.release(of(CallAttributes.ofRequest(new Route("long ago"))));
+        pass(MINUTES.toNanos(1));
+        CallAttributes flood = CallAttributes.ofRequest(new Route("flood"));
+        IntStream.range(0, 20).forEach(_ -> of(flood));
+
+        assertThat(gate.holders()).hasSize(10);
+    }
+
+    @Test
+    void tenantThatHoldsMostThroughManyRoutesLeavesRoomToo() {
+        TenantWeights weights = new TenantWeights();
+        Route first = new Route("first");
+        CallAttributes quiet = CallAttributes.ofRequest(first).withTenant(weights.tenant("quiet"));
+        connections.release(of(quiet));
+        for (int route = 0; route < 20; route++) {
+            of(CallAttributes.ofRequest(new Route("route " + route)).withTenant(weights.tenant("flood")));
+        }
+
+        assertThat(gate.holders()).hasSize(9);
+        assertThat(of(quiet).isGranted()).isTrue();
+    }
+
+    @Test
+    void routeLeavesNoRoomToALowerPriority() {
+        connections.release(of(CallAttributes.ofRequest(new Route("normal"))));
+        CallAttributes urgent = CallAttributes.ofRequest(new Route("urgent")).withPriority(5);
+        IntStream.range(0, 20).forEach(_ -> of(urgent));
+
+        assertThat(gate.holders()).hasSize(10);
+    }
+
+    private Claim of(CallAttributes attributes) {
+        FiberContext fiber = ModelCarriers.with(model.fiber(0), attributes);
+        return request(new Claim(new Thread(() -> {}), fiber, now));
     }
 
     private static boolean isRefused(Claim claim) {

@@ -3,9 +3,11 @@ package io.fiberboot.scheduler;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.gate.GateContract;
 import io.fiberboot.internal.gate.Permit;
+import io.fiberboot.internal.task.AttributeScope;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -19,6 +21,11 @@ class GroupContractTest {
         @Override
         protected int waiting() {
             return group.waiting();
+        }
+
+        @Override
+        protected boolean sharesByRoute() {
+            return false;
         }
 
         @Test
@@ -48,12 +55,14 @@ class GroupContractTest {
     @Nested
     class NewFibers extends OfGroup {
         @Override
+        protected boolean hasRequests() {
+            return false;
+        }
+
+        @Override
         protected Future<?> call(CallAttributes attributes, Callable<?> body) {
-            try {
-                return group.fiber()
-                        .priority(attributes.priority())
-                        .tenant(attributes.tenantName())
-                        .spawn(body);
+            try (AttributeScope _ = Caller.push(attributes)) {
+                return group.fiber().priority(attributes.priority()).spawn(body);
             } catch (FiberRejectedException refusal) {
                 return CompletableFuture.failedFuture(refusal);
             }

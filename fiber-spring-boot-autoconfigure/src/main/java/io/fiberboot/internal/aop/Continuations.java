@@ -12,6 +12,7 @@ import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.carrier.Spawner;
 import io.fiberboot.internal.support.Body;
 import io.fiberboot.internal.task.RuntimeContext;
+import io.fiberboot.internal.task.SpawnedFiber;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletionException;
@@ -103,7 +104,7 @@ final class Continuations {
         try {
             return Spawner.of(builder)
                     .name(continued.name())
-                    .attributes(RuntimeContext.attributesOf(continued.context()))
+                    .attributes(RuntimeContext.attributesOf(continued.context()).withDeadline(((SpawnedFiber<?>) continued).deadline()))
                     .decorator(task -> () -> run(task))
                     .continuing(continued)
                     .spawnChained(() -> {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.concurrent.CallAttributes;
+import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.platform.StackSpace;
 import io.fiberboot.internal.task.AttributeScope;
 import io.fiberboot.internal.task.RuntimeContext;
@@ -49,6 +50,12 @@ public final class Caller {
     public static CallAttributes attributes() {
         FiberContext caller = contextIfAny();
         return caller == null ? CallAttributes.DEFAULT : RuntimeContext.attributesOf(caller);
+    }
+
+    /** Returns the nearest of its request's deadline and its fiber's timeout, or {@link Deadlines#NONE}. */
+    public static long deadline() {
+        SpawnedFiber<?> fiber = fiber();
+        return Deadlines.earlier(attributes().deadline(), fiber == null ? Deadlines.NONE : fiber.deadline());
     }
 
     /** Gives the caller attributes until the scope is closed. If others may now come first, it waits for its turn. */

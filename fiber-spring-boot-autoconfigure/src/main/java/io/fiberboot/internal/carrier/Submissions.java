@@ -131,7 +131,7 @@ final class Submissions implements Ledger, WorkControl {
     }
 
     private static Headroom.Member memberOf(SpawnedFiber<?> fiber) {
-        return new Headroom.Member(fiber.properties().getPriority(), RuntimeContext.tenantOf(fiber.context()));
+        return new Headroom.Member(fiber.properties().getPriority(), RuntimeContext.partyOf(fiber.context()));
     }
 
     /**

@@ -16,6 +16,10 @@ public final class Alarm {
         this.action = action;
     }
 
+    public long deadline() {
+        return deadline;
+    }
+
     /** Withdraws the action, unless it is already due. */
     public void cancel() {
         timers.remove(this);

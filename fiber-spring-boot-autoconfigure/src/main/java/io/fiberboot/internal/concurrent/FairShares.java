@@ -2,24 +2,25 @@ package io.fiberboot.internal.concurrent;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares something among the tenants of each priority by weight, with start-time fair queueing. Each tenant has a tag,
- * which a use advances by its length over the tenant's weight, and the lowest tag goes next. Work with no tenant is one
- * tenant. It is not thread-safe.
+ * Shares something among the {@linkplain Party parties} of each priority, with start-time fair queueing. Each party has a
+ * tag, which a use advances by its length over the party's weight, and the lowest tag goes next. A tenant's weight is divided
+ * among those of its routes that are at work. It is not thread-safe.
  *
- * <p>A tenant that comes starts at the virtual time, which is where everybody would be if all were served at once. So
+ * <p>A party that comes starts at the virtual time, which is where everybody would be if all were served at once. So
  * it has saved no credit. One that goes is forgotten as soon as that time has reached its tag.
  *
- * <p>The length of a use is known only at its end. Until then it counts as long as the last, or else one tenant would
+ * <p>The length of a use is known only at its end. Until then it counts as long as the last, or else one party would
  * get all that is free at one moment.
  *
- * @param <Q> what holds one tenant's waiters
+ * @param <Q> what holds one party's waiters
  */
 public final class FairShares<Q> {
-    /** Beyond this and the number of busy tenants, the smallest debts of idle ones are forgiven. */
+    /** Beyond this and the number of busy parties, the smallest debts of idle ones are forgiven. */
     private static final int SPARE_ACCOUNTS = 256;
 
     private final Map<Integer, Level> levels = new HashMap<>();
@@ -29,19 +30,19 @@ public final class FairShares<Q> {
         this.newQueue = newQueue;
     }
 
-    /** Returns a tenant's account, which the caller then has wait or begin a use. */
-    public Account open(int priority, @Nullable Tenant tenant) {
+    /** Returns a party's account, which the caller then has wait or begin a use. */
+    public Account open(int priority, Party party) {
         Level level = levels.get(priority);
         if (level == null) {
             level = new Level(priority);
             levels.put(priority, level);
         }
-        return level.open(tenant);
+        return level.open(party);
     }
 
-    public @Nullable Account find(int priority, @Nullable Tenant tenant) {
+    public @Nullable Account find(int priority, Party party) {
         Level level = levels.get(priority);
-        return level == null ? null : level.accounts.get(tenant);
+        return level == null ? null : level.accounts.get(party);
     }
 
     /** Returns the waiting account whose turn it is. */
@@ -50,7 +51,13 @@ public final class FairShares<Q> {
         return level == null ? null : level.waiting.peek();
     }
 
-    /** Tells whether any tenant waits, is served or is in debt at the priority. */
+    /** Returns the first waiting account that passes a test. It takes time in proportion to those that fail. */
+    public @Nullable Account first(int priority, Predicate<Account> test) {
+        Level level = levels.get(priority);
+        return level == null ? null : level.waiting.first(test);
+    }
+
+    /** Tells whether any party waits, is served or is in debt at the priority. */
     public boolean isInUse(int priority) {
         return levels.containsKey(priority);
     }
@@ -60,13 +67,14 @@ public final class FairShares<Q> {
         return levels.values().stream().mapToInt(level -> level.accounts.size()).sum();
     }
 
-    /** One tenant at one priority. */
+    /** One party at one priority. */
     public final class Account {
         public final Q queue = newQueue.get();
 
+        public final Party party;
+
         private final Level level;
-        private final @Nullable Tenant tenant;
-        private int weight;
+        private final TenantShare share;
         private double tag;
 
         /** The part of the tag that stands for uses which have not ended. */
@@ -78,13 +86,10 @@ public final class FairShares<Q> {
         private @Nullable ByTag heap;
         private int index;
 
-        private Account(Level level, @Nullable Tenant tenant) {
+        private Account(Level level, Party party, TenantShare share) {
             this.level = level;
-            this.tenant = tenant;
-        }
-
-        public boolean hasTenant() {
-            return tenant != null;
+            this.party = party;
+            this.share = share;
         }
 
         /** Says whether its queue has anybody. */
@@ -112,7 +117,7 @@ public final class FairShares<Q> {
                 tag = Math.max(tag, level.virtualTime);
             }
             followWeight();
-            double estimate = (double) (lastNanos > 0 ? lastNanos : level.lastNanos) / weight;
+            double estimate = (double) (lastNanos > 0 ? lastNanos : level.lastNanos) / weight();
             uses++;
             level.uses++;
             estimated += estimate;
@@ -126,15 +131,20 @@ public final class FairShares<Q> {
             uses--;
             level.uses--;
             estimated = uses == 0 ? 0 : estimated - estimate;
-            advance((double) lastNanos / weight - estimate);
+            advance((double) lastNanos / weight() - estimate);
             level.virtualTime += (double) lastNanos / level.weights;
             level.rest(this);
         }
 
         private void followWeight() {
+            Tenant tenant = party.tenant();
             int present = tenant == null ? 1 : tenant.weight();
-            level.weights += present - weight;
-            weight = present;
+            level.weights += present - share.weight;
+            share.weight = present;
+        }
+
+        private double weight() {
+            return (double) share.weight / share.accounts;
         }
 
         private void advance(double distance) {
@@ -155,9 +165,16 @@ public final class FairShares<Q> {
         }
     }
 
+    /** What the accounts of one tenant at one priority have in common. */
+    private static final class TenantShare {
+        int weight;
+        int accounts;
+    }
+
     private final class Level {
         final Integer priority;
-        final Map<@Nullable Tenant, Account> accounts = new HashMap<>();
+        final Map<Party, Account> accounts = new HashMap<>();
+        final Map<@Nullable Tenant, TenantShare> tenants = new HashMap<>();
         final ByTag waiting = new ByTag();
 
         /** Those that neither wait nor are served, but have had more than their share. */
@@ -173,12 +190,18 @@ public final class FairShares<Q> {
             this.priority = priority;
         }
 
-        Account open(@Nullable Tenant tenant) {
-            Account account = accounts.get(tenant);
+        Account open(Party party) {
+            Account account = accounts.get(party);
             if (account == null) {
-                account = new Account(this, tenant);
+                TenantShare share = tenants.get(party.tenant());
+                if (share == null) {
+                    share = new TenantShare();
+                    tenants.put(party.tenant(), share);
+                }
+                account = new Account(this, party, share);
                 inDebt.reserve(accounts.size() + 1); // So that leaving needs no memory.
-                accounts.put(tenant, account);
+                accounts.put(party, account);
+                share.accounts++;
                 account.followWeight();
             }
             return account;
@@ -197,8 +220,11 @@ public final class FairShares<Q> {
             for (Account paid;
                     (paid = inDebt.peek()) != null && (paid.tag <= virtualTime || inDebt.size() > mostInDebt); ) {
                 paid.moveTo(null);
-                accounts.remove(paid.tenant);
-                weights -= paid.weight;
+                accounts.remove(paid.party);
+                if (--paid.share.accounts == 0) {
+                    tenants.remove(paid.party.tenant());
+                    weights -= paid.share.weight;
+                }
             }
         }
     }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How far beyond a full queue's limit a newcomer may go, so that neither lower priorities nor a greedier tenant can get
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Headroom {
     /** One place in the queue. */
-    public record Member(int priority, @Nullable Tenant tenant) {}
+    public record Member(int priority, Party party) {}
 
     private final Supplier<Stream<Member>> members;
     private volatile Census census = new Census(List.of(), 0);

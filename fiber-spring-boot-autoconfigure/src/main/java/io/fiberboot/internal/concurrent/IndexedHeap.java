@@ -1,6 +1,7 @@
 package io.fiberboot.internal.concurrent;
 
 import java.util.ArrayList;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A binary heap whose elements know their position, so that any one can be moved or removed in logarithmic time. */
@@ -27,6 +28,22 @@ public abstract class IndexedHeap<E> {
             return elements.size() == 2 ? elements.get(1) : null;
         }
         return elements.get(precedes(elements.get(1), elements.get(2)) ? 1 : 2);
+    }
+
+    /** Returns the first element that passes a test, and looks at none that comes after one which does. */
+    public final @Nullable E first(Predicate<? super E> test) {
+        return firstFrom(0, test);
+    }
+
+    private @Nullable E firstFrom(int index, Predicate<? super E> test) {
+        if (index >= elements.size()) {
+            return null;
+        } else if (test.test(elements.get(index))) {
+            return elements.get(index);
+        }
+        E left = firstFrom(2 * index + 1, test);
+        E right = firstFrom(2 * index + 2, test);
+        return left == null || (right != null && precedes(right, left)) ? right : left;
     }
 
     /** Makes sure that the next {@link #add} needs no memory. */

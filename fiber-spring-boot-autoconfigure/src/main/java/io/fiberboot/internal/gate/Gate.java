@@ -24,10 +24,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>A higher priority goes first, and lower ones keep a sixteenth.
- *   <li>Equals share by tenant.
+ *   <li>Equals share: tenants a priority, and routes a tenant.
  *   <li>A permit stays free if the {@link GrantPolicy} keeps it as room for others.
  *   <li>A holder inherits the priority of those who wait.
- *   <li>The oldest goes first. Only a ticket that a holder is waiting for goes before its equals.
+ *   <li>The oldest goes first, unless its route's callers are giving up. A ticket that a holder is waiting for goes before
+ *       its equals.
  * </ol>
  *
  * @param <T> the resource's tickets
@@ -38,6 +39,7 @@ public final class Gate<T extends Ticket> {
 
     private final GrantPolicy<T> policy;
     private final LongSupplier clock;
+    private final Predicate<T> mayGrant;
     private final SpinLock lock = new SpinLock();
     private final Holders<T> holders = new Holders<>();
     private final WaitingContexts contexts = new WaitingContexts();
@@ -69,6 +71,7 @@ public final class Gate<T extends Ticket> {
     public Gate(GrantPolicy<T> policy, LongSupplier clock) {
         this.policy = policy;
         this.clock = clock;
+        this.mayGrant = ticket -> policy.mayGrant(ticket, holders.view);
     }
 
     /** Returns the ticket with which a context is waiting at any gate, or null. */
@@ -105,7 +108,7 @@ public final class Gate<T extends Ticket> {
 
     private static Headroom.Member memberOf(Ticket ticket) {
         FiberContext context = ticket.context;
-        return new Headroom.Member(context == null ? 0 : context.properties().getPriority(), ticket.tenant);
+        return new Headroom.Member(context == null ? 0 : context.properties().getPriority(), ticket.party);
     }
 
     /** Returns true if a new ticket has its permit. Otherwise it waits to be told, unless it has been released already. */
@@ -118,7 +121,7 @@ public final class Gate<T extends Ticket> {
             reserved.remove(ticket);
             ticket.depth = policy.depthOf(ticket, holders.view);
             ticket.priority = ticket.presentPriority();
-            if (waiting == 0 && mayGrant(ticket)) {
+            if (waiting == 0 && holders.size() < policy.permits() && mayGrant.test(ticket)) {
                 grant(ticket);
                 return true;
             }
@@ -163,11 +166,11 @@ public final class Gate<T extends Ticket> {
         return true;
     }
 
-    /** Gives a waiting ticket a free permit, whatever the policy would keep that for. */
-    public void grantIfFree(T ticket) {
+    /** Gives a waiting ticket a free permit out of turn, if the holders pass a test. */
+    public void grantIfFree(T ticket, Predicate<List<T>> test) {
         lock.lock();
         try {
-            if (ticket.state == State.WAITING && holders.size() < policy.permits()) {
+            if (ticket.state == State.WAITING && holders.size() < policy.permits() && test.test(holders.view)) {
                 grant(ticket);
                 grantToWaiters();
             }
@@ -282,32 +285,29 @@ public final class Gate<T extends Ticket> {
     // Who goes next.
 
     @GuardedBy("lock")
-    private boolean mayGrant(T ticket) {
-        return holders.size() < policy.permits() && policy.mayGrant(ticket, holders.view);
-    }
-
-    @GuardedBy("lock")
     private void grantToWaiters() {
-        while (waiting > 0) {
+        while (waiting > 0 && holders.size() < policy.permits()) {
             T highest = null;
             T oldest = null;
-            for (int depth = 0; depth < lines.size(); depth++) {
-                Line<T> line = lines.get(depth);
-                if (!line.isEmpty() && mayGrant(line.highest())) {
-                    T high = line.highest();
-                    T old = mayGrant(line.oldestFirst().getFirst())
-                            ? line.oldestFirst().getFirst()
-                            : high;
+            long longestWait = Long.MAX_VALUE;
+            for (Line<T> line : lines) {
+                T high = line.isEmpty() ? null : line.firstBeside(line.highest(), mayGrant);
+                if (high != null) {
                     highest = highest == null || high.priority >= highest.priority ? high : highest;
-                    oldest = oldest == null || old.arrival < oldest.arrival ? old : oldest;
+                    T first = line.oldestFirst().getFirst();
+                    T old = first.priority == high.priority ? high : line.firstBeside(first, mayGrant);
+                    if (old != null && first.arrival < longestWait) {
+                        oldest = old;
+                        longestWait = first.arrival;
+                    }
                 }
             }
-            if (highest == null || oldest == null) {
+            if (highest == null) {
                 break;
             }
-            T chosen = grantsPastOldest == MINIMUM_SHARE - 1 ? oldest : highest;
-            grant(lines.get(chosen.depth).firstBeside(chosen));
-            grantsPastOldest = chosen == oldest ? 0 : grantsPastOldest + 1;
+            T chosen = oldest != null && grantsPastOldest >= MINIMUM_SHARE - 1 ? oldest : highest;
+            grant(chosen);
+            grantsPastOldest = chosen == oldest || oldest == null ? 0 : grantsPastOldest + 1;
         }
         int highest = Holders.NOBODY_WAITS;
         for (int depth = 0; waiting > 0 && depth < lines.size(); depth++) {
@@ -362,7 +362,7 @@ public final class Gate<T extends Ticket> {
         }
         ticket.grantedAt = clock.getAsLong();
         holders.add(ticket);
-        policy.held(ticket, 1, ticket.grantedAt);
+        policy.granted(ticket, holders.view, ticket.grantedAt);
         ticket.state = State.GRANTED;
         holders.startLending(ticket);
     }
@@ -378,7 +378,7 @@ public final class Gate<T extends Ticket> {
             holders.remove(ticket);
             long now = clock.getAsLong();
             lineOf(ticket).endHold(ticket, now);
-            policy.held(ticket, -1, now);
+            policy.returned(ticket, now);
         }
         ticket.state = State.ENDED;
     }

@@ -11,7 +11,7 @@ public interface GrantPolicy<T extends Ticket> {
     /** Returns how many may hold the resource at once. */
     int permits();
 
-    /** Tells whether a ticket may have a permit that is free. If not, neither may one of a lower priority. */
+    /** Tells whether a ticket may have a permit that is free. If none of a priority may, no lower one is asked. */
     default boolean mayGrant(T ticket, List<T> holders) {
         return true;
     }
@@ -21,6 +21,8 @@ public interface GrantPolicy<T extends Ticket> {
         return 0;
     }
 
-    /** Hears that a ticket has got its permit, with 1, or has returned it, with -1. */
-    default void held(T ticket, int difference, long now) {}
+    /** Hears that a ticket has joined the holders. */
+    default void granted(T ticket, List<T> holders, long now) {}
+
+    default void returned(T ticket, long now) {}
 }

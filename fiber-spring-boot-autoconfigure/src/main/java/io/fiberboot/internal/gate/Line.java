@@ -8,9 +8,11 @@ import java.util.LinkedHashSet;
 import java.util.NavigableSet;
 import java.util.SequencedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The waiting tickets of one depth. Within a priority, tenants get {@link FairShares} of the time that permits are held,
+ * The waiting tickets of one depth. Within a priority, parties get {@link FairShares} of the time that permits are held,
  * and each goes in order of arrival. It is not thread-safe.
  */
 final class Line<T extends Ticket> {
@@ -24,7 +26,7 @@ final class Line<T extends Ticket> {
 
     /** Adds a ticket, whose priority and arrival must not change while it is here. */
     void add(T ticket) {
-        var account = shares.open(ticket.priority, ticket.tenant);
+        var account = shares.open(ticket.priority, ticket.party);
         ticket.account = account;
         account.queue.add(ticket);
         account.setWaiting(true);
@@ -43,11 +45,11 @@ final class Line<T extends Ticket> {
         }
     }
 
-    /** Begins to charge a ticket's tenant for its permit. For one that has waited, call it before {@link #remove}. */
+    /** Begins to charge a ticket's party for its permit. For one that has waited, call it before {@link #remove}. */
     void beginHold(T ticket) {
         FairShares<?>.Account account = ticket.account;
         if (account == null) {
-            account = shares.open(ticket.priority, ticket.tenant);
+            account = shares.open(ticket.priority, ticket.party);
             ticket.account = account;
         }
         ticket.estimate = account.begin();
@@ -57,9 +59,22 @@ final class Line<T extends Ticket> {
         requireNonNull(ticket.account).end(ticket.estimate, now - ticket.grantedAt);
     }
 
-    /** Returns the ticket whose turn it is among those with the priority of the given one. */
-    T firstBeside(T ticket) {
-        return requireNonNull(shares.first(ticket.priority)).queue.getFirst();
+    /** Returns the ticket whose turn it is among those that have the priority of the given one and pass a test. */
+    @Nullable
+    T firstBeside(T ticket, Predicate<T> test) {
+        var account = shares.first(ticket.priority, candidate -> test.test(candidate.queue.getFirst()));
+        if (account == null) {
+            return null;
+        }
+        T oldest = account.queue.getFirst();
+        if (oldest.attributes.yieldsToNewer()) {
+            for (T newest : account.queue.reversed()) {
+                if (newest.attributes.route() == oldest.attributes.route()) {
+                    return newest;
+                }
+            }
+        }
+        return oldest;
     }
 
     boolean isEmpty() {

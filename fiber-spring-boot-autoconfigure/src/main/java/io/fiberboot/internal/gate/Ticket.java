@@ -1,9 +1,10 @@
 package io.fiberboot.internal.gate;
 
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.FairShares;
-import io.fiberboot.internal.concurrent.Tenant;
+import io.fiberboot.internal.concurrent.Party;
 import io.fiberboot.internal.task.RuntimeContext;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +20,8 @@ public class Ticket {
         ENDED
     }
 
-    final @Nullable Tenant tenant;
+    final CallAttributes attributes;
+    final Party party;
     volatile State state = State.NEW;
     volatile @Nullable FiberContext context;
     int priority;
@@ -30,6 +32,8 @@ public class Ticket {
     int index;
 
     boolean inherits;
+    boolean isOfSmallRoute;
+    boolean isOfSmallTenant;
 
     FairShares<?>.@Nullable Account account;
     /** What the account has been charged in advance. */
@@ -41,14 +45,20 @@ public class Ticket {
 
     private final CountDownLatch decided = new CountDownLatch(1);
 
-    /** Takes the caller's context, or null for a thread that has none. */
-    protected Ticket(@Nullable FiberContext context) {
+    /**
+     * Takes the caller's context, or null for a thread that has none.
+     *
+     * @param byRoute whether routes share the resource, or only tenants
+     */
+    protected Ticket(@Nullable FiberContext context, boolean byRoute) {
         this.context = context;
-        this.tenant = context == null ? null : RuntimeContext.tenantOf(context);
+        this.attributes = context == null ? CallAttributes.DEFAULT : RuntimeContext.attributesOf(context);
+        this.party = byRoute ? attributes.party() : attributes.party().withoutRoute();
     }
 
-    public final boolean hasTenant() {
-        return tenant != null;
+    /** Returns the caller's attributes as they were when it came. */
+    public final CallAttributes attributes() {
+        return attributes;
     }
 
     public final boolean isWaiting() {

@@ -7,7 +7,7 @@ import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Handles;
-import io.fiberboot.internal.concurrent.Tenant;
+import io.fiberboot.internal.concurrent.Party;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.CancellationException;
@@ -57,13 +57,13 @@ public abstract class RuntimeContext extends FiberContext {
         return of(context).attributes.withPriority(context.properties().getPriority());
     }
 
-    public static @Nullable Tenant tenantOf(FiberContext context) {
-        return of(context).attributes.tenant();
+    public static Party partyOf(FiberContext context) {
+        return of(context).attributes.party();
     }
 
     /** Returns what a child starts with unless it is given something else. A priority is always given. */
     public final CallAttributes attributesForChild() {
-        return attributes.withPriority(0);
+        return attributes.forChild();
     }
 
     /**

@@ -386,6 +386,13 @@ public final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
         }
     }
 
+    /** Returns when the fiber times out. */
+    public long deadline() {
+        RarelyUsedState present = rareState;
+        Alarm alarm = present == null ? null : present.timeout;
+        return alarm == null ? Deadlines.NONE : alarm.deadline();
+    }
+
     /** Aborts for a caller that must not wait for callbacks. Returns true if the outcome was still open. */
     public boolean abortInBackground(Throwable failure) {
         Runnable rest = outcome.abort(null, failure, true);

@@ -62,8 +62,12 @@ public final class ModelCarriers {
     }
 
     public static FiberContext withTenant(FiberContext fiber, String tenant) {
+        return with(fiber, RuntimeContext.attributesOf(fiber).withTenant(new TenantWeights().tenant(tenant)));
+    }
+
+    public static FiberContext with(FiberContext fiber, CallAttributes attributes) {
         try {
-            ATTRIBUTES.set(fiber, RuntimeContext.attributesOf(fiber).withTenant(new TenantWeights().tenant(tenant)));
+            ATTRIBUTES.set(fiber, attributes);
         } catch (IllegalAccessException e) {
             throw new LinkageError("attributes", e);
         }

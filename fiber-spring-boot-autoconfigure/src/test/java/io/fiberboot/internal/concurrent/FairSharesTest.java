@@ -28,7 +28,7 @@ class FairSharesTest {
     private long now;
 
     private void add(String tenant, long nanos, int calls) {
-        var account = shares.open(0, weights.tenant(tenant));
+        var account = shares.open(0, new Party(weights.tenant(tenant), null));
         for (int call = 0; call < calls; call++) {
             account.queue.add(new Call(tenant, nanos));
         }

@@ -8,6 +8,7 @@ import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.CallAttributes;
+import io.fiberboot.internal.concurrent.Route;
 import io.fiberboot.internal.concurrent.TenantWeights;
 import io.fiberboot.scheduler.Scheduler;
 import io.fiberboot.scheduler.SchedulerPolicy;
@@ -98,6 +99,37 @@ public abstract class GateContract {
         assertThat(finish()).isEqualTo(names);
     }
 
+    @Test
+    protected void newestRequestGoesFirstWhileItsRoutesCallersGiveUp() throws Exception {
+        Route route = new Route("overloaded");
+        hold(0);
+        for (String name : List.of("a", "b", "c")) {
+            enqueue(name, CallAttributes.ofRequest(route));
+        }
+        route.setNewestFirst(true);
+
+        assertThat(finish()).containsExactlyElementsOf(hasRequests() ? List.of("c", "b", "a") : List.of("a", "b", "c"));
+    }
+
+    @Test
+    protected void routesShareATenantUnlessTheResourceIgnoresThem() throws Exception {
+        Route flood = new Route("flood");
+        hold(0);
+        for (int count = 0; count < 10; count++) {
+            enqueue("flood", CallAttributes.ofRequest(flood));
+        }
+        enqueue("quiet", CallAttributes.ofRequest(new Route("quiet")));
+
+        assertThat(finish().indexOf("quiet")).isEqualTo(sharesByRoute() ? 1 : 10);
+    }
+
+    /** Tells whether the calls can be requests, as opposed to work that requests have started. */
+    protected boolean hasRequests() {
+        return true;
+    }
+
+    protected abstract boolean sharesByRoute();
+
     /** Returns the properties of a call that has the resource until {@link #finish}. */
     protected final FiberProperties hold(int priority) throws Exception {
         CompletableFuture<FiberProperties> holder = new CompletableFuture<>();
@@ -108,8 +140,12 @@ public abstract class GateContract {
     }
 
     protected final void enqueue(String name, int priority, String tenant) {
+        enqueue(name, attributes(priority, tenant));
+    }
+
+    private void enqueue(String name, CallAttributes attributes) {
         int before = waiting();
-        calls.add(call(attributes(priority, tenant), () -> order.add(name)));
+        calls.add(call(attributes, () -> order.add(name)));
         eventually().until(() -> waiting() == before + 1);
     }
 

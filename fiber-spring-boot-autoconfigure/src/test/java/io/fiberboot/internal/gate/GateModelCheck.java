@@ -16,7 +16,7 @@ class GateModelCheck extends ModelCheck {
             final AtomicInteger told = new AtomicInteger();
 
             Counted(int priority, String tenant) {
-                super(ModelCarriers.withTenant(carriers.fiber(priority), tenant));
+                super(ModelCarriers.withTenant(carriers.fiber(priority), tenant), true);
             }
 
             @Override
@@ -130,7 +130,7 @@ class GateModelCheck extends ModelCheck {
             return inParallel(
                             () -> model.gate.release(holder),
                             () -> refused.set(model.gate.refuse(first)),
-                            () -> model.gate.grantIfFree(first))
+                            () -> model.gate.grantIfFree(first, _ -> true))
                     .then(() -> {
                         check((refused.get() ? second : first).wasToldOnce(), "the best that still waits is served");
                         check(

@@ -1,13 +1,15 @@
-package io.fiberboot.jdbc;
+package io.fiberboot.internal.gate;
 
 /**
- * How many connections background work leaves idle. It is not thread-safe.
+ * How many of a pool's connections stay idle for some others. It is not thread-safe.
  *
  * <p>The load is a moving average of the number of connections that the others hold. They should have room for that load plus a
  * multiple of its square root, as random arrivals stray from their mean by about that much. A peak would be the wrong
  * measure: after each pause of the JVM it would keep several connections idle.
  */
 final class Reserve {
+    /** A reserve is at most one connection in so many. */
+    static final int LARGEST_PART = 5;
     /** The time in which the load covers 63% of a change. After a second, 4% is left. */
     private static final double MEMORY_NANOS = 300e6;
 
@@ -41,7 +43,7 @@ final class Reserve {
     int size(int poolSize, long now) {
         advanceTo(now);
         int wanted = (int) Math.ceil(load + MARGIN * Math.sqrt(load)) - held;
-        return poolSize == 1 ? 0 : Math.clamp(wanted, 1, Math.max(1, poolSize / 5));
+        return poolSize == 1 ? 0 : Math.clamp(wanted, 1, Math.max(1, poolSize / LARGEST_PART));
     }
 
     private void advanceTo(long now) {
