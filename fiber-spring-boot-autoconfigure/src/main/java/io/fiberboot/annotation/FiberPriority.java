@@ -38,6 +38,9 @@ public @interface FiberPriority {
     /**
      * The group whose permit the call waits for. If the group refuses it, the caller gets a
      * {@link io.fiberboot.fiber.FiberRejectedException}, and a request a 503.
+     *
+     * <p>If the method returns a future, the permit is held until that is complete. A reactive or {@code suspend} method
+     * can have a group only if it is a handler and {@code fiber.web.enabled} is set.
      */
     String group() default "";
 
