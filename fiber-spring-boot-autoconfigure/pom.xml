@@ -73,7 +73,7 @@
     </dependency>
     <dependency>
       <groupId>org.eclipse.jetty</groupId>
-      <artifactId>jetty-util</artifactId>
+      <artifactId>jetty-server</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>

@@ -20,12 +20,15 @@ import java.util.function.Supplier;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
+import org.springframework.boot.web.server.WebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ConditionContext;
@@ -65,6 +68,21 @@ public final class FiberWebAutoConfiguration {
         }
 
         @Bean
+        static WebServerFactoryCustomizer<WebServerFactory> fiberEarlyServerCustomizer(ServerCustomizer customizer) {
+            return customizer.afterSpringBoots();
+        }
+
+        @Bean
+        static ServerShutdown fiberServerShutdown(ServerCustomizer customizer, SchedulerFactory schedulers) {
+            return new ServerShutdown(customizer, schedulers.longLivedTasks());
+        }
+
+        @Bean
+        static BeanDefinitionRegistryPostProcessor fiberRequestTaskExecutorRegistrar() {
+            return RequestTaskExecutor::replaceBoots;
+        }
+
+        @Bean
         static FilterRegistrationBean<FirstFilter> fiberFirstFilter(ObjectProvider<Requests> requests) {
             return FirstFilter.registration(SingletonSupplier.of(requests::getObject));
         }
@@ -89,6 +107,7 @@ public final class FiberWebAutoConfiguration {
                 servletContext.ifAvailable(Servlets::requireMock);
             }
             WebSettings settings = new WebSettings(new References(schedulers, properties), environment);
+            settings.warnOfThreadLimit(customizer.server());
             Handlers handlers = controllers.getIfAvailable();
             Routes routes = new Routes(
                     settings.rules(handlers == null ? PathPatternParser.defaultInstance : handlers.parser()),

@@ -12,12 +12,17 @@ import org.springframework.scheduling.SchedulingAwareRunnable;
 final class LongLivedTasks {
     private final Set<Fiber<?>> fibers = ConcurrentHashMap.newKeySet();
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
     void addIfLongLived(Object task, Fiber<?> fiber) {
         if (task instanceof SchedulingAwareRunnable aware && aware.isLongLived()) {
-            fibers.add(fiber);
-            fiber.whenComplete((_, _) -> fibers.remove(fiber));
+            add(fiber);
         }
+    }
+
+    /** Adds a fiber whose end something else sees to, such as the web server's shutdown. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
+    void add(Fiber<?> fiber) {
+        fibers.add(fiber);
+        fiber.whenComplete((_, _) -> fibers.remove(fiber));
     }
 
     boolean contains(Fiber<?> fiber) {

@@ -1,6 +1,9 @@
 package io.fiberboot.autoconfigure;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
@@ -19,7 +22,7 @@ final class ProbePaths {
         String servlet = environment.getProperty("spring.mvc.servlet.path", "").replaceFirst("/?\\*?$", "");
         boolean hasEndpoints = ManagementPortType.get(environment) == ManagementPortType.SAME;
         return find(beans, WebServerNamespace.SERVER, hasEndpoints).stream()
-                .map(path -> servlet + path)
+                .map(path -> normalise(servlet + path))
                 .toList();
     }
 
@@ -38,6 +41,11 @@ final class ProbePaths {
         if (hasEndpoints) {
             paths.addAll(List.of(health, health + "/**"));
         }
-        return paths;
+        return paths.stream().map(ProbePaths::normalise).toList();
+    }
+
+    /** Spring Boot joins its settings as they are spelt, and tidies the result only when it maps it. */
+    private static String normalise(String path) {
+        return Arrays.stream(path.split("/")).filter(part -> !part.isEmpty()).collect(joining("/", "/", ""));
     }
 }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
@@ -34,19 +35,32 @@ record WebSettings(References references, Environment environment) {
                 .manager();
     }
 
-    /** Returns as many requests as the server has connections for, and half of the heap has room for. */
+    /**
+     * Returns as many requests as half of the heap has room for. The usual limit on connections caps that, so that some
+     * are left for probes. One that the user has set does not: it is meant to make clients wait, and refuses nobody.
+     */
     int capacity(@Nullable String server) {
         Integer given = references.properties().web().capacity();
         if (given != null) {
             return given;
         }
-        int connections = server == null
-                ? USUAL_CONNECTIONS
-                : Binder.get(environment)
-                        .bind("server." + server + ".max-connections", Integer.class)
-                        .orElse(USUAL_CONNECTIONS);
         long fitting = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_REQUEST;
-        return (int) Math.max(8, Math.min(connections > 0 ? connections : USUAL_CONNECTIONS, fitting));
+        return Math.clamp(fitting, 8, isSet(server, "max-connections") ? Integer.MAX_VALUE : USUAL_CONNECTIONS);
+    }
+
+    void warnOfThreadLimit(@Nullable String server) {
+        if (isSet(server, "threads.max")) {
+            LogFactory.getLog(WebSettings.class)
+                    .warn("server." + server + ".threads.max does not limit requests, as fiber.web.enabled runs them on"
+                            + " fibers. If it protected something, give their route a group with a max-concurrency.");
+        }
+    }
+
+    private boolean isSet(@Nullable String server, String key) {
+        return server != null
+                && Binder.get(environment)
+                        .bind("server." + server + "." + key, String.class)
+                        .isBound();
     }
 
     List<Rule> rules(PathPatternParser parser) {

@@ -10,22 +10,24 @@ import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Headroom;
-import io.fiberboot.internal.gate.Permit;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.micrometer.common.KeyValue;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.filter.ServerHttpObservationFilter;
 
 /**
- * One request: its route, priority and tenant, and the place and the permit that it holds. Whenever more becomes known
+ * One request: its route, priority and tenant, and its permit. Whenever more becomes known
  * about it, it waits for its turn again. Each such step throws a {@link FiberRejectedException} to refuse it.
  *
- * <p>The server hands a request from thread to thread in order, so the fields need no lock.
+ * <p>The server hands a request from thread to thread in order, so the fields need no lock. Those that its
+ * {@code Callable} or the end of its response may read meanwhile are volatile.
  */
 final class Exchange {
     private static final String ATTRIBUTE = Exchange.class.getName();
@@ -33,23 +35,55 @@ final class Exchange {
 
     private final Requests requests;
     private final Waits waits;
-    private Route route;
-    private CallAttributes attributes = CallAttributes.DEFAULT;
-    private @Nullable Permit permit;
+    private final ResponseEnd responseEnd;
 
+    /** What the path alone says, without the handler's annotation. */
+    private Route pathRoute;
+
+    private volatile Route route;
+    private volatile CallAttributes attributes = CallAttributes.DEFAULT;
+    private volatile @Nullable RequestPermit permit;
+
+    private volatile @Nullable Thread dispatching;
     private boolean goesFirst;
     private @Nullable FiberRejectedException lateRefusal;
 
-    private Exchange(Requests requests, Route route) {
+    private Exchange(Requests requests, Route pathRoute, Route route, ResponseEnd responseEnd) {
         this.requests = requests;
         this.waits = new Waits(requests.manager);
+        this.pathRoute = pathRoute;
         this.route = route;
+        this.responseEnd = responseEnd;
+        this.dispatching = Thread.currentThread();
     }
 
     static Exchange open(HttpServletRequest request, Requests requests) {
-        Exchange exchange = new Exchange(requests, requests.expectedRoute(request));
+        Route pathRoute = requests.routeOfServletPath(request);
+        Exchange exchange =
+                new Exchange(requests, pathRoute, requests.expectedRoute(request, pathRoute), ResponseEnd.open(request));
         request.setAttribute(ATTRIBUTE, exchange);
         return exchange;
+    }
+
+    /** Opens an exchange for a dispatch that this one outlasts, such as an include. It starts with this one's route. */
+    Exchange openNested(HttpServletRequest request) {
+        Exchange nested = new Exchange(requests, pathRoute, route, responseEnd);
+        nested.attributes = attributes;
+        request.setAttribute(ATTRIBUTE, nested);
+        return nested;
+    }
+
+    void closeNested(HttpServletRequest request, Exchange nested) {
+        nested.returnPermit();
+        nested.end();
+        request.setAttribute(ATTRIBUTE, this);
+        if (isDispatchingHere()) {
+            Caller.rename(fiberName());
+        }
+    }
+
+    boolean isDispatchingHere() {
+        return dispatching == Thread.currentThread();
     }
 
     static @Nullable Exchange of(ServletRequest request) {
@@ -76,8 +110,16 @@ final class Exchange {
         }
     }
 
-    /** After them, when the user is known. */
-    void authenticated(HttpServletRequest request) {
+    /** After them, when the user is known. Spring MVC's handlers get the route of a later dispatch in {@link #mapped}. */
+    void filtered(HttpServletRequest request) {
+        if (request.getDispatcherType() == DispatcherType.REQUEST) {
+            classify(request);
+        } else if (!requests.isForControllers(request)) {
+            moveTo(request, requests.routeOfServletPath(request), null);
+        }
+    }
+
+    private void classify(HttpServletRequest request) {
         if (hasClassifier()) {
             RequestClass chosen = requireNonNull(
                     requireNonNull(requests.classifier).classify(request, new RequestClass(route.priority(), null)),
@@ -89,24 +131,43 @@ final class Exchange {
         }
     }
 
-    /** When Spring MVC has chosen the handler. Returns true if that has a priority. */
-    boolean mapped(HttpServletRequest request, Object handler) {
-        Route actual = requests.actualRoute(request, handler);
-        if (!actual.equals(route)) {
-            returnPermit();
-            route = actual;
-            begin();
-            authenticated(request);
-        }
-        return route.handler() != null;
+    /** When Spring MVC has chosen the handler. */
+    void mapped(HttpServletRequest request, Object handler) {
+        moveTo(request, requests.routeOfMatchedPath(request), requests.annotationOf(handler));
     }
 
+    /**
+     * The first dispatch corrects what was expected. A later one changes only what its target says: a view or an error
+     * page that nobody has marked is still part of the request. One permit is returned before another is asked for, or
+     * two routes that forward to each other would deadlock.
+     */
+    private void moveTo(HttpServletRequest request, Route newPathRoute, @Nullable PriorityMethod handler) {
+        Route base = route;
+        if (request.getDispatcherType() == DispatcherType.REQUEST) {
+            pathRoute = newPathRoute;
+            base = newPathRoute;
+        } else if (newPathRoute.isDeclared() && !newPathRoute.equals(pathRoute)) {
+            pathRoute = newPathRoute;
+            base = newPathRoute.orGroupOf(route);
+        }
+        Route next = base.handledBy(handler);
+        if (!next.equals(route)) {
+            if (!Objects.equals(next.group(), route.group())) {
+                returnPermit();
+            }
+            route = next;
+            begin();
+            classify(request);
+        }
+    }
+
+    @Nullable
     PriorityMethod handler() {
-        return requireNonNull(route.handler());
+        return route.handler();
     }
 
     /** When the handler's arguments have decided. */
-    void settle(int priority, @Nullable String tenant) {
+    void argumentsBound(int priority, @Nullable String tenant) {
         try {
             returnPermit();
             queue(priority, tenant, true);
@@ -117,26 +178,59 @@ final class Exchange {
         }
     }
 
-    /** Returns what {@link #settle} has thrown through the handler's proxy, if anything. */
+    /** Returns what {@link #argumentsBound} has thrown through the handler's proxy, if anything. */
     @Nullable
     FiberRejectedException lateRefusal() {
         return lateRefusal;
     }
 
-    /** On each further thread that works on the request. */
+    /** At the start of each later dispatch. An error page that follows the request's end has no permit. */
     void resume() {
-        Caller.rename(fiberName());
-        Caller.requeueWith(attributes, false);
-        if (permit != null) {
-            permit.enterThread();
+        dispatching = Thread.currentThread();
+        HeadStart.requestAccepted();
+        applyToThread();
+        RequestPermit held = permit;
+        if (held != null && !held.tryEnterThread()) {
+            permit = null;
         }
     }
 
-    /** When a thread has done its part. */
-    void leaveThread() {
-        if (permit != null) {
-            permit.leaveThread();
+    /** At the end of each dispatch. Streams of events must not use up the capacity, so most stop counting here. */
+    void endDispatch(HttpServletRequest request) {
+        dispatching = null;
+        RequestPermit held = permit;
+        if (held != null) {
+            held.leaveThread();
         }
+        if (request.isAsyncStarted() && (attributes.priority() < 0 || held != null)) {
+            responseEnd.whenReached(request, this::end);
+        } else {
+            end();
+        }
+    }
+
+    /**
+     * On the thread that runs the request's {@code Callable}. Returns the permit that the thread must leave afterwards.
+     * If the request has ended meanwhile, that is a new one.
+     */
+    @Nullable
+    RequestPermit beginCallable() {
+        applyToThread();
+        RequestPermit held = permit;
+        ScheduleGroup group = route.group();
+        if (group == null) {
+            return null;
+        }
+        if (held == null || !held.tryEnterThread()) {
+            held = new RequestPermit(new Waits(requests.manager).forPermit(route, group, fiberName()));
+            held.endRequest();
+        }
+        return held;
+    }
+
+    private void applyToThread() {
+        Caller.rename(fiberName());
+        Caller.requeueWith(attributes, false);
     }
 
     /** When the first dispatch returns. */
@@ -153,20 +247,19 @@ final class Exchange {
         endProbe();
     }
 
-    /** Tells whether an asynchronous request stays limited. Streams of events must not use up the others' places. */
-    boolean isLimitedWhileAsynchronous() {
-        return attributes.priority() < 0 || permit != null;
-    }
-
-    void end() {
+    private void end() {
         requests.limit.leave(this);
-        if (permit != null) {
-            permit.release();
+        RequestPermit held = permit;
+        if (held != null) {
+            held.endRequest();
         }
     }
 
     /** Not {@code sendError}: an error page costs time, and may turn the status into a demand to log in. */
     void refuse(HttpServletRequest request, HttpServletResponse response, FiberRejectedException refusal) {
+        if (response.isCommitted() || request.getDispatcherType() == DispatcherType.INCLUDE) {
+            throw refusal; // The status cannot be set from here.
+        }
         response.resetBuffer();
         response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
         response.setHeader(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
@@ -184,36 +277,40 @@ final class Exchange {
     }
 
     /**
-     * Takes a place and waits for a turn.
+     * Counts the request against the capacity, and waits for a turn.
      *
-     * @param settled whether this is the last word. Until then the request goes before its equals that have had theirs.
+     * @param isFinal false if a classifier or an expression may still change the priority. Until then the request goes
+     *     before its equals.
      */
-    private void queue(int priority, @Nullable String tenantName, boolean settled) {
+    private void queue(int priority, @Nullable String tenantName, boolean isFinal) {
         attributes = attributes
                 .withPriority(goesFirst ? priority : Math.min(priority, Route.PROBE.priority() - 1))
                 .withTenant(RuntimeManager.of(requests.manager).weights().tenant(tenantName));
         Caller.rename(fiberName());
         if (ThisFiber.isCancelled()
-                || !requests.limit.tryEnter(this, new Headroom.Member(attributes.priority(), attributes.party()), settled)) {
+                || !requests.limit.tryEnter(this, new Headroom.Member(attributes.priority(), attributes.party()), isFinal)) {
             throw new FiberRejectedException(
                     Reason.CAPACITY,
                     "There is no room for a request of " + route.name() + " at priority " + priority + ".");
         }
-        waits.forTurn(route, attributes, settled);
+        HeadStart.requestAccepted();
+        waits.forTurn(route, attributes, isFinal);
         waits.requireTimeLeft(route);
     }
 
     private void takePermit() {
         ScheduleGroup group = route.group();
-        if (group != null) {
-            permit = waits.forPermit(route, group, fiberName());
+        if (group != null && permit == null) {
+            permit = new RequestPermit(waits.forPermit(route, group, fiberName()));
             waits.requireTimeLeft(route);
         }
     }
 
     private void returnPermit() {
-        if (permit != null) {
-            permit.close();
+        RequestPermit held = permit;
+        if (held != null) {
+            held.leaveThread();
+            held.endRequest();
             permit = null;
         }
     }

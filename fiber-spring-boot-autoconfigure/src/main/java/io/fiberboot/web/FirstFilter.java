@@ -5,8 +5,6 @@ import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.support.Causes;
 import io.fiberboot.internal.support.RequestThreads;
 import io.fiberboot.internal.task.AttributeScope;
-import jakarta.servlet.AsyncEvent;
-import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -16,6 +14,7 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -42,7 +41,7 @@ public final class FirstFilter implements Filter {
     public static FilterRegistrationBean<FirstFilter> registration(Supplier<Requests> requests) {
         FilterRegistrationBean<FirstFilter> registration = new FilterRegistrationBean<>(new FirstFilter(requests));
         registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
-        registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
+        registration.setDispatcherTypes(EnumSet.allOf(DispatcherType.class));
         return registration;
     }
 
@@ -51,13 +50,39 @@ public final class FirstFilter implements Filter {
             throws IOException, ServletException {
         HttpServletRequest request = (HttpServletRequest) anyRequest;
         HttpServletResponse response = (HttpServletResponse) anyResponse;
-        boolean isFirst = request.getDispatcherType() == DispatcherType.REQUEST;
-        Exchange exchange = isFirst ? Exchange.open(request, requests.get()) : Exchange.of(request);
+        DispatcherType type = request.getDispatcherType();
+        Exchange exchange = type == DispatcherType.REQUEST ? Exchange.open(request, requests.get()) : Exchange.of(request);
         if (exchange == null) {
             chain.doFilter(request, response); // The error page of a request that the server itself has refused.
-            return;
+        } else if (type != DispatcherType.REQUEST && type != DispatcherType.INCLUDE && exchange.isDispatchingHere()) {
+            chain.doFilter(request, response); // A forward goes on with the dispatch that it is part of.
+        } else if (type == DispatcherType.INCLUDE || type == DispatcherType.FORWARD) {
+            dispatchNested(exchange, request, response, chain);
+        } else {
+            dispatch(exchange, request, response, chain);
         }
-        HeadStart.reachedRequest();
+    }
+
+    /** An include, or a forward from a thread of the application's. The caller then has its own priority back. */
+    private static void dispatchNested(
+            Exchange outer, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        Exchange handling = HandlerScope.current();
+        Exchange nested = outer.openNested(request);
+        try (AttributeScope _ = Caller.push(Caller.attributes())) {
+            try {
+                chain.doFilter(request, response);
+            } finally {
+                HandlerScope.leave(handling);
+                outer.closeNested(request, nested);
+            }
+        }
+    }
+
+    private static void dispatch(
+            Exchange exchange, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        boolean isFirst = request.getDispatcherType() == DispatcherType.REQUEST;
         boolean entered = RequestThreads.enter();
         try (AttributeScope _ = Caller.saveIfPlainThread()) {
             if (isFirst) {
@@ -81,21 +106,12 @@ public final class FirstFilter implements Filter {
             if (entered) {
                 RequestThreads.leave();
             }
-            exchange.leaveThread();
+            HandlerScope.leave(null);
+            exchange.endDispatch(request);
             if (isFirst) {
-                leave(exchange, request);
+                exchange.report(request);
             }
         }
-    }
-
-    private static void leave(Exchange exchange, HttpServletRequest request) {
-        HandlerScope.leave();
-        if (request.isAsyncStarted() && exchange.isLimitedWhileAsynchronous()) {
-            request.getAsyncContext().addListener(new EndOnCompletion(exchange));
-        } else {
-            exchange.end();
-        }
-        exchange.report(request);
     }
 
     private static void logUnlessOverload(FiberRejectedException refusal) {
@@ -103,24 +119,5 @@ public final class FirstFilter implements Filter {
             case DEADLOCK, ALGORITHM_FAILED -> log.error("A request was answered with 503", refusal);
             default -> log.debug("A request was answered with 503", refusal);
         }
-    }
-
-    /** The server reports the completion after an error or a timeout too. */
-    private record EndOnCompletion(Exchange exchange) implements AsyncListener {
-        @Override
-        public void onComplete(AsyncEvent event) {
-            exchange.end();
-        }
-
-        @Override
-        public void onStartAsync(AsyncEvent event) {
-            event.getAsyncContext().addListener(this);
-        }
-
-        @Override
-        public void onTimeout(AsyncEvent event) {}
-
-        @Override
-        public void onError(AsyncEvent event) {}
     }
 }

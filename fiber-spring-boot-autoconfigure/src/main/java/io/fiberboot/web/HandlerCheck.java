@@ -1,16 +1,10 @@
 package io.fiberboot.web;
 
 import io.fiberboot.fiber.FiberRejectedException;
-import io.fiberboot.internal.carrier.Caller;
-import io.fiberboot.internal.task.AttributeScope;
-import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
-import org.springframework.web.context.request.NativeWebRequest;
-import org.springframework.web.context.request.async.CallableProcessingInterceptor;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -28,19 +22,18 @@ public final class HandlerCheck implements HandlerInterceptor, HandlerExceptionR
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
         Exchange exchange = Exchange.of(request);
-        if (exchange == null || request.getDispatcherType() != DispatcherType.REQUEST) {
+        if (exchange == null) {
             return true;
         }
         try {
-            if (exchange.mapped(request, handler)) {
-                HandlerScope.enter(exchange);
-            }
+            exchange.mapped(request, handler);
+            HandlerScope.enter(exchange);
         } catch (FiberRejectedException refusal) {
             // Thrown on, it might meet an application's handler for all exceptions.
             exchange.refuse(request, response, refusal);
             return false;
         }
-        WebAsyncUtils.getAsyncManager(request).registerCallableInterceptor(HandlerCheck.class, new Resume(exchange));
+        WebAsyncUtils.getAsyncManager(request).registerCallableInterceptor(HandlerCheck.class, new CallableScope(exchange));
         return true;
     }
 
@@ -64,29 +57,5 @@ public final class HandlerCheck implements HandlerInterceptor, HandlerExceptionR
     @Override
     public int getOrder() {
         return HIGHEST_PRECEDENCE;
-    }
-
-    /** Gives the request's priority and permit to the thread that runs its {@code Callable} or streams its body. */
-    private static final class Resume implements CallableProcessingInterceptor {
-        private final Exchange exchange;
-        private @Nullable AttributeScope saved;
-
-        Resume(Exchange exchange) {
-            this.exchange = exchange;
-        }
-
-        @Override
-        public <T> void preProcess(NativeWebRequest request, Callable<T> task) {
-            saved = Caller.saveIfPlainThread();
-            exchange.resume();
-        }
-
-        @Override
-        public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
-            exchange.leaveThread();
-            if (saved != null) {
-                saved.close();
-            }
-        }
     }
 }

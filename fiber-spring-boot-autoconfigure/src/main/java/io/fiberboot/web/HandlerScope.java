@@ -19,13 +19,22 @@ public final class HandlerScope implements PriorityScope {
     /** Creates the scope, which serves any number of servers. */
     public HandlerScope() {}
 
-    /** Says that the calling thread is about to call the annotated handler of a request. */
+    /** Says that the calling thread is about to call the handler of a request. */
     static void enter(Exchange exchange) {
         HANDLING.set(exchange);
     }
 
-    static void leave() {
-        HANDLING.remove();
+    static @Nullable Exchange current() {
+        return HANDLING.get();
+    }
+
+    /** Takes what {@link #current} returned before the dispatch that has now ended. */
+    static void leave(@Nullable Exchange outer) {
+        if (outer == null) {
+            HANDLING.remove();
+        } else {
+            HANDLING.set(outer);
+        }
     }
 
     /** Besides the mappings, that finds the exception handlers which an annotation on the controller covers. */
@@ -38,15 +47,14 @@ public final class HandlerScope implements PriorityScope {
     @Override
     public boolean covers(PriorityMethod method, @Nullable Object[] arguments) {
         Exchange exchange = HANDLING.get();
-        if (exchange == null || !method.sharesAnnotationWith(exchange.handler())) {
+        PriorityMethod handler = exchange == null ? null : exchange.handler();
+        if (exchange == null || handler == null || !method.sharesAnnotationWith(handler)) {
             return false;
         }
-        if (method.needsArguments() && method.method().equals(exchange.handler().method())) {
+        if (method.needsArguments() && method.method().equals(handler.method())) {
             // A fixed priority has been applied, and perhaps overruled by a classifier.
-            int priority = method.fixedPriority() == null
-                    ? method.priority(arguments)
-                    : Caller.attributes().priority();
-            exchange.settle(priority, method.tenant(arguments));
+            int priority = method.fixedPriority() == null ? method.priority(arguments) : Caller.attributes().priority();
+            exchange.argumentsBound(priority, method.tenant(arguments));
         }
         return true;
     }

@@ -31,7 +31,7 @@ public final class Handlers {
     private final FiberPriorityAspect aspect;
     private final @Nullable PathPatternParser parser;
 
-    /** The most specific first. Where only a header or a parameter decides, the lowest priority is assumed. */
+    /** The most specific first. */
     private final List<Mapping> all = new ArrayList<>();
 
     private final List<Mapping> annotated;
@@ -39,6 +39,7 @@ public final class Handlers {
     private record Mapping(
             PathPattern pattern,
             Set<String> methods,
+            boolean hasOtherConditions,
             @Nullable PriorityMethod handler) {
         int priority() {
             return handler == null ? 0 : requireNonNullElse(handler.fixedPriority(), 0);
@@ -57,9 +58,7 @@ public final class Handlers {
                 .findFirst()
                 .orElse(null);
         mappings.forEach(mapping -> mapping.getHandlerMethods().forEach(this::add));
-        all.sort(Comparator.comparing(Mapping::pattern, PathPattern.SPECIFICITY_COMPARATOR)
-                .thenComparing(mapping -> mapping.methods.isEmpty())
-                .thenComparingInt(Mapping::priority));
+        all.sort(Comparator.comparing(Mapping::pattern, PathPattern.SPECIFICITY_COMPARATOR));
         annotated = all.stream().filter(mapping -> mapping.handler != null).toList();
     }
 
@@ -81,9 +80,14 @@ public final class Handlers {
     private void add(RequestMappingInfo info, HandlerMethod method) {
         Set<String> methods =
                 info.getMethodsCondition().getMethods().stream().map(Enum::name).collect(Collectors.toSet());
+        boolean hasOtherConditions = !info.getParamsCondition().isEmpty()
+                || !info.getHeadersCondition().isEmpty()
+                || !info.getConsumesCondition().isEmpty()
+                || !info.getProducesCondition().isEmpty()
+                || info.getCustomCondition() != null;
         for (String pattern : info.getPatternValues()) {
             try {
-                all.add(new Mapping(parser().parse(pattern), methods, of(method)));
+                all.add(new Mapping(parser().parse(pattern), methods, hasOtherConditions, of(method)));
             } catch (PatternParseException antStyle) {
                 // Its requests get their priority when Spring MVC has found the handler.
             }
@@ -96,18 +100,32 @@ public final class Handlers {
     }
 
     /** Takes the path within the servlet. Most requests need a look at only the few annotated mappings. */
-    @Nullable
-    PriorityMethod expected(PathContainer path, String method) {
-        Mapping found = firstMatch(annotated, path, method) == null ? null : firstMatch(all, path, method);
-        return found == null ? null : found.handler;
+    Route expected(Route pathRoute, PathContainer path, String method) {
+        if (annotated.stream().noneMatch(mapping -> mapping.matches(path, method))) {
+            return pathRoute;
+        }
+        List<Route> possible = candidates(path, method).stream()
+                .map(mapping -> pathRoute.handledBy(mapping.handler))
+                .distinct()
+                .toList();
+        return possible.size() == 1
+                ? possible.getFirst()
+                : pathRoute.undecided(possible.stream().mapToInt(Route::priority).max().orElseThrow());
     }
 
-    private static @Nullable Mapping firstMatch(List<Mapping> mappings, PathContainer path, String method) {
-        for (Mapping mapping : mappings) {
+    /** Returns the mappings that match, down to those as specific as the first that is sure to take the request. */
+    private List<Mapping> candidates(PathContainer path, String method) {
+        List<Mapping> found = new ArrayList<>();
+        Mapping sure = null;
+        for (Mapping mapping : all) {
+            if (sure != null && PathPattern.SPECIFICITY_COMPARATOR.compare(sure.pattern, mapping.pattern) != 0) {
+                break;
+            }
             if (mapping.matches(path, method)) {
-                return mapping;
+                found.add(mapping);
+                sure = sure == null && !mapping.hasOtherConditions ? mapping : sure;
             }
         }
-        return null;
+        return found;
     }
 }

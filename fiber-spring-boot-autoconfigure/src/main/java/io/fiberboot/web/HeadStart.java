@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Lends a server's task the highest priority until it is known what the task is. Its own priority is 0, so nothing that
  * it starts inherits the loan.
  *
- * <p>A WebSocket message, a TLS handshake or noise never reaches the filter, and with those any client could keep the
- * carriers from urgent work. So a head start is short, and those that lead to no request share a {@link TimeBudget}.
+ * <p>With WebSocket messages, TLS handshakes, noise or requests that are refused, any client could keep the
+ * carriers from accepted work. So a head start is short, and those that lead to no accepted request
+ * share a {@link TimeBudget}.
  */
 final class HeadStart implements IntSupplier {
     private static final ScopedValue<HeadStart> CURRENT = ScopedValue.newInstance();
@@ -42,13 +43,13 @@ final class HeadStart implements IntSupplier {
         this.budget = budget;
     }
 
-    /** Returns false if the task has begun without. */
+    /** Returns false if the task has begun without, or the budget is spent. */
     boolean lendTo(FiberProperties task) {
-        boolean inTime = decided.compareAndSet(false, true);
-        if (inTime) {
+        boolean isLent = !budget.isSpent(System.nanoTime()) && decided.compareAndSet(false, true);
+        if (isLent) {
             task.inheritFrom(this);
         }
-        return inTime;
+        return isLent;
     }
 
     /** Takes an alarm that will call {@link #lendTo}, and calls it off when the task begins. */
@@ -57,7 +58,7 @@ final class HeadStart implements IntSupplier {
     }
 
     /** Ends the calling fiber's head start, if it has one, at no charge. The caller then has it wait for its turn. */
-    static void reachedRequest() {
+    static void requestAccepted() {
         if (CURRENT.isBound()) {
             HeadStart current = CURRENT.get();
             current.ended = true;

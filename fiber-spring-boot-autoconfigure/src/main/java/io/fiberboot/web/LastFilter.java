@@ -1,6 +1,7 @@
 package io.fiberboot.web;
 
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.internal.support.InvalidNameException;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -10,6 +11,9 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.EnumSet;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 
 /**
@@ -19,14 +23,15 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
  * @hidden
  */
 public final class LastFilter implements Filter {
+    private static final Log log = LogFactory.getLog(LastFilter.class);
+
     private LastFilter() {}
 
     /** Puts the filter behind the others. */
     public static FilterRegistrationBean<LastFilter> registration() {
         FilterRegistrationBean<LastFilter> registration = new FilterRegistrationBean<>(new LastFilter());
         registration.setMatchAfter(true); // An order could not: a plain filter bean has the lowest already.
-
-        registration.setDispatcherTypes(DispatcherType.REQUEST);
+        registration.setDispatcherTypes(EnumSet.allOf(DispatcherType.class));
         return registration;
     }
 
@@ -36,9 +41,13 @@ public final class LastFilter implements Filter {
         Exchange exchange = Exchange.of(request);
         if (exchange != null) {
             try {
-                exchange.authenticated((HttpServletRequest) request);
+                exchange.filtered((HttpServletRequest) request);
             } catch (FiberRejectedException refusal) {
                 exchange.refuse((HttpServletRequest) request, (HttpServletResponse) response, refusal);
+                return;
+            } catch (InvalidNameException invalid) {
+                log.debug(invalid.getMessage());
+                ((HttpServletResponse) response).sendError(HttpServletResponse.SC_BAD_REQUEST);
                 return;
             }
         }

@@ -1,6 +1,13 @@
 package io.fiberboot.web;
 
+import static jakarta.servlet.RequestDispatcher.INCLUDE_MAPPING;
+import static jakarta.servlet.RequestDispatcher.INCLUDE_PATH_INFO;
+import static jakarta.servlet.RequestDispatcher.INCLUDE_REQUEST_URI;
+import static jakarta.servlet.RequestDispatcher.INCLUDE_SERVLET_PATH;
+
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.aop.PriorityMethod;
+import jakarta.servlet.http.HttpServletMapping;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Objects;
@@ -73,23 +80,43 @@ public final class Requests {
     }
 
     /** Goes by the path as the server has decoded and normalised it, which is what decides the servlet. */
-    Route expectedRoute(HttpServletRequest request) {
-        String rest = Objects.toString(request.getPathInfo(), "");
-        PathContainer path = Routes.parse(request.getServletPath() + rest);
-        Route route = routes.find(path, request.getMethod());
-        if (handlers == null
-                || !DISPATCHER.equals(request.getHttpServletMapping().getServletName())) {
-            return route;
-        }
-        return route.handledBy(handlers.expected(rest.isEmpty() ? path : Routes.parse(rest), request.getMethod()));
+    Route routeOfServletPath(HttpServletRequest request) {
+        Object servletPath = ofTarget(request, INCLUDE_SERVLET_PATH, request.getServletPath());
+        Object rest = ofTarget(request, INCLUDE_PATH_INFO, request.getPathInfo());
+        return routes.find(Routes.parse(servletPath + Objects.toString(rest, "")), request.getMethod());
     }
 
     /** Goes by the path as Spring MVC has matched it, which keeps dot segments and follows a filter's rewriting. */
-    Route actualRoute(HttpServletRequest request, Object handler) {
+    Route routeOfMatchedPath(HttpServletRequest request) {
+        String uri = String.valueOf(ofTarget(request, INCLUDE_REQUEST_URI, request.getRequestURI()));
         PathContainer path = handlers == null || handlers.usesPathPatterns()
-                ? RequestPath.parse(request.getRequestURI(), request.getContextPath())
-                        .pathWithinApplication()
+                ? RequestPath.parse(uri, request.getContextPath()).pathWithinApplication()
                 : Routes.parse(UrlPathHelper.defaultInstance.getPathWithinApplication(request));
-        return routes.find(path, request.getMethod()).handledBy(handlers == null ? null : handlers.of(handler));
+        return routes.find(path, request.getMethod());
+    }
+
+    /** Adds the annotation of the handler that the request is likely to reach. */
+    Route expectedRoute(HttpServletRequest request, Route pathRoute) {
+        if (handlers == null || !isForControllers(request)) {
+            return pathRoute;
+        }
+        String rest = Objects.toString(request.getPathInfo(), "");
+        return handlers.expected(
+                pathRoute, Routes.parse(rest.isEmpty() ? request.getServletPath() : rest), request.getMethod());
+    }
+
+    boolean isForControllers(HttpServletRequest request) {
+        return ofTarget(request, INCLUDE_MAPPING, request.getHttpServletMapping()) instanceof HttpServletMapping mapping
+                && DISPATCHER.equals(mapping.getServletName());
+    }
+
+    @Nullable
+    PriorityMethod annotationOf(Object handler) {
+        return handlers == null ? null : handlers.of(handler);
+    }
+
+    /** During an include a request's getters describe the page that includes, and attributes the target. */
+    private static @Nullable Object ofTarget(HttpServletRequest request, String attribute, @Nullable Object usual) {
+        return request.getAttribute(INCLUDE_REQUEST_URI) != null ? request.getAttribute(attribute) : usual;
     }
 }

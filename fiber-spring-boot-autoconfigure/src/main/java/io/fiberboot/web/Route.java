@@ -37,6 +37,21 @@ public record Route(
                         method);
     }
 
+    /** Returns this route, in the other's group if it has none. */
+    Route orGroupOf(Route other) {
+        return group != null ? this : new Route(name, priority, other.group, maxWait, handler);
+    }
+
+    /** Returns what holds until it is known which of several handlers a request is for: nothing that may hold it up. */
+    Route undecided(int highestPriority) {
+        return this == PROBE ? this : new Route(name, highestPriority, null, null, null);
+    }
+
+    /** Tells whether the application has given this route. */
+    boolean isDeclared() {
+        return this != UNMARKED && this != PROBE;
+    }
+
     boolean needsArguments() {
         return handler != null && handler.needsArguments();
     }

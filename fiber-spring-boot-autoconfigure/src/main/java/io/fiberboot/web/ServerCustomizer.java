@@ -2,17 +2,24 @@ package io.fiberboot.web;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.support.FiberSetupException;
+import java.lang.reflect.Array;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.catalina.Context;
 import org.apache.catalina.Engine;
 import org.apache.catalina.Lifecycle;
 import org.apache.catalina.LifecycleListener;
 import org.apache.catalina.connector.Connector;
+import org.apache.tomcat.util.threads.VirtualThreadExecutor;
+import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.web.server.WebServerFactory;
@@ -27,7 +34,8 @@ import org.springframework.util.ReflectionUtils;
  * @hidden
  */
 public final class ServerCustomizer implements WebServerFactoryCustomizer<WebServerFactory>, Ordered {
-    private final Executor executor;
+    private final ServerExecutor executor;
+    private volatile @Nullable Object bootsJettyPool;
     private volatile @Nullable String server;
 
     /** Takes the manager, and whether any request but a probe may be above zero. Both are first asked for with a task. */
@@ -38,6 +46,37 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
     /** Returns {@code tomcat} or {@code jetty} once a server has been set up, and otherwise null. */
     public @Nullable String server() {
         return server;
+    }
+
+    /** Returns the server's tasks that have begun and not ended, by their threads. */
+    public Map<Thread, Fiber<?>> runningTasks() {
+        return executor.running();
+    }
+
+    /** Returns a second customizer, by which this one tells a thread pool of the application's from Spring Boot's. */
+    public WebServerFactoryCustomizer<WebServerFactory> afterSpringBoots() {
+        return new AfterSpringBoots();
+    }
+
+    private final class AfterSpringBoots implements WebServerFactoryCustomizer<WebServerFactory>, Ordered {
+        @Override
+        public void customize(WebServerFactory factory) {
+            bootsJettyPool = method(factory, "getThreadPool") == null ? null : call(factory, "getThreadPool");
+        }
+
+        /** Spring Boot sets a pool at 0, and one for virtual threads at 1. */
+        @Override
+        public int getOrder() {
+            return 2;
+        }
+    }
+
+    private static FiberSetupException ownThreads(String server, Object pool) {
+        return new FiberSetupException(
+                "The application has given " + server + " its own " + pool.getClass().getName()
+                        + ", but with fiber.web.enabled = 'true' requests run on fibers and it would not be used.",
+                "Remove it, or remove the setting. To limit how many requests run at once, give a route under"
+                        + " fiber.web.routes the path /** and a group with that max-concurrency.");
     }
 
     /** Returns the error for a server that cannot be set up. */
@@ -53,7 +92,7 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
             OnTomcat.install(factory, executor);
             server = "tomcat";
         } else if (method(factory, "getThreadPool") != null) {
-            OnJetty.install(factory, executor);
+            OnJetty.install(factory, executor, bootsJettyPool);
             server = "jetty";
         } else {
             throw unsupported("the server of " + factory.getClass().getName());
@@ -80,7 +119,13 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
                 if (event.getType().equals(Lifecycle.BEFORE_START_EVENT)
                         && event.getLifecycle() instanceof Context context
                         && context.getParent().getParent() instanceof Engine engine) {
+                    context.getPipeline().addValve(new TomcatEnd());
                     for (Connector connector : engine.getService().findConnectors()) {
+                        Executor present = connector.getProtocolHandler().getExecutor();
+                        // The last is what Spring Boot sets for virtual threads.
+                        if (present != null && present != executor && !(present instanceof VirtualThreadExecutor)) {
+                            throw ownThreads("Tomcat", present);
+                        }
                         connector.getProtocolHandler().setExecutor(executor);
                     }
                 }
@@ -91,11 +136,30 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
 
     private static final class OnJetty {
         /** Jetty's selectors and acceptors stay on the pool's own threads. */
-        static void install(WebServerFactory factory, Executor executor) {
-            QueuedThreadPool pool =
-                    call(factory, "getThreadPool") instanceof QueuedThreadPool own ? own : new QueuedThreadPool();
+        static void install(WebServerFactory factory, Executor executor, @Nullable Object bootsPool) {
+            Object present = call(factory, "getThreadPool");
+            if (present != null && present != bootsPool) {
+                throw ownThreads("Jetty", present);
+            }
+            QueuedThreadPool pool = present instanceof QueuedThreadPool queued ? queued : new QueuedThreadPool();
             pool.setVirtualThreadsExecutor(executor);
             call(factory, "setThreadPool", pool);
+            customizeServer(factory, server -> server.insertHandler(new JettyEnd()));
+        }
+
+        private static void customizeServer(WebServerFactory factory, Consumer<Server> action) {
+            Class<?> type = requireNonNull(method(factory, "addServerCustomizers"))
+                    .getParameterTypes()[0]
+                    .componentType();
+            Object[] customizers = (Object[]) Array.newInstance(type, 1);
+            customizers[0] = Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (_, called, arguments) -> {
+                if (called.getDeclaringClass() == Object.class) {
+                    return called.invoke(action, arguments);
+                }
+                action.accept((Server) arguments[0]);
+                return null;
+            });
+            call(factory, "addServerCustomizers", (Object) customizers);
         }
     }
 }

@@ -1,11 +1,14 @@
 package io.fiberboot.web;
 
+import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
-import io.fiberboot.internal.concurrent.Deadlines;
 import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -19,7 +22,7 @@ import org.springframework.util.function.SingletonSupplier;
  * {@link HeadStart}.
  *
  * <p>That costs a busy server a tenth of its throughput, as every task then sets out to overtake. So where only a health
- * probe can be urgent, which has some milliseconds to spare, head starts are given only while tasks are kept waiting.
+ * probe can be urgent, which has some milliseconds to spare, a task gets its head start only once it is kept waiting.
  */
 final class ServerExecutor implements Executor {
     private static final Log log = LogFactory.getLog(ServerExecutor.class);
@@ -27,14 +30,10 @@ final class ServerExecutor implements Executor {
     /** A little more than the supervisor's tick, so that setting the alarm need not wake it. */
     private static final Duration PATIENCE = Duration.ofMillis(25);
 
-    /** How long all tasks get a head start after one has had to wait for so long. */
-    private static final Duration MEMORY = Duration.ofSeconds(5);
-
     private final Supplier<FiberManager> manager;
     private final BooleanSupplier mayBeUrgent;
     private final Supplier<TimeBudget> budget;
-
-    private volatile long congestedUntil = System.nanoTime();
+    private final Map<Thread, Fiber<?>> running = new ConcurrentHashMap<>();
 
     ServerExecutor(Supplier<FiberManager> manager, BooleanSupplier mayBeUrgent) {
         this.manager = manager;
@@ -46,7 +45,7 @@ final class ServerExecutor implements Executor {
     @Override
     public void execute(Runnable task) {
         HeadStart headStart = new HeadStart(budget.get());
-        boolean atOnce = mayBeUrgent.getAsBoolean() || !Deadlines.hasPassed(congestedUntil);
+        boolean atOnce = mayBeUrgent.getAsBoolean();
         var _ = RuntimeManager.of(manager.get())
                 .fiber()
                 .name("web")
@@ -66,17 +65,23 @@ final class ServerExecutor implements Executor {
     private void lendIfLate(HeadStart headStart, FiberProperties properties) {
         headStart.expect(RuntimeManager.of(manager.get()).control().schedule(PATIENCE, () -> {
             if (headStart.lendTo(properties)) {
-                congestedUntil = Deadlines.after(MEMORY);
                 properties.notifyInheritanceChanged();
             }
         }));
     }
 
     private void run(Runnable task, HeadStart headStart) {
+        running.put(Thread.currentThread(), ThisFiber.current().orElseThrow());
         try {
             headStart.run(task, manager.get());
         } catch (RuntimeException | Error failure) {
             log.error("A task of the web server failed", failure);
+        } finally {
+            running.remove(Thread.currentThread());
         }
+    }
+
+    Map<Thread, Fiber<?>> running() {
+        return Map.copyOf(running);
     }
 }

@@ -4,14 +4,20 @@ import static io.fiberboot.testing.Managers.eventually;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.mockito.Mockito.mockingDetails;
+import static org.mockito.Mockito.spy;
 
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.concurrent.Headroom.Member;
 import io.fiberboot.testing.Managers;
+import jakarta.servlet.Filter;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -19,6 +25,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.mock.web.MockHttpServletRequest;
+import org.springframework.mock.web.MockHttpServletResponse;
 
 /** What a client can get before the application has had its say. */
 class HeadStartTest {
@@ -100,8 +108,34 @@ class HeadStartTest {
     void whereOnlyAProbeCanBeUrgentATaskThatNeedNotWaitGetsNoHeadStart() {
         FiberManager manager = managers.start(SharedWork.factory(), 1);
 
-        // A pause of the machine passes for a wait, so each attempt has an executor that has seen none.
+        // A pause of the machine passes for a wait, and each attempt has a budget of its own.
         eventually().until(() -> !computeWhileAhead(new ServerExecutor(() -> manager, () -> false)));
+    }
+
+    @Test
+    void requestThatIsRefusedPaysForItsHeadStartAndOneThatIsAcceptedDoesNot() {
+        FiberManager manager = managers.start(SharedWork.factory(), 1);
+
+        assertThat(isChargedFor(manager, 0)).isTrue();
+        assertThat(isChargedFor(manager, 8)).isFalse();
+    }
+
+    private static boolean isChargedFor(FiberManager manager, int capacity) {
+        Requests requests = new Requests(manager, capacity, new Routes(List.of(), List.of()), null, null);
+        Filter filter = FirstFilter.registration(() -> requests).getFilter();
+        TimeBudget budget = spy(new TimeBudget(1, System.nanoTime()));
+        HeadStart headStart = new HeadStart(budget);
+        Runnable request = () -> assertThatNoException()
+                .isThrownBy(() -> filter.doFilter(new MockHttpServletRequest(), new MockHttpServletResponse(), (_, _) -> {}));
+        manager.fiber()
+                .properties(headStart::lendTo)
+                .spawn(() -> {
+                    headStart.run(request, manager);
+                    ThisFiber.yield();
+                })
+                .join();
+        return mockingDetails(budget).getInvocations().stream()
+                .anyMatch(call -> call.getMethod().getName().equals("spend"));
     }
 
     @Test

@@ -13,6 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import org.springframework.http.HttpStatus;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.ExceptionHandler;
@@ -108,6 +109,16 @@ class Front {
     String compute() {
         signals.compute("compute");
         return here();
+    }
+
+    @GetMapping("/sleep")
+    void sleep() {
+        signals.handled.add("sleep");
+        try {
+            new CountDownLatch(1).await();
+        } catch (InterruptedException _) {
+            signals.handled.add("interrupted");
+        }
     }
 
     @GetMapping("/block")

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.scheduler.ScheduleGroup;
-import io.fiberboot.scheduler.Scheduler;
 import jakarta.servlet.ServletContext;
 import java.net.URI;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -33,7 +32,12 @@ class RequestsTest {
 
     @BeforeAll
     static void start() {
-        server = new Server("fiber.web.capacity=32");
+        server = new Server(
+                Detours.class,
+                "fiber.web.capacity=32",
+                "fiber.web.routes.servlet.path=/servlet/*",
+                "fiber.web.routes.servlet.priority=-8",
+                "fiber.web.routes.servlet.group=exports");
     }
 
     @AfterAll
@@ -50,7 +54,7 @@ class RequestsTest {
     }
 
     private static ScheduleGroup exports() {
-        return server.context.getBean(Scheduler.class).group("exports").orElseThrow();
+        return server.group("exports");
     }
 
     static String login(String user) {
@@ -82,7 +86,6 @@ class RequestsTest {
         "/plain, <web:default 0>",
         "/reports/7, <web:Front.report -10>",
         "/reports/summary, <web:default 0>",
-        "/quote?history, <web:Front.history -3>",
         "/legacy/a/b, <web:legacy -5>",
         "/legacy/checkout/1, <web:checkout 10>",
         "/office, <web:BackOffice.office -20>"
@@ -97,6 +100,65 @@ class RequestsTest {
     @Test
     void handlerThatOnlyAParameterTellsApartGetsItsOwnPriority() {
         assertThat(server.get("/quote")).isEqualTo("<web:Front.quote 10>");
+        assertThat(server.get("/quote?history")).isEqualTo("<web:Front.history -3>");
+    }
+
+    @Test
+    void handlerWaitsNeitherInTheGroupNorAtThePriorityOfOneThatSharesItsPath() {
+        begin("/office/export", "export");
+        var grouped = server.send("/siblings/all?export");
+        eventually().until(() -> exports().waiting() == 1);
+
+        for (String path : List.of("/siblings/all", "/siblings/one")) {
+            HttpResponse<String> response = server.send(server.request(path).header("Accept", "text/plain")).join();
+            assertThat(response.body()).isEqualTo("<web:default 0>");
+            assertThat(response.headers().firstValue("Filtered")).contains("<web:default 0>");
+        }
+
+        server.signals.release();
+        assertThat(grouped.join().body()).isEqualTo("<web:Detours.export -10>");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/forward?to=/legacy/a, <web:legacy -5>",
+        "/forward?to=/quote, <web:Front.quote 10>",
+        "/forward?to=/plain, <web:Detours.forward -1>",
+        "/forward?to=/mail, <Mail.send -7>",
+        "/forward?to=/customers/acme%3Frank=-2, <web:Front.ofCustomer -2 acme>",
+        "/dispatch?to=/legacy/a, <web:legacy -5>",
+        "/dispatch?to=/plain, <web:Detours.dispatch -1>",
+        "/include?to=/legacy/a, <web:legacy -5><web:Detours.include -1>",
+        "/include?to=/plain, <web:Detours.include -1><web:Detours.include -1>"
+    })
+    void dispatchToAnotherPathRunsUnderItsRouteIfItHasOne(String path, String expected) {
+        assertThat(server.get(path)).contains(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/forward?to=/office, <web:BackOffice.office -20>",
+        "/forward?to=/servlet/a, <web:servlet -8>",
+        "/include?to=/office, <web:BackOffice.office -20>",
+        "/include?to=/servlet/a, <web:servlet -8>",
+        "/dispatch?to=/office, <web:BackOffice.office -20>",
+        "/dispatch?to=/servlet/a, <web:servlet -8>"
+    })
+    void dispatchToAnotherPathWaitsForItsGroup(String path, String expected) {
+        begin("/office/export", "export");
+        var response = server.send(path);
+        eventually().until(() -> exports().waiting() == 1);
+
+        server.signals.release();
+        assertThat(response.join().body()).contains(expected);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"forward", "include", "dispatch"})
+    void dispatchThatItsGroupRefusesIsA503(String kind) {
+        begin("/office/export", "export");
+
+        assertRefused(server.send("/" + kind + "?to=/impatient/export").join());
     }
 
     @Test

@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
+import io.fiberboot.scheduler.ScheduleGroup;
+import io.fiberboot.scheduler.Scheduler;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -28,13 +30,17 @@ final class Server implements AutoCloseable {
     final Shop.Signals signals;
 
     Server(String... settings) {
-        context = start(settings);
+        this(Shop.class, settings);
+    }
+
+    Server(Class<?> extra, String... settings) {
+        context = start(extra, settings);
         signals = context.getBean(Shop.Signals.class);
     }
 
     /** Beans that have a profile are left out unless a setting turns it on. */
-    static ConfigurableApplicationContext start(String... settings) {
-        return new SpringApplicationBuilder(Shop.class)
+    static ConfigurableApplicationContext start(Class<?> extra, String... settings) {
+        return new SpringApplicationBuilder(Shop.class, extra)
                 .properties(
                         "server.port=0",
                         "server.address=127.0.0.1",
@@ -104,6 +110,10 @@ final class Server implements AutoCloseable {
 
     MeterRegistry meters() {
         return context.getBean(MeterRegistry.class);
+    }
+
+    ScheduleGroup group(String name) {
+        return context.getBean(Scheduler.class).group(name).orElseThrow();
     }
 
     void awaitInProgress(int requests) {

@@ -3,8 +3,11 @@ package io.fiberboot.servers;
 import static io.fiberboot.servers.RequestsTest.login;
 import static io.fiberboot.servers.Server.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.fiber.FiberState;
+import java.lang.reflect.Method;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -15,19 +18,41 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import javax.sql.DataSource;
+import org.apache.catalina.connector.Connector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.beans.BeanWrapperImpl;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.web.server.WebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
+import org.springframework.core.task.AsyncTaskExecutor;
+import org.springframework.graphql.data.method.annotation.QueryMapping;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.stereotype.Controller;
+import org.springframework.util.ReflectionUtils;
 
 /** Set-ups that each need a server of their own. */
+@ExtendWith(OutputCaptureExtension.class)
 class ServerSetupsTest {
     @Test
-    void classifierSeesTheUserAndOverrulesAnAnnotationOnVirtualThreadsAndUnderPrefixes() {
+    void classifierSeesTheUserAndOverrulesAnAnnotationOnVirtualThreadsAndUnderPrefixes(CapturedOutput log) throws Exception {
         try (Server server = new Server(
                 "spring.profiles.active=classified",
                 "spring.threads.virtual.enabled=true",
@@ -45,6 +70,10 @@ class ServerSetupsTest {
 
             assertThat(server.send(gold).join().body()).isEqualTo("<web:BackOffice.office -15 acme>".repeat(2));
             assertThat(server.send(free).join().body()).isEqualTo("<web:legacy -5 globex>");
+            var wordy = server.request("/shop/api/plain").header("Tenant", "x".repeat(1000));
+            assertThat(server.send(wordy).join().statusCode()).isEqualTo(400);
+            assertThat(server.pipeline("/shop/api/customers/" + "x".repeat(1000) + "?rank=1")).startsWith("HTTP/1.1 400");
+            assertThat(log.getAll()).doesNotContain("\tat ", "x".repeat(1000));
             assertThat(server.get("/shop/api/plain")).isEqualTo("<web:default 0>");
             assertThat(server.send("/shop/api/actuator/health/liveness")
                             .join()
@@ -56,22 +85,23 @@ class ServerSetupsTest {
     }
 
     @Test
-    void probeOnTheManagementPortGetsTheNextConnection() throws Exception {
+    void managementPortAnswersBesideAComputationAndItsProbeAsksForAConnectionAboveAll() {
         try (Server server = new Server(
+                WatchedPool.class,
                 "management.server.port=0",
-                "management.server.address=127.0.0.1",
-                "spring.datasource.hikari.maximum-pool-size=1")) {
+                "management.server.address=127.0.0.1")) {
             String port = server.context.getEnvironment().getRequiredProperty("local.management.port");
-            CompletableFuture<HttpResponse<String>> probe;
-            try (Connection _ = server.context.getBean(DataSource.class).getConnection()) {
-                probe = server.send(
-                        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/actuator/health")));
-                server.awaitFibers("web:health", FiberState.BLOCKED, 1);
-                assertThat(server.manager().fibers())
-                        .anyMatch(fiber -> fiber.properties().getPriority() == Integer.MAX_VALUE);
-            }
+            var probe = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/actuator/health"));
+            assertThat(server.send(probe).join().body()).contains("UP");
+            assertThat(server.signals.handled).contains("connect <thread " + Integer.MAX_VALUE + ">");
 
-            assertThat(probe.join().body()).contains("UP");
+            var computing = server.send("/compute");
+            eventually().until(() -> server.signals.handled.contains("compute"));
+            var fibers = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/actuator/fibers"));
+            assertThat(server.send(fibers).join().statusCode()).isEqualTo(200);
+            assertThat(computing).isNotDone();
+            server.signals.release();
+
             assertThat(server.send("/livez")
                             .join()
                             .headers()
@@ -80,6 +110,144 @@ class ServerSetupsTest {
                     .startsWith("<web:health");
             assertThat(server.send("/actuator/health").join().headers().allValues("Filtered"))
                     .doesNotContain("<web:health " + Integer.MAX_VALUE + ">");
+        }
+    }
+
+    /** Notes with which priority each connection is asked for. */
+    static class WatchedPool {
+        @Bean
+        @Primary
+        DataSource watched(Shop.Signals signals) {
+            return new DelegatingDataSource(new DriverManagerDataSource("jdbc:h2:mem:watched;DB_CLOSE_DELAY=-1")) {
+                @Override
+                public Connection getConnection() throws SQLException {
+                    signals.handled.add("connect " + Shop.here());
+                    return super.getConnection();
+                }
+            };
+        }
+    }
+
+    @Test
+    void settingsOfTheServerKeepTheirMeaningOrSaySo(CapturedOutput log) throws Exception {
+        String prefix = "server." + System.getProperty("expected.server");
+        try (Server server = new Server(
+                prefix + ".max-connections=10",
+                prefix + ".threads.max=50",
+                "fiber.web.routes.errors.path=/error",
+                "fiber.web.routes.errors.group=exports",
+                "server.shutdown=immediate",
+                "fiber.shutdown-timeout=1h",
+                "management.endpoints.web.base-path=/",
+                "management.endpoints.web.path-mapping.health=/status",
+                "management.endpoint.health.group.own.include=ping",
+                "management.endpoint.health.group.own.additional-path=server:alive")) {
+            assertThat(log.getAll()).containsOnlyOnce(prefix + ".threads.max does not limit requests");
+            for (String probe : List.of("/status", "/status/liveness", "/alive")) {
+                assertThat(server.pipeline(probe)).contains("Filtered: <web:health", "UP");
+            }
+
+            try (ExecutorService clients = Executors.newVirtualThreadPerTaskExecutor()) {
+                var responses = Stream.generate(() -> clients.submit(() -> server.pipeline("/block/bulk")))
+                        .limit(20)
+                        .toList();
+                eventually().until(() -> server.signals.handled.size() >= 10);
+                server.signals.release();
+                for (Future<String> response : responses) {
+                    assertThat(response.get()).startsWith("HTTP/1.1 200");
+                }
+            }
+
+            server.signals.reset();
+            server.send("/office/export");
+            eventually().until(() -> server.signals.handled.contains("export"));
+            var errorPage = server.send("/broken");
+            eventually().until(() -> server.group("exports").waiting() == 1);
+            server.signals.release();
+            assertThat(errorPage.join().statusCode()).isEqualTo(409);
+
+            server.send("/sleep");
+            eventually().until(() -> server.signals.handled.contains("sleep"));
+            server.context.close();
+            eventually().until(() -> server.signals.handled.contains("interrupted"));
+        }
+    }
+
+    @Test
+    void poolThatTheApplicationGivesTheServerStopsStartUp() {
+        assertThatThrownBy(() -> Server.start(OwnPool.class, "logging.level.root=off").close())
+                .hasStackTraceContaining("it would not be used");
+    }
+
+    /** By reflection, as the factories are in other packages in Spring Boot 4. */
+    static class OwnPool {
+        @Bean
+        WebServerFactoryCustomizer<WebServerFactory> fourThreads() {
+            return factory -> {
+                if (System.getProperty("expected.server").equals("jetty")) {
+                    OnJetty.setPool(factory);
+                } else {
+                    OnTomcat.setPool(factory);
+                }
+            };
+        }
+
+        private static final class OnJetty {
+            static void setPool(Object factory) {
+                new BeanWrapperImpl(factory).setPropertyValue("threadPool", new QueuedThreadPool(4));
+            }
+        }
+
+        private static final class OnTomcat {
+            static void setPool(Object factory) {
+                Connector connector = new Connector();
+                connector.setPort(0);
+                connector.setProperty("address", "127.0.0.1");
+                connector.getProtocolHandler().setExecutor(Executors.newFixedThreadPool(4));
+                Method add = ReflectionUtils.findMethod(factory.getClass(), "addAdditionalConnectors", Connector[].class);
+                if (add == null) {
+                    add = ReflectionUtils.findMethod(factory.getClass(), "addAdditionalTomcatConnectors", Connector[].class);
+                }
+                ReflectionUtils.invokeMethod(add, factory, (Object) new Connector[] {connector});
+            }
+        }
+    }
+
+    @Controller
+    static class Queries {
+        @QueryMapping
+        @FiberPriority(-10)
+        public String bulk() {
+            return Shop.here();
+        }
+
+        @QueryMapping
+        public String quick() {
+            return Shop.here();
+        }
+    }
+
+    @Test
+    void workThatARequestHandsToBootsVirtualThreadsStaysOnFibers() throws Exception {
+        try (Server server = new Server(
+                Queries.class,
+                "spring.threads.virtual.enabled=true",
+                "spring.task.execution.thread-name-prefix=own-",
+                "spring.graphql.schema.locations=classpath:queries/",
+                "fiber.web.routes.graphql.path=/graphql",
+                "fiber.web.routes.graphql.priority=3")) {
+            var query = server.request("/graphql")
+                    .header("Content-Type", "application/json")
+                    .POST(HttpRequest.BodyPublishers.ofString("{\"query\":\"{bulk quick}\"}"));
+
+            assertThat(server.send(query).join().body()).containsPattern("<own-\\d+ -10>.*<own-\\d+ 3>");
+            server.signals.release();
+            assertThat(server.get("/stream")).endsWith(" -10>").doesNotEndWith("<thread -10>");
+            assertThat(server.context
+                            .getBean("applicationTaskExecutor", AsyncTaskExecutor.class)
+                            .submit(Shop::here)
+                            .get())
+                    .isEqualTo("<thread 0>");
         }
     }
 

@@ -122,6 +122,9 @@ class Shop {
             assertThat(request.getAttribute("filtered"))
                     .as("all filters come first")
                     .isNotNull();
+            if (request.getHeader("Tenant") != null) {
+                return proposed.withTenant(request.getHeader("Tenant"));
+            }
             Principal user = request.getUserPrincipal();
             return proposed.withTenant(user == null ? null : user.getName())
                     .withPriority(proposed.priority() + (request.isUserInRole("GOLD") ? 5 : 0));

@@ -1,0 +1,40 @@
+package io.fiberboot.web;
+
+import io.fiberboot.internal.carrier.Caller;
+import io.fiberboot.internal.task.AttributeScope;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.context.request.async.CallableProcessingInterceptor;
+
+/** Gives a request's priority and permit to the thread that runs its {@code Callable} or streams its body. */
+final class CallableScope implements CallableProcessingInterceptor {
+    private final Exchange exchange;
+    private @Nullable AttributeScope saved;
+    private @Nullable RequestPermit permit;
+
+    CallableScope(Exchange exchange) {
+        this.exchange = exchange;
+    }
+
+    @Override
+    public <T> void preProcess(NativeWebRequest request, Callable<T> task) {
+        saved = Caller.saveIfPlainThread();
+        try {
+            permit = exchange.beginCallable();
+        } catch (RuntimeException | Error refused) {
+            postProcess(request, task, null); // Spring calls it only if this method has returned.
+            throw refused;
+        }
+    }
+
+    @Override
+    public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
+        if (permit != null) {
+            permit.leaveThread();
+        }
+        if (saved != null) {
+            saved.close();
+        }
+    }
+}
