@@ -45,6 +45,7 @@ class ArchitectureTest {
             "io.fiberboot.internal.aop",
             "io.fiberboot.jdbc",
             "io.fiberboot.web",
+            "io.fiberboot.internal.web",
             "io.fiberboot.observe",
             "io.fiberboot.autoconfigure");
 

@@ -1,8 +1,8 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.web.FirstFilter;
-import io.fiberboot.web.Requests;
-import io.fiberboot.web.Routes;
+import io.fiberboot.internal.web.FirstFilter;
+import io.fiberboot.internal.web.Requests;
+import io.fiberboot.internal.web.Routes;
 import java.util.List;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.actuate.autoconfigure.web.ManagementContextConfiguration;

@@ -5,14 +5,14 @@ import io.fiberboot.internal.aop.FiberPriorityAspect;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.observe.RequestMeters;
 import io.fiberboot.web.FiberRequestClassifier;
-import io.fiberboot.web.FirstFilter;
-import io.fiberboot.web.HandlerCheck;
-import io.fiberboot.web.HandlerScope;
-import io.fiberboot.web.Handlers;
-import io.fiberboot.web.LastFilter;
-import io.fiberboot.web.Requests;
-import io.fiberboot.web.Routes;
-import io.fiberboot.web.ServerCustomizer;
+import io.fiberboot.internal.web.FirstFilter;
+import io.fiberboot.internal.web.RouteInterceptor;
+import io.fiberboot.internal.web.HandlerScope;
+import io.fiberboot.internal.web.Handlers;
+import io.fiberboot.internal.web.LastFilter;
+import io.fiberboot.internal.web.Requests;
+import io.fiberboot.internal.web.Routes;
+import io.fiberboot.internal.web.ServerCustomizer;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.ServletContext;
 import java.util.List;
@@ -110,7 +110,7 @@ public final class FiberWebAutoConfiguration {
             settings.warnOfThreadLimit(customizer.server());
             Handlers handlers = controllers.getIfAvailable();
             Routes routes = new Routes(
-                    settings.rules(handlers == null ? PathPatternParser.defaultInstance : handlers.parser()),
+                    settings.mappings(handlers == null ? PathPatternParser.defaultInstance : handlers.parser()),
                     ClassUtils.isPresent(ACTUATOR, Servlets.class.getClassLoader())
                             ? ProbePaths.ofApplication(beans, environment)
                             : List.of());
@@ -139,13 +139,13 @@ public final class FiberWebAutoConfiguration {
 
             /** Every handler mapping finds such a bean, and puts it before the application's interceptors. */
             @Bean
-            static MappedInterceptor fiberInterceptor(HandlerCheck check) {
+            static MappedInterceptor fiberInterceptor(RouteInterceptor check) {
                 return new MappedInterceptor(null, check);
             }
 
             @Bean
-            static HandlerCheck fiberHandlerCheck() {
-                return new HandlerCheck();
+            static RouteInterceptor fiberRouteInterceptor() {
+                return new RouteInterceptor();
             }
 
             @Bean

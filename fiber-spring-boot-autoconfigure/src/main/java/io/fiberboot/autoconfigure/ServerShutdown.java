@@ -1,6 +1,6 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.web.ServerCustomizer;
+import io.fiberboot.internal.web.ServerCustomizer;
 import org.springframework.context.SmartLifecycle;
 
 /**

@@ -3,8 +3,8 @@ package io.fiberboot.autoconfigure;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.RouteProperties;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.support.FiberSetupException;
-import io.fiberboot.web.Route;
-import io.fiberboot.web.Routes.Rule;
+import io.fiberboot.internal.web.Route;
+import io.fiberboot.internal.web.Routes.Mapping;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -63,17 +63,17 @@ record WebSettings(References references, Environment environment) {
                         .isBound();
     }
 
-    List<Rule> rules(PathPatternParser parser) {
-        List<Rule> rules = new ArrayList<>();
+    List<Mapping> mappings(PathPatternParser parser) {
+        List<Mapping> mappings = new ArrayList<>();
         references.properties().web().routes().forEach((name, settings) -> {
-            Rule rule = rule(name, settings, parser);
-            rules.forEach(earlier -> refuseTie(earlier, rule));
-            rules.add(rule);
+            Mapping mapping = mapping(name, settings, parser);
+            mappings.forEach(earlier -> refuseTie(earlier, mapping));
+            mappings.add(mapping);
         });
-        return rules;
+        return mappings;
     }
 
-    private Rule rule(String name, RouteProperties settings, PathPatternParser parser) {
+    private Mapping mapping(String name, RouteProperties settings, PathPatternParser parser) {
         String key = "fiber.web.routes." + name;
         Route route = new Route(
                 name,
@@ -81,7 +81,7 @@ record WebSettings(References references, Environment environment) {
                 references.find(key, null, settings.group()).group(),
                 settings.maxWait(),
                 null);
-        return new Rule(pattern(key, settings.path(), parser), methods(key, settings.method()), route);
+        return new Mapping(pattern(key, settings.path(), parser), methods(key, settings.method()), route);
     }
 
     private static PathPattern pattern(String key, @Nullable String path, PathPatternParser parser) {
@@ -116,7 +116,7 @@ record WebSettings(References references, Environment environment) {
         return methods;
     }
 
-    private static void refuseTie(Rule one, Rule other) {
+    private static void refuseTie(Mapping one, Mapping other) {
         boolean sameMethods = (one.methods().isEmpty() && other.methods().isEmpty())
                 || !Collections.disjoint(one.methods(), other.methods());
         if (sameMethods && shapeOf(one.pattern()).equals(shapeOf(other.pattern()))) {

@@ -3,8 +3,8 @@ package io.fiberboot.observe;
 import static io.fiberboot.observe.Vocabulary.word;
 
 import io.fiberboot.fiber.FiberRejectedException.Reason;
-import io.fiberboot.web.RequestListener;
-import io.fiberboot.web.Requests;
+import io.fiberboot.internal.web.RequestListener;
+import io.fiberboot.internal.web.Requests;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

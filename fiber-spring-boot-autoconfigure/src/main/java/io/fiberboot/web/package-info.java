@@ -1,17 +1,4 @@
-/**
- * Runs web requests on fibers. An application may declare a {@link io.fiberboot.web.FiberRequestClassifier}.
- *
- * <ul>
- *   <li>Getting on a fiber: {@code ServerCustomizer} gives Tomcat or Jetty a {@code ServerExecutor}. Each of its tasks
- *       has a {@code HeadStart} until it is known to be a request, within a {@code TimeBudget}.
- *   <li>Which priority: {@code Routes} finds a request's {@code Route} by its path, and by the handler that
- *       {@code Handlers} expects it to reach.
- *   <li>One request: its {@code Exchange} takes a place under the {@code RequestLimit} and has its {@code Waits},
- *       which {@code Probes} lets a few skip.
- *       {@code FirstFilter}, {@code LastFilter} and {@code HandlerCheck} call it as more becomes known. What all
- *       requests of a server share is in {@code Requests}.
- * </ul>
- */
+/** What an application may declare to decide the priority and tenant of a web request. */
 @NullMarked
 package io.fiberboot.web;
 

@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param group the group whose permit a request needs, or null
  * @param maxWait how long a request may wait before its handler begins, or null for no limit
  * @param handler the annotated method that handles the requests, or null
- * @hidden
  */
 public record Route(
         String name,

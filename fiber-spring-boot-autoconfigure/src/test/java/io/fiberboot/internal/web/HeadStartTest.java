@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import static io.fiberboot.testing.Managers.eventually;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -13,7 +13,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberProperties;
-import io.fiberboot.fiber.ThisFiber;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.Headroom.Member;
 import io.fiberboot.testing.Managers;
 import jakarta.servlet.Filter;
@@ -131,7 +131,7 @@ class HeadStartTest {
                 .properties(headStart::lendTo)
                 .spawn(() -> {
                     headStart.run(request, manager);
-                    ThisFiber.yield();
+                    Caller.yieldNow();
                 })
                 .join();
         return mockingDetails(budget).getInvocations().stream()

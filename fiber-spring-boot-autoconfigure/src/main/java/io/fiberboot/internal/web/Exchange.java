@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +11,7 @@ import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Headroom;
 import io.fiberboot.scheduler.ScheduleGroup;
+import io.fiberboot.web.RequestClass;
 import io.micrometer.common.KeyValue;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletRequest;

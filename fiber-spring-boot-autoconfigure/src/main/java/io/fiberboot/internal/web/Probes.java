@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.carrier.Caller;
@@ -12,7 +12,7 @@ final class Probes {
     /** Enough that probes which hang on a dead database leave room for those that do not need it. */
     private static final int MOST_AT_ONCE = 32;
 
-    private final Semaphore places = new Semaphore(MOST_AT_ONCE);
+    private final Semaphore atOnce = new Semaphore(MOST_AT_ONCE);
     private final TimeBudget budget;
 
     Probes(int carriers) {
@@ -21,7 +21,7 @@ final class Probes {
 
     /** If this returns true, the calling fiber's turns are charged until it calls {@link #end}. */
     boolean tryBegin() {
-        if (budget.isSpent(System.nanoTime()) || !places.tryAcquire()) {
+        if (budget.isSpent(System.nanoTime()) || !atOnce.tryAcquire()) {
             return false;
         }
         var _ = Caller.timeTurns(this::pay);
@@ -31,7 +31,7 @@ final class Probes {
     /** Takes the priority back, without making the rest of the response wait for a turn. */
     void end() {
         pay(Caller.timeTurns(null));
-        places.release();
+        atOnce.release();
         FiberContext.active().properties().setPriority(0);
     }
 

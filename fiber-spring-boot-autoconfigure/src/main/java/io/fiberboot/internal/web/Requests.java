@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import static jakarta.servlet.RequestDispatcher.INCLUDE_MAPPING;
 import static jakarta.servlet.RequestDispatcher.INCLUDE_PATH_INFO;
@@ -7,6 +7,7 @@ import static jakarta.servlet.RequestDispatcher.INCLUDE_SERVLET_PATH;
 
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.aop.PriorityMethod;
+import io.fiberboot.web.FiberRequestClassifier;
 import jakarta.servlet.http.HttpServletMapping;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
@@ -17,11 +18,7 @@ import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
 import org.springframework.web.util.UrlPathHelper;
 
-/**
- * What the requests of one server have in common.
- *
- * @hidden
- */
+/** What the requests of one server have in common. */
 public final class Requests {
     /** Spring Boot's name for the servlet of the controllers. */
     private static final String DISPATCHER = "dispatcherServlet";

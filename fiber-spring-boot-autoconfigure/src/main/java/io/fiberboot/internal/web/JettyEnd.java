@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import java.nio.ByteBuffer;
 import org.eclipse.jetty.server.Handler;

@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberManager;

@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.internal.carrier.Caller;
@@ -25,8 +25,6 @@ import org.springframework.core.Ordered;
  * Opens and ends each request's {@link Exchange}, and turns a refusal into a 503. A fiber keeps the request's priority
  * afterwards, for the error page and the rest of the response, and until the next request on its connection.
  * Only a probe's does not.
- *
- * @hidden
  */
 public final class FirstFilter implements Filter {
     private static final Log log = LogFactory.getLog(FirstFilter.class);

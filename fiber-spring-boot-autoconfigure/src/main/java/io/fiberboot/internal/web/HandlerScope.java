@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import io.fiberboot.internal.aop.PriorityMethod;
 import io.fiberboot.internal.aop.PriorityScope;
@@ -8,11 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 
-/**
- * Lets the annotation of a handler hold for its whole request, and not just for the call.
- *
- * @hidden
- */
+/** Lets the annotation of a handler hold for its whole request, and not just for the call. */
 public final class HandlerScope implements PriorityScope {
     private static final ThreadLocal<@Nullable Exchange> HANDLING = new ThreadLocal<>();
 

@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import static java.util.Objects.requireNonNull;
 
@@ -30,8 +30,6 @@ import org.springframework.util.ReflectionUtils;
 /**
  * Has Tomcat or Jetty run its tasks on fibers. Their factories are in different packages in Spring Boot 3.5 and 4, and
  * so are known by their methods. It comes last, after the customizer for virtual threads.
- *
- * @hidden
  */
 public final class ServerCustomizer implements WebServerFactoryCustomizer<WebServerFactory>, Ordered {
     private final ServerExecutor executor;

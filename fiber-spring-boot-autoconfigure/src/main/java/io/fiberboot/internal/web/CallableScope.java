@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.task.AttributeScope;

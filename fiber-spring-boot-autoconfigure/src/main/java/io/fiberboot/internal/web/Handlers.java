@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -23,20 +23,18 @@ import org.springframework.web.util.pattern.PatternParseException;
 /**
  * Knows which controller methods have a priority, and which of them a request is likely to reach. Spring MVC decides
  * that only after all filters, when an urgent request would already have waited. It cannot be asked earlier, as it may
- * read the body to do so. So this goes by path and HTTP method alone, and {@link HandlerCheck} corrects it.
- *
- * @hidden
+ * read the body to do so. So this goes by path and HTTP method alone, and {@link RouteInterceptor} corrects it.
  */
 public final class Handlers {
     private final FiberPriorityAspect aspect;
     private final @Nullable PathPatternParser parser;
 
     /** The most specific first. */
-    private final List<Mapping> all = new ArrayList<>();
+    private final List<HandlerPattern> all = new ArrayList<>();
 
-    private final List<Mapping> annotated;
+    private final List<HandlerPattern> annotated;
 
-    private record Mapping(
+    private record HandlerPattern(
             PathPattern pattern,
             Set<String> methods,
             boolean hasOtherConditions,
@@ -58,7 +56,7 @@ public final class Handlers {
                 .findFirst()
                 .orElse(null);
         mappings.forEach(mapping -> mapping.getHandlerMethods().forEach(this::add));
-        all.sort(Comparator.comparing(Mapping::pattern, PathPattern.SPECIFICITY_COMPARATOR));
+        all.sort(Comparator.comparing(HandlerPattern::pattern, PathPattern.SPECIFICITY_COMPARATOR));
         annotated = all.stream().filter(mapping -> mapping.handler != null).toList();
     }
 
@@ -87,7 +85,7 @@ public final class Handlers {
                 || info.getCustomCondition() != null;
         for (String pattern : info.getPatternValues()) {
             try {
-                all.add(new Mapping(parser().parse(pattern), methods, hasOtherConditions, of(method)));
+                all.add(new HandlerPattern(parser().parse(pattern), methods, hasOtherConditions, of(method)));
             } catch (PatternParseException antStyle) {
                 // Its requests get their priority when Spring MVC has found the handler.
             }
@@ -114,10 +112,10 @@ public final class Handlers {
     }
 
     /** Returns the mappings that match, down to those as specific as the first that is sure to take the request. */
-    private List<Mapping> candidates(PathContainer path, String method) {
-        List<Mapping> found = new ArrayList<>();
-        Mapping sure = null;
-        for (Mapping mapping : all) {
+    private List<HandlerPattern> candidates(PathContainer path, String method) {
+        List<HandlerPattern> found = new ArrayList<>();
+        HandlerPattern sure = null;
+        for (HandlerPattern mapping : all) {
             if (sure != null && PathPattern.SPECIFICITY_COMPARATOR.compare(sure.pattern, mapping.pattern) != 0) {
                 break;
             }

@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.internal.support.InvalidNameException;
@@ -19,8 +19,6 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
 /**
  * Has a request classified once its user is known. Only then does it queue for a group, where a stranger would otherwise
  * take up a place.
- *
- * @hidden
  */
 public final class LastFilter implements Filter {
     private static final Log log = LogFactory.getLog(LastFilter.class);

@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import io.fiberboot.internal.support.Causes;
 import io.fiberboot.internal.support.InvalidNameException;

@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import io.fiberboot.fiber.FiberRejectedException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -10,14 +10,10 @@ import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.ModelAndView;
 
-/**
- * Sees that a handler runs under its own route, however the path that led to it was spelt.
- *
- * @hidden
- */
-public final class HandlerCheck implements HandlerInterceptor, HandlerExceptionResolver, Ordered {
+/** Sees that a handler runs under its own route, however the path that led to it was spelt. */
+public final class RouteInterceptor implements HandlerInterceptor, HandlerExceptionResolver, Ordered {
     /** Creates the interceptor, which serves any number of servers. */
-    public HandlerCheck() {}
+    public RouteInterceptor() {}
 
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
@@ -33,7 +29,7 @@ public final class HandlerCheck implements HandlerInterceptor, HandlerExceptionR
             exchange.refuse(request, response, refusal);
             return false;
         }
-        WebAsyncUtils.getAsyncManager(request).registerCallableInterceptor(HandlerCheck.class, new CallableScope(exchange));
+        WebAsyncUtils.getAsyncManager(request).registerCallableInterceptor(RouteInterceptor.class, new CallableScope(exchange));
         return true;
     }
 

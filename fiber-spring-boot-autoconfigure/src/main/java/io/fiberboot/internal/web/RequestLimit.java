@@ -1,4 +1,4 @@
-package io.fiberboot.web;
+package io.fiberboot.internal.web;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.fiberboot.fiber.SpinLock;
@@ -31,17 +31,17 @@ final class RequestLimit {
     /**
      * Gives a request a place, or a new one in return for that which it has. Returns false if it then has none.
      *
-     * @param settled false if its priority or tenant may yet change, so that it gets a little more room
+     * @param isFinal false if its priority or tenant may yet change, so that it gets a little more room
      */
-    boolean tryEnter(Object request, Member member, boolean settled) {
+    boolean tryEnter(Object request, Member member, boolean isFinal) {
         lock.lock();
         try {
             places.remove(request);
-            if (!hasRoomFor(member, settled)) {
+            if (!hasRoomFor(member, isFinal)) {
                 return false;
             }
             places.put(request, member);
-            changes += settled ? 1 : 0;
+            changes += isFinal ? 1 : 0;
             return true;
         } finally {
             lock.unlock();
@@ -49,14 +49,14 @@ final class RequestLimit {
     }
 
     @GuardedBy("lock")
-    private boolean hasRoomFor(Member member, boolean settled) {
+    private boolean hasRoomFor(Member member, boolean isFinal) {
         if (member.priority() == Route.PROBE.priority()) {
             return places.size() < capacity;
         }
 
         int limit = member.priority() < 0 ? capacity / 2 : capacity - capacity / 4;
         int excess = places.size() - limit;
-        return excess < (settled ? 0 : capacity / 16 + 1) || excess < headroom.placesFor(member, limit, changes) / 4;
+        return excess < (isFinal ? 0 : capacity / 16 + 1) || excess < headroom.placesFor(member, limit, changes) / 4;
     }
 
     @SuppressWarnings("GuardedBy") // Only hasRoomFor asks the headroom.
