@@ -1,6 +1,7 @@
 package io.fiberboot.incidents;
 
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -17,6 +18,7 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.test.util.ReflectionTestUtils;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -115,7 +117,11 @@ public class Store {
 
     @GetMapping("/connection-timeout/{millis}")
     void setConnectionTimeout(@PathVariable long millis) {
-        pool.getHikariConfigMXBean().setConnectionTimeout(millis);
+        pool.setConnectionTimeout(millis);
+        // A running pool would take the new value over only at its next housekeeping, every 30 s.
+        if (pool.getHikariPoolMXBean() instanceof HikariPool running) {
+            ReflectionTestUtils.setField(running, "connectionTimeout", millis);
+        }
     }
 
     @GetMapping("/in-progress")
