@@ -7,9 +7,9 @@ import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.
 
 import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.fiber.FiberContext;
-import io.fiberboot.web.FiberRequestClassifier;
 import io.fiberboot.internal.web.Requests;
 import io.fiberboot.internal.web.ServerCustomizer;
+import io.fiberboot.web.FiberRequestClassifier;
 import jakarta.servlet.Filter;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -60,8 +60,8 @@ final class Exchange {
 
     static Exchange open(HttpServletRequest request, Requests requests) {
         Route pathRoute = requests.routeOfServletPath(request);
-        Exchange exchange =
-                new Exchange(requests, pathRoute, requests.expectedRoute(request, pathRoute), ResponseEnd.open(request));
+        Exchange exchange = new Exchange(
+                requests, pathRoute, requests.expectedRoute(request, pathRoute), ResponseEnd.open(request));
         request.setAttribute(ATTRIBUTE, exchange);
         return exchange;
     }
@@ -239,7 +239,8 @@ final class Exchange {
         requests.listeners.forEach(listener -> listener.waited(route.name(), attributes.priority(), waits.nanos()));
         ServerHttpObservationFilter.findObservationContext(request)
                 .ifPresent(observed -> observed.addHighCardinalityKeyValue(KeyValue.of("fiber.route", route.name()))
-                        .addHighCardinalityKeyValue(KeyValue.of("fiber.priority", Integer.toString(attributes.priority())))
+                        .addHighCardinalityKeyValue(
+                                KeyValue.of("fiber.priority", Integer.toString(attributes.priority())))
                         .addHighCardinalityKeyValue(KeyValue.of(
                                 "fiber.wait.ms", Double.toString(TimeUnit.NANOSECONDS.toMicros(waits.nanos()) / 1e3))));
         if (goesFirst) {
@@ -289,7 +290,8 @@ final class Exchange {
                 .withTenant(RuntimeManager.of(requests.manager).weights().tenant(tenantName));
         Caller.rename(fiberName());
         if (ThisFiber.isCancelled()
-                || !requests.limit.tryEnter(this, new Headroom.Member(attributes.priority(), attributes.party()), isFinal)) {
+                || !requests.limit.tryEnter(
+                        this, new Headroom.Member(attributes.priority(), attributes.party()), isFinal)) {
             throw new FiberRejectedException(
                     Reason.CAPACITY,
                     "There is no room for a request of " + route.name() + " at priority " + priority + ".");

@@ -49,7 +49,9 @@ public final class HandlerScope implements PriorityScope {
         }
         if (method.needsArguments() && method.method().equals(handler.method())) {
             // A fixed priority has been applied, and perhaps overruled by a classifier.
-            int priority = method.fixedPriority() == null ? method.priority(arguments) : Caller.attributes().priority();
+            int priority = method.fixedPriority() == null
+                    ? method.priority(arguments)
+                    : Caller.attributes().priority();
             exchange.argumentsBound(priority, method.tenant(arguments));
         }
         return true;

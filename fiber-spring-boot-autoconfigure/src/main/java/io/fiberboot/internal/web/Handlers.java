@@ -108,7 +108,8 @@ public final class Handlers {
                 .toList();
         return possible.size() == 1
                 ? possible.getFirst()
-                : pathRoute.undecided(possible.stream().mapToInt(Route::priority).max().orElseThrow());
+                : pathRoute.undecided(
+                        possible.stream().mapToInt(Route::priority).max().orElseThrow());
     }
 
     /** Returns the mappings that match, down to those as specific as the first that is sure to take the request. */

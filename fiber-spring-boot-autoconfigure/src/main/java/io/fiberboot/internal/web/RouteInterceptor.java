@@ -29,7 +29,8 @@ public final class RouteInterceptor implements HandlerInterceptor, HandlerExcept
             exchange.refuse(request, response, refusal);
             return false;
         }
-        WebAsyncUtils.getAsyncManager(request).registerCallableInterceptor(RouteInterceptor.class, new CallableScope(exchange));
+        WebAsyncUtils.getAsyncManager(request)
+                .registerCallableInterceptor(RouteInterceptor.class, new CallableScope(exchange));
         return true;
     }
 

@@ -71,7 +71,8 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
 
     private static FiberSetupException ownThreads(String server, Object pool) {
         return new FiberSetupException(
-                "The application has given " + server + " its own " + pool.getClass().getName()
+                "The application has given " + server + " its own "
+                        + pool.getClass().getName()
                         + ", but with fiber.web.enabled = 'true' requests run on fibers and it would not be used.",
                 "Remove it, or remove the setting. To limit how many requests run at once, give a route under"
                         + " fiber.web.routes the path /** and a group with that max-concurrency.");
@@ -150,13 +151,14 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
                     .getParameterTypes()[0]
                     .componentType();
             Object[] customizers = (Object[]) Array.newInstance(type, 1);
-            customizers[0] = Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (_, called, arguments) -> {
-                if (called.getDeclaringClass() == Object.class) {
-                    return called.invoke(action, arguments);
-                }
-                action.accept((Server) arguments[0]);
-                return null;
-            });
+            customizers[0] =
+                    Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (_, called, arguments) -> {
+                        if (called.getDeclaringClass() == Object.class) {
+                            return called.invoke(action, arguments);
+                        }
+                        action.accept((Server) arguments[0]);
+                        return null;
+                    });
             call(factory, "addServerCustomizers", (Object) customizers);
         }
     }

@@ -126,7 +126,8 @@ class HeadStartTest {
         TimeBudget budget = spy(new TimeBudget(1, System.nanoTime()));
         HeadStart headStart = new HeadStart(budget);
         Runnable request = () -> assertThatNoException()
-                .isThrownBy(() -> filter.doFilter(new MockHttpServletRequest(), new MockHttpServletResponse(), (_, _) -> {}));
+                .isThrownBy(() ->
+                        filter.doFilter(new MockHttpServletRequest(), new MockHttpServletResponse(), (_, _) -> {}));
         manager.fiber()
                 .properties(headStart::lendTo)
                 .spawn(() -> {

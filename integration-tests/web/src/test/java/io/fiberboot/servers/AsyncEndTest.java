@@ -101,7 +101,9 @@ class AsyncEndTest {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
             socket.getOutputStream().write(client == Client.CANCELS_ITS_STREAM ? overHttp2(path) : overHttp1(path));
             // Some endings come before the stage.
-            eventually().alias(script + ", whose client " + client).until(() -> script.paused.isDone() || (script.dispatched.isDone() && isIdle()));
+            eventually()
+                    .alias(script + ", whose client " + client)
+                    .until(() -> script.paused.isDone() || (script.dispatched.isDone() && isIdle()));
             switch (client) {
                 case STAYS -> Thread.startVirtualThread(() -> discard(socket));
                 case CLOSES -> socket.close();
@@ -109,7 +111,9 @@ class AsyncEndTest {
                     socket.setSoLinger(true, 0);
                     socket.close();
                 }
-                case CANCELS_ITS_STREAM -> socket.getOutputStream().write(frame(RST_STREAM, 0, 1, "\0\0\0\10").getBytes(ISO_8859_1));
+                case CANCELS_ITS_STREAM ->
+                    socket.getOutputStream()
+                            .write(frame(RST_STREAM, 0, 1, "\0\0\0\10").getBytes(ISO_8859_1));
             }
             script.resumed.complete(true);
 

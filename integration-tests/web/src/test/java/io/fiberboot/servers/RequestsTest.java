@@ -110,7 +110,8 @@ class RequestsTest {
         eventually().until(() -> exports().waiting() == 1);
 
         for (String path : List.of("/siblings/all", "/siblings/one")) {
-            HttpResponse<String> response = server.send(server.request(path).header("Accept", "text/plain")).join();
+            HttpResponse<String> response = server.send(server.request(path).header("Accept", "text/plain"))
+                    .join();
             assertThat(response.body()).isEqualTo("<web:default 0>");
             assertThat(response.headers().firstValue("Filtered")).contains("<web:default 0>");
         }

@@ -52,7 +52,8 @@ import org.springframework.util.ReflectionUtils;
 @ExtendWith(OutputCaptureExtension.class)
 class ServerSetupsTest {
     @Test
-    void classifierSeesTheUserAndOverrulesAnAnnotationOnVirtualThreadsAndUnderPrefixes(CapturedOutput log) throws Exception {
+    void classifierSeesTheUserAndOverrulesAnAnnotationOnVirtualThreadsAndUnderPrefixes(CapturedOutput log)
+            throws Exception {
         try (Server server = new Server(
                 "spring.profiles.active=classified",
                 "spring.threads.virtual.enabled=true",
@@ -72,7 +73,8 @@ class ServerSetupsTest {
             assertThat(server.send(free).join().body()).isEqualTo("<web:legacy -5 globex>");
             var wordy = server.request("/shop/api/plain").header("Tenant", "x".repeat(1000));
             assertThat(server.send(wordy).join().statusCode()).isEqualTo(400);
-            assertThat(server.pipeline("/shop/api/customers/" + "x".repeat(1000) + "?rank=1")).startsWith("HTTP/1.1 400");
+            assertThat(server.pipeline("/shop/api/customers/" + "x".repeat(1000) + "?rank=1"))
+                    .startsWith("HTTP/1.1 400");
             assertThat(log.getAll()).doesNotContain("\tat ", "x".repeat(1000));
             assertThat(server.get("/shop/api/plain")).isEqualTo("<web:default 0>");
             assertThat(server.send("/shop/api/actuator/health/liveness")
@@ -86,10 +88,8 @@ class ServerSetupsTest {
 
     @Test
     void managementPortAnswersBesideAComputationAndItsProbeAsksForAConnectionAboveAll() {
-        try (Server server = new Server(
-                WatchedPool.class,
-                "management.server.port=0",
-                "management.server.address=127.0.0.1")) {
+        try (Server server =
+                new Server(WatchedPool.class, "management.server.port=0", "management.server.address=127.0.0.1")) {
             String port = server.context.getEnvironment().getRequiredProperty("local.management.port");
             var probe = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/actuator/health"));
             assertThat(server.send(probe).join().body()).contains("UP");
@@ -175,7 +175,8 @@ class ServerSetupsTest {
 
     @Test
     void poolThatTheApplicationGivesTheServerStopsStartUp() {
-        assertThatThrownBy(() -> Server.start(OwnPool.class, "logging.level.root=off").close())
+        assertThatThrownBy(() ->
+                        Server.start(OwnPool.class, "logging.level.root=off").close())
                 .hasStackTraceContaining("it would not be used");
     }
 
@@ -204,9 +205,11 @@ class ServerSetupsTest {
                 connector.setPort(0);
                 connector.setProperty("address", "127.0.0.1");
                 connector.getProtocolHandler().setExecutor(Executors.newFixedThreadPool(4));
-                Method add = ReflectionUtils.findMethod(factory.getClass(), "addAdditionalConnectors", Connector[].class);
+                Method add =
+                        ReflectionUtils.findMethod(factory.getClass(), "addAdditionalConnectors", Connector[].class);
                 if (add == null) {
-                    add = ReflectionUtils.findMethod(factory.getClass(), "addAdditionalTomcatConnectors", Connector[].class);
+                    add = ReflectionUtils.findMethod(
+                            factory.getClass(), "addAdditionalTomcatConnectors", Connector[].class);
                 }
                 ReflectionUtils.invokeMethod(add, factory, (Object) new Connector[] {connector});
             }

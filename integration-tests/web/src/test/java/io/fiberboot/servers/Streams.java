@@ -180,8 +180,9 @@ class Streams {
             case CALLABLE_TWICE -> (Callable<Object>) () -> new WebAsyncTask<>(script.timeout(), callable);
             case DEFERRED -> {
                 DeferredResult<String> result = new DeferredResult<>();
-                script.inBackground(_ -> {}).handle((value, failure) ->
-                        failure == null ? result.setResult(value) : result.setErrorResult(failure));
+                script.inBackground(_ -> {})
+                        .handle((value, failure) ->
+                                failure == null ? result.setResult(value) : result.setErrorResult(failure));
                 yield result;
             }
             case FUTURE -> script.inBackground(_ -> {});
