@@ -251,6 +251,7 @@
         <module>integration-tests/database</module>
         <module>integration-tests/brokers</module>
         <module>integration-tests/incidents</module>
+        <module>integration-tests/listeners</module>
       </modules>
     </profile>
     <profile>

@@ -7,11 +7,13 @@ import io.fiberboot.internal.aop.FiberPriorityAspect;
 import io.fiberboot.internal.aop.InterfaceProxyCreator;
 import io.fiberboot.internal.context.CallerContext;
 import io.fiberboot.internal.messaging.Deliveries;
+import io.fiberboot.internal.messaging.RabbitContainers;
 import io.fiberboot.internal.support.Priorities;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfiguration;
 import org.springframework.context.annotation.Bean;
@@ -93,6 +95,13 @@ public final class FiberAutoConfiguration {
     @Lazy(false)
     Deliveries fiberDeliveries(ConfigurableListableBeanFactory beans, FiberConfigurationProperties properties) {
         return new Deliveries(beans, properties.shutdownTimeout());
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnClass(name = {"org.springframework.amqp.rabbit.core.RabbitTemplate", "com.rabbitmq.client.Channel"})
+    static RabbitContainers fiberRabbitContainers() {
+        return new RabbitContainers();
     }
 
     @Bean

@@ -59,7 +59,7 @@ final class FiberMethod {
         this.callerMayBeReactive = afterCommit && Transactions.mayBeReactive(declaration, beans);
         this.wovenTransaction = Transactions.PRESENT ? Transactions.wovenInto(declaration, beans) : null;
         this.scheduledRuns = ScheduledRuns.of(declaration, new EmbeddedValueResolver(beans));
-        this.listener = ListenerMethod.of(declaration.method(), declaration.toString(), beans);
+        this.listener = ListenerMethod.of(declaration, beans);
         this.isVoid = Declaration.isVoid(declaration.method());
     }
 
@@ -70,11 +70,12 @@ final class FiberMethod {
             scheduledRuns.tick(invocation.getThis(), () -> spawn(invocation, true, null));
             return null;
         }
-        if (listener != null && listener.isDelivery()) {
-            return listener.deliver(
+        if (listener != null) {
+            Fiber<?> outcome = listener.deliver(
                     invocation,
                     (copy, first) -> spawn(copy, false, withTimeout(first)),
                     destinations.choose().decorator());
+            return isVoid ? null : outcome;
         }
         Fiber<?> fiber = spawn(invocation, isVoid, null);
         return isVoid ? null : fiber;

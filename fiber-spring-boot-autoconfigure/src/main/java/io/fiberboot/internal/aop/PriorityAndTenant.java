@@ -3,7 +3,7 @@ package io.fiberboot.internal.aop;
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.declaration.Declaration;
-import io.fiberboot.internal.messaging.Listeners;
+import io.fiberboot.internal.messaging.Broker;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.InvalidNameException;
 import io.fiberboot.internal.support.Priorities;
@@ -32,7 +32,7 @@ final class PriorityAndTenant {
     PriorityAndTenant(Declaration declaration, Priorities priorities, ConfigurableBeanFactory beans) {
         this.declaration = declaration;
         this.priorities = priorities;
-        this.isListener = Listeners.isListener(declaration.method());
+        this.isListener = !Broker.of(declaration).isEmpty();
         int number = declaration.annotation().getInt("priority");
         String text = declaration.text("priorityExpression", beans);
         // A composed annotation that offers both attributes may well have 0 as its default.

@@ -14,7 +14,6 @@ import io.fiberboot.internal.support.Body;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Priorities;
 import io.fiberboot.internal.task.AttributeScope;
-import io.fiberboot.internal.transaction.Transactions;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -43,7 +42,7 @@ public final class PriorityMethod {
         this.group = named.group();
         this.maxWait = declaration.duration("maxWait", beans);
         this.scope = beans.getBeanProvider(PriorityScope.class).getIfAvailable();
-        this.listener = ListenerMethod.of(declaration.method(), declaration.toString(), beans);
+        this.listener = ListenerMethod.of(declaration, beans);
         this.weights = RuntimeManager.of(named.manager()).weights();
         if (group != null && (scope == null || !scope.mayCover(declaration.method()))) {
             AsyncResults.check(declaration);
@@ -96,11 +95,10 @@ public final class PriorityMethod {
         if (scope != null && scope.covers(this, invocation.getArguments())) {
             return invocation.proceed();
         }
-        return listener != null && listener.isDelivery()
+        return listener != null
                 ? listener.call(
                         invocation,
-                        Transactions.PRESENT && Transactions.isAnyOpen(),
-                        body -> () -> callOnce(invocation, body::run))
+                        body -> () -> callOnce(invocation, body))
                 : callOnce(invocation, invocation::proceed);
     }
 

@@ -6,7 +6,6 @@ import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.fiber.Fiber;
-import io.fiberboot.internal.messaging.Listeners;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
 import java.lang.annotation.Annotation;
@@ -151,7 +150,6 @@ public record Declaration(Method method, Class<?> targetClass, MergedAnnotation<
     /** Throws unless a proxy can intercept the method and hand a fiber to its caller. */
     public void checkSignature() {
         LifecycleMethods.check(this);
-        Listeners.check(method, targetClass, isVoid(method), annotation.getBoolean("afterCommit"), this::mistake);
         if (KotlinDetector.isSuspendingFunction(method)) {
             throw mistake(
                     "is a suspend function, which runs as a coroutine",

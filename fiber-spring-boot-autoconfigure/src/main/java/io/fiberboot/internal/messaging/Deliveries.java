@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextClosedEvent;
@@ -18,6 +19,9 @@ import org.springframework.core.Ordered;
  * waited for at the event that comes before all phases.
  */
 public final class Deliveries implements ApplicationListener<ContextClosedEvent>, Ordered {
+    /** Is bound while such a container calls its listener. Others wait for their messages when they stop. */
+    static final ScopedValue<Boolean> ON_CONSUMER = ScopedValue.newInstance();
+
     private static final Log log = LogFactory.getLog(Deliveries.class);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
 
@@ -32,15 +36,15 @@ public final class Deliveries implements ApplicationListener<ContextClosedEvent>
         this.timeout = timeout;
     }
 
-    /** Returns false if the body must not run. The fiber is added first, so a close sees it or it sees the close. */
-    boolean tryBegin(Fiber<?> fiber) {
+    void begin(Fiber<?> fiber) {
         begun.add(fiber);
-        return !closing;
     }
 
     /** Says that the container has been told all that it will be told of this fiber. */
-    void end(Fiber<?> fiber) {
-        begun.remove(fiber);
+    void end(@Nullable Fiber<?> fiber) {
+        if (fiber != null) {
+            begun.remove(fiber);
+        }
     }
 
     boolean isClosing() {

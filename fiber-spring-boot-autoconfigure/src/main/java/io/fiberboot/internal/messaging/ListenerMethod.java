@@ -8,10 +8,17 @@ import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.task.CompletedFiber;
+import io.fiberboot.internal.declaration.Declaration;
+import io.fiberboot.internal.support.Body;
+import io.fiberboot.internal.support.Causes;
+import io.fiberboot.internal.transaction.Transactions;
 import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.aopalliance.intercept.MethodInvocation;
@@ -20,42 +27,54 @@ import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.beans.factory.BeanFactory;
 
 /**
- * Makes the calls that a broker's container makes to one annotated method end as that container expects.
- *
- * <p>The container learns the outcome of the body: its consumer waits for the fiber, or it gets a future.
- * A {@link Redelivery} keeps refusals from it.
+ * Has the caller of one message listener learn the outcome of its body. The caller waits for that, unless its container
+ * is known to follow a future. Nothing tells a container's call from any other, so all are treated alike.
  */
 public final class ListenerMethod {
-    /** A call that may throw anything. */
-    public interface Body {
-        /** Makes the call. */
-        @Nullable
-        Object run() throws Throwable;
-    }
-
-    private final String name;
-    private final boolean consumerWaits;
-    private final Broker broker;
+    private final Declaration declaration;
+    private final boolean followed;
     private final Deliveries deliveries;
     private final Redelivery redelivery;
 
-    private ListenerMethod(String name, boolean consumerWaits, Broker broker, Deliveries deliveries) {
-        this.name = name;
-        this.consumerWaits = consumerWaits;
-        this.broker = broker;
+    private ListenerMethod(Declaration declaration, Set<Broker> brokers, Deliveries deliveries) {
+        this.declaration = declaration;
+        this.followed = CompletableFuture.class.isAssignableFrom(declaration.method().getReturnType())
+                && brokers.stream().allMatch(Broker::followsFuture);
         this.deliveries = deliveries;
-        this.redelivery = new Redelivery(name, broker, deliveries);
+        this.redelivery = new Redelivery(declaration, brokers.stream().anyMatch(Broker::isAmqp), deliveries);
+        if (declaration.isAsync()) {
+            check(brokers);
+        }
     }
 
-    /** Returns null if the method is no listener. */
-    public static @Nullable ListenerMethod of(Method method, String name, BeanFactory beans) {
-        Broker broker = Broker.of(method);
-        return broker == null ? null : new ListenerMethod(name, !Listeners.returnsFuture(method), broker, beans.getBean(Deliveries.class));
+    /** Returns null if the method is no listener. Throws if even waiting for its fiber would lose messages. */
+    public static @Nullable ListenerMethod of(Declaration declaration, BeanFactory beans) {
+        Set<Broker> brokers = Broker.of(declaration);
+        return brokers.isEmpty() ? null : new ListenerMethod(declaration, brokers, beans.getBean(Deliveries.class));
     }
 
-    /** Tells whether the container makes this call. One that the application makes is an ordinary call. */
-    public boolean isDelivery() {
-        return broker.isCalling();
+    private void check(Set<Broker> brokers) {
+        Method method = declaration.method();
+        if (declaration.annotation().getBoolean("afterCommit")) {
+            throw declaration.mistake(
+                    "is a message listener with afterCommit, whose container commits only after the method has ended",
+                    "Remove afterCommit.");
+        }
+        if (!Declaration.isVoid(method) && !followed && brokers.stream().anyMatch(Broker::actsOnResult)) {
+            throw declaration.mistake(
+                    "is a message listener that returns " + method.getReturnType().getSimpleName()
+                            + ", so its container would acknowledge a message whose handling fails",
+                    brokers.stream().allMatch(Broker::followsFuture)
+                            ? "Return CompletableFuture or Fiber."
+                            : "Return void: the consumer then waits for the fiber. To send a reply, use @FiberPriority.");
+        }
+        boolean settles = Arrays.stream(method.getParameterTypes())
+                .anyMatch(type -> type.getSimpleName().matches("AmqpAcknowledgment|Delivery"));
+        if (Declaration.isVoid(method) && brokers.contains(Broker.AMQP) && !settles) {
+            throw declaration.mistake(
+                    "is a void @AmqpListener, whose container accepts a message before the method runs",
+                    "Return CompletableFuture or Fiber: the message is then accepted when the body has ended well.");
+        }
     }
 
     /**
@@ -63,45 +82,31 @@ public final class ListenerMethod {
      *
      * @param withPriority runs the body that it is given, once it has its permit
      */
-    public @Nullable Object call(MethodInvocation invocation, boolean inTransaction, UnaryOperator<Body> withPriority) throws Throwable {
-        if (!inTransaction) {
-            return redelivery.untilNotRefused(
-                    withPriority.apply(() -> copyOf(invocation).proceed()));
-        }
-        // In the container's transaction a second run would commit the work of the first too, so the body runs once.
-        CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
-        var _ = redelivery.untilNotRefused(withPriority.apply(() -> {
-            try {
-                return outcome.complete(invocation.proceed());
-            } catch (Exception failure) {
-                return outcome.completeExceptionally(failure);
-            }
-        }));
-        if (outcome.isCompletedExceptionally()) {
-            throw redelivery.afterPause(
-                    outcome.handle((_, failure) -> requireNonNull(failure)).join());
-        }
-        return outcome.join();
+    public @Nullable Object call(MethodInvocation invocation, UnaryOperator<Body> withPriority)
+            throws Throwable {
+        // In the container's transaction a second run would commit the work of the first too.
+        boolean inTransaction = Transactions.PRESENT && Transactions.isAnyOpen();
+        AtomicBoolean begun = new AtomicBoolean();
+        Body attempt = withPriority.apply(() -> {
+            begun.set(true);
+            return copyOf(invocation).proceed();
+        });
+        return redelivery.untilNotRefused(attempt, () -> !(inTransaction && begun.get()));
     }
 
     /**
-     * Runs a {@code @FiberAsync} call, and returns null when it has ended or a future at once.
+     * Runs a {@code @FiberAsync} call. Returns once it has ended well, or if the future is followed, has been accepted.
      *
      * @param spawner offers a call, whose fiber runs the given action first
      * @param callerContext gives a task the context of the calling thread
      */
-    public @Nullable Fiber<?> deliver(
+    public Fiber<?> deliver(
             MethodInvocation invocation,
             BiFunction<MethodInvocation, Runnable, Fiber<?>> spawner,
             UnaryOperator<Runnable> callerContext)
             throws Throwable {
         Delivery delivery = new Delivery(invocation, spawner);
-        if (consumerWaits) {
-            var _ = redelivery.untilNotRefused(delivery::run);
-            return null;
-        }
-        delivery.start(callerContext);
-        return delivery.outcome;
+        return followed ? delivery.start(callerContext) : Fiber.completed(delivery.run());
     }
 
     /** An invocation can proceed only once. */
@@ -111,6 +116,7 @@ public final class ListenerMethod {
 
     /** One message of a {@code @FiberAsync} method. It has one fiber at a time, and a new one after a refusal. */
     private final class Delivery {
+        private final boolean endsBeforeClose = followed && Deliveries.ON_CONSUMER.isBound();
         private final Fiber<@Nullable Object> outcome = new CompletedFiber<>();
         private final MethodInvocation invocation;
         private final BiFunction<MethodInvocation, Runnable, Fiber<?>> spawner;
@@ -123,25 +129,23 @@ public final class ListenerMethod {
 
         @Nullable
         Object run() throws Throwable {
-            return await(offer());
+            return redelivery.untilNotRefused(() -> await(offer()), () -> true);
         }
 
         /**
          * Holds the consumer only until the call is accepted. A thread of its own then completes the outcome, as the
          * container writes to its socket there, and the interrupt of a cancelled fiber would close that.
          */
-        @SuppressWarnings("FutureReturnValueIgnored") // The accepted fiber is kept in a field.
-        void start(UnaryOperator<Runnable> callerContext) {
-            Runnable again;
+        Fiber<?> start(UnaryOperator<Runnable> callerContext) {
             try {
-                again = callerContext.apply(() -> settle(() -> redelivery.untilNotRefused(this::run)));
-                var _ = redelivery.untilNotRefused(this::offer);
+                Runnable again = callerContext.apply(this::settle);
+                var _ = redelivery.untilNotRefused(this::offer, () -> true);
+                Thread.ofVirtual().name(declaration.fiberName() + "-delivery").start(() -> follow(again));
             } catch (Throwable failure) {
-                // The container would neither acknowledge nor reject a message for which it gets no future.
+                // A container that gets no future leaves the message unsettled, or ends its consumer.
                 fail(failure);
-                return;
             }
-            Thread.ofVirtual().name(name + "-delivery").start(() -> follow(again));
+            return outcome;
         }
 
         private void follow(Runnable again) {
@@ -149,19 +153,18 @@ public final class ListenerMethod {
                 outcome.complete(await(requireNonNull(fiber)));
             } catch (Throwable failure) {
                 if (Redelivery.refusalIn(failure) == null) {
-                    redelivery.pauseBeforeRequeue(failure);
-                    fail(failure);
+                    fail(redelivery.afterPause(failure));
                 } else {
                     again.run();
                 }
             } finally {
-                forgetFiber();
+                deliveries.end(fiber);
             }
         }
 
-        private void settle(Body rest) {
+        private void settle() {
             try {
-                outcome.complete(rest.run());
+                outcome.complete(run());
             } catch (Throwable failure) {
                 fail(failure);
             }
@@ -169,50 +172,54 @@ public final class ListenerMethod {
 
         /** A rejection may drop the message. One that a close cuts short goes back when its channel closes. */
         private void fail(Throwable failure) {
-            boolean cutShort = failure instanceof CancellationException || Redelivery.refusalIn(failure) != null;
-            if (!(cutShort && deliveries.isClosing())) {
+            boolean cutShort = Causes.of(failure, CancellationException.class).findAny().isPresent() || Redelivery.refusalIn(failure) != null;
+            if (!(cutShort && isClosing())) {
                 outcome.completeExceptionally(failure);
             }
         }
 
         private Fiber<?> offer() {
-            forgetFiber();
-            if (!consumerWaits && deliveries.isClosing()) {
-                throw closing();
-            }
-
+            deliveries.end(fiber);
+            refuseIfClosing();
             Fiber<?> accepted = spawner.apply(copyOf(invocation), this::begin);
             fiber = accepted;
+            var _ = outcome.exceptionally(_ -> accepted.cancel(true)); // Whoever has the outcome may cancel it.
             return accepted;
         }
 
+        /** The fiber is added first, so a close sees it or it sees the close. */
         private void begin() {
-            if (!consumerWaits && !deliveries.tryBegin(ThisFiber.current().orElseThrow())) {
-                throw closing();
+            if (endsBeforeClose) {
+                deliveries.begin(ThisFiber.current().orElseThrow());
+                refuseIfClosing();
             }
         }
 
-        private FiberRejectedException closing() {
-            return new FiberRejectedException(
-                    Reason.SHUTDOWN, name + " leaves a message to the broker, as the application is closing.");
+        private boolean isClosing() {
+            return endsBeforeClose && deliveries.isClosing();
         }
 
-        private void forgetFiber() {
-            Fiber<?> last = fiber;
-            if (last != null) {
-                deliveries.end(last);
+        private void refuseIfClosing() {
+            if (isClosing()) {
+                throw new FiberRejectedException(
+                        Reason.SHUTDOWN, declaration + " leaves a message to the broker, as the application is closing.");
             }
         }
 
         private @Nullable Object await(Fiber<?> accepted) throws Throwable {
             try {
-                // A body may outlast its timeout, and must not run beside the next message or its own redelivery.
-                var _ = accepted.terminated().get();
-                return accepted.get();
+                try {
+                    return accepted.get();
+                } finally {
+                    // A body may outlast its timeout, and must not run beside the next message or its own redelivery.
+                    if (accepted.isDone()) {
+                        var _ = accepted.terminated().get();
+                    }
+                }
             } catch (InterruptedException _) {
                 accepted.cancel(true);
                 Thread.currentThread().interrupt();
-                throw new CancellationException("The consumer of " + name + " was interrupted");
+                throw new CancellationException("The consumer of " + declaration + " was interrupted");
             } catch (ExecutionException e) {
                 throw requireNonNullElse(e.getCause(), e);
             }

@@ -1,17 +1,19 @@
 package io.fiberboot.internal.messaging;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.messaging.ListenerMethod.Body;
+import io.fiberboot.internal.declaration.Declaration;
+import io.fiberboot.internal.support.Body;
 import io.fiberboot.internal.support.Causes;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.amqp.ImmediateRequeueAmqpException;
 
 /**
  * Decides when the message of a listener that has failed or was refused comes again.
@@ -27,50 +29,38 @@ final class Redelivery {
     private static final Duration WARNING_INTERVAL = Duration.ofMinutes(1);
 
     /** By default RabbitMQ's container requeues a failed message, and gets it back at once. */
-    private static final Duration PAUSE_BEFORE_REQUEUE = Duration.ofMillis(100);
+    private static final long REQUEUE_PAUSE_MILLIS = 100;
 
     private static final String NO_REQUEUE = "org.springframework.amqp.AmqpRejectAndDontRequeueException";
 
-    private static final String REQUEUE = "org.springframework.amqp.ImmediateRequeueAmqpException";
-
-    private final String name;
-    private final Broker broker;
+    private final Declaration declaration;
+    private final boolean isAmqp;
     private final Deliveries deliveries;
     private volatile long nextWarning = Deadlines.after(Duration.ZERO);
 
-    Redelivery(String name, Broker broker, Deliveries deliveries) {
-        this.name = name;
-        this.broker = broker;
+    Redelivery(Declaration declaration, boolean isAmqp, Deliveries deliveries) {
+        this.declaration = declaration;
+        this.isAmqp = isAmqp;
         this.deliveries = deliveries;
     }
 
+    /** Repeats an attempt for as long as it is refused and may be repeated. */
     @Nullable
-    Object untilNotRefused(Body attempt) throws Throwable {
+    Object untilNotRefused(Body attempt, BooleanSupplier mayRepeat) throws Throwable {
         for (long pause = 1; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
             try {
                 return attempt.run();
             } catch (Exception failure) {
                 FiberRejectedException refusal = refusalIn(failure);
-                if (failure instanceof CancellationException
-                        && Thread.currentThread().isInterrupted()) {
-                    throw requeueing(failure);
-                }
-                if (refusal == null) {
-                    pauseBeforeRequeue(failure);
-                    throw failure;
-                }
-                // The containers stop before the schedulers do, so this consumer takes no further message.
-                boolean isFinal = refusal.reason() == Reason.SHUTDOWN || refusal.reason() == Reason.ALGORITHM_FAILED;
-                if (isFinal && deliveries.isClosing()) {
-                    throw requeueing(failure);
+                if (refusal == null || !mayRepeat.getAsBoolean()) {
+                    throw afterPause(failure);
                 }
                 if (pause == LONGEST_PAUSE_MILLIS) {
                     warn(refusal);
                 }
-                try {
-                    Thread.sleep(pause);
-                } catch (InterruptedException _) {
-                    Thread.currentThread().interrupt();
+                // The containers stop before the schedulers do, so this consumer takes no further message.
+                boolean isFinal = refusal.reason() == Reason.SHUTDOWN || refusal.reason() == Reason.ALGORITHM_FAILED;
+                if ((isFinal && deliveries.isClosing()) || !sleep(pause)) {
                     throw requeueing(failure);
                 }
             }
@@ -90,40 +80,48 @@ final class Redelivery {
                 .anyMatch(cause -> cause.getClass().getName().equals(NO_REQUEUE));
     }
 
-    void pauseBeforeRequeue(Throwable failure) {
-        if (broker == Broker.RABBIT && !forbidsRequeue(failure) && !deliveries.isClosing()) {
-            try {
-                Thread.sleep(PAUSE_BEFORE_REQUEUE);
-            } catch (InterruptedException _) {
-                Thread.currentThread().interrupt();
-            }
+    /** Returns what to tell the container of a failure, after a pause if the message would come back at once. */
+    Throwable afterPause(Throwable failure) {
+        if (failure instanceof CancellationException
+                && (Thread.currentThread().isInterrupted() || deliveries.isClosing())) {
+            return requeueing(failure);
+        }
+        if (refusalIn(failure) != null) {
+            sleep(LONGEST_PAUSE_MILLIS);
+        } else if (isAmqp && !forbidsRequeue(failure) && !deliveries.isClosing()) {
+            sleep(REQUEUE_PAUSE_MILLIS);
+        }
+        return failure;
+    }
+
+    /** Returns false if the thread was interrupted. */
+    @CanIgnoreReturnValue
+    private static boolean sleep(long millis) {
+        try {
+            Thread.sleep(millis);
+            return true;
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return false;
         }
     }
 
     private void warn(FiberRejectedException refusal) {
         if (Deadlines.hasPassed(nextWarning)) {
             nextWarning = Deadlines.after(WARNING_INTERVAL);
-            log.warn(name + " keeps a message until there is room for it. " + refusal.getMessage());
+            log.warn(declaration + " keeps a message until there is room for it. " + refusal.getMessage());
         }
     }
 
     /** A consumer that is stopped gives its message back, even where the container drops those that fail. */
-    private Throwable requeueing(Exception failure) throws ReflectiveOperationException {
-        if (broker != Broker.RABBIT) {
-            return failure;
-        }
-        return Class.forName(REQUEUE)
-                .asSubclass(Throwable.class)
-                .getConstructor(Throwable.class)
-                .newInstance(failure);
+    private Throwable requeueing(Throwable failure) {
+        return isAmqp ? Amqp.requeueing(failure) : failure;
     }
 
-    /** Returns the failure of a call that cannot be repeated, after the pause that a repeat would have had. */
-    Throwable afterPause(Throwable failure) {
-        pauseBeforeRequeue(failure);
-        if (refusalIn(failure) != null) {
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(LONGEST_PAUSE_MILLIS));
+    /** Keeps Spring AMQP, which is optional, from being loaded for other listeners. */
+    private static final class Amqp {
+        static Throwable requeueing(Throwable failure) {
+            return new ImmediateRequeueAmqpException(failure);
         }
-        return failure;
     }
 }

@@ -28,8 +28,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
+import org.springframework.amqp.rabbit.batch.SimpleBatchingStrategy;
 import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
 import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.amqp.rabbit.core.BatchingRabbitTemplate;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -37,6 +39,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.concurrent.SimpleAsyncTaskScheduler;
 
 @Timeout(120)
 @ExtendWith(OutputCaptureExtension.class)
@@ -366,5 +369,62 @@ class RabbitTest {
         patiently().until(() -> !probe.seen.isEmpty() && queue.ready() == 0);
 
         assertLeftAfterClose(3);
+    }
+
+    /** The first part ends at once, and the last fails once, after the gate has opened. */
+    abstract static class TakingParts extends Listener {
+        Fiber<Void> handle(String job) throws InterruptedException {
+            boolean first = probe.see(job);
+            if (job.equals("4") && first) {
+                probe.gate.await();
+                throw new IllegalStateException("first try");
+            }
+            return Fiber.completed(null);
+        }
+    }
+
+    static class PartByPart extends TakingParts {
+        @FiberAsync
+        @RabbitListener(queues = "${jobs.queue}")
+        public Fiber<Void> on(String job) throws InterruptedException {
+            return handle(job);
+        }
+    }
+
+    static class AllParts extends TakingParts {
+        @FiberAsync
+        @RabbitListener(queues = "${jobs.queue}", batch = "true")
+        public Fiber<Void> on(List<String> jobs) throws InterruptedException {
+            for (String job : jobs) {
+                handle(job);
+            }
+            return Fiber.completed(null);
+        }
+    }
+
+    static Stream<Arguments> producersBatches() {
+        return Stream.of(
+                arguments(PartByPart.class, SIMPLE),
+                arguments(PartByPart.class, DIRECT),
+                arguments(AllParts.class, SIMPLE));
+    }
+
+    @ParameterizedTest
+    @MethodSource("producersBatches")
+    void producersBatchIsSettledOnceWhenAllItsPartsHaveEnded(Class<?> listener, String container, CapturedOutput output) {
+        start(listener, container);
+        BatchingRabbitTemplate producer = new BatchingRabbitTemplate(
+                context.getBean(ConnectionFactory.class),
+                new SimpleBatchingStrategy(5, Integer.MAX_VALUE, 600_000),
+                new SimpleAsyncTaskScheduler());
+
+        numbers(5).forEach(job -> producer.convertAndSend(context.getEnvironment().getProperty("jobs.queue"), job));
+        patiently().until(() -> probe.seen.size() == 5);
+        probe.gate.countDown();
+
+        patiently().until(() -> probe.seen.size() == 10);
+        assertLeftAfterClose(0);
+        assertThat(numbers(5)).allMatch(job -> Collections.frequency(probe.seen, job) == 2);
+        assertThat(output).doesNotContain("unknown delivery tag");
     }
 }

@@ -4,19 +4,14 @@ import static io.fiberboot.libraries.Fixtures.fibers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.annotation.FiberAsync;
-import io.fiberboot.fiber.Fiber;
 import io.fiberboot.internal.support.FiberSetupException;
 import jakarta.jms.ConnectionFactory;
-import jakarta.jms.Message;
-import jakarta.jms.MessageListener;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -51,12 +46,6 @@ class JmsTest {
         }
     }
 
-    static class VoidListener {
-        @FiberAsync
-        @JmsListener(destination = "orders")
-        public void on(String order) {}
-    }
-
     static class FutureListener {
         @FiberAsync
         @JmsListener(destination = "orders")
@@ -66,20 +55,13 @@ class JmsTest {
         }
     }
 
-    static class InterfaceListener implements MessageListener {
-        @Override
-        @FiberAsync
-        public void onMessage(Message message) {}
-    }
-
-    @ParameterizedTest
-    @ValueSource(classes = {VoidListener.class, FutureListener.class, InterfaceListener.class})
-    void listenerThatWouldLoseMessagesStopsStartUp(Class<?> listener) {
-        runner.withBean(listener)
+    @Test
+    void listenerWhoseFutureWouldBeTakenForAReplyStopsStartUp() {
+        runner.withBean(FutureListener.class)
                 .run(context -> assertThat(context)
                         .getFailure()
                         .isInstanceOf(FiberSetupException.class)
-                        .hasMessageContainingAll(listener.getSimpleName() + ".on", "acknowledge", "join()"));
+                        .hasMessageContainingAll("FutureListener.on", "acknowledge", "Return void"));
     }
 
     static class Shipping {
@@ -91,28 +73,20 @@ class JmsTest {
         }
 
         @FiberAsync
-        public Fiber<Void> ship(String order) {
+        @JmsListener(destination = "orders")
+        public void ship(String order) {
             attempts.add(order + " on " + Thread.currentThread().getName());
             if (!failedOnce) {
                 failedOnce = true;
                 throw new IllegalStateException("no van");
             }
-            return Fiber.completed(null);
-        }
-    }
-
-    record JoiningListener(Shipping shipping) {
-        @JmsListener(destination = "orders")
-        public void on(String order) {
-            shipping.ship(order).join();
         }
     }
 
     @Test
-    void listenerThatJoinsTheCallHasAFailedMessageRedelivered() {
+    void failedMessageComesAgain() {
         BlockingQueue<String> attempts = new LinkedBlockingQueue<>();
         runner.withBean(Shipping.class, attempts)
-                .withBean(JoiningListener.class)
                 .run(context -> {
                     ConnectionFactory connections = context.getBean(ConnectionFactory.class);
                     try (var _ = connections.createConnection()) {

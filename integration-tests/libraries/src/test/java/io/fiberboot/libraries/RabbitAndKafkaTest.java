@@ -2,6 +2,7 @@ package io.fiberboot.libraries;
 
 import static io.fiberboot.libraries.Fixtures.fibers;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.Channel;
 import io.fiberboot.annotation.FiberAsync;
@@ -93,11 +94,6 @@ class RabbitAndKafkaTest {
         assertRefused(FutureKafka.class, "Return void");
     }
 
-    @Test
-    void listenerInterfaceIsToldToJoinACall() {
-        assertRefused(KafkaInterface.class, "join()");
-    }
-
     static class AfterCommit {
         @FiberAsync(afterCommit = true)
         @KafkaListener(topics = "orders")
@@ -114,21 +110,19 @@ class RabbitAndKafkaTest {
     }
 
     static class CalledDirectly {
-        @FiberAsync(priority = 3)
+        @FiberAsync
         @RabbitListener(queues = "orders")
-        public Fiber<Fiber<?>> on(String order) {
-            return Fiber.completed(ThisFiber.current().orElseThrow());
+        public void on(String order) {
+            throw new IllegalStateException("on a fiber: " + ThisFiber.current().isPresent());
         }
     }
 
     @Test
     @Timeout(30)
-    void applicationThatCallsAListenerGetsItsFiber() {
-        fibers().withBean(CalledDirectly.class).run(context -> {
-            Fiber<Fiber<?>> call = context.getBean(CalledDirectly.class).on("order");
-
-            assertThat(call.get().id()).isEqualTo(call.id());
-        });
+    void applicationThatCallsAListenerLearnsTheOutcomeToo() {
+        fibers().withBean(CalledDirectly.class)
+                .run(context -> assertThatThrownBy(() -> context.getBean(CalledDirectly.class).on("order"))
+                        .hasMessage("on a fiber: true"));
     }
 
     static class Safe {
@@ -157,6 +151,7 @@ class RabbitAndKafkaTest {
     @ValueSource(
             classes = {
                 Safe.class,
+                KafkaInterface.class,
                 ManualKafkaInterface.class,
                 VoidRabbit.class,
                 VoidRabbitHandler.class,
