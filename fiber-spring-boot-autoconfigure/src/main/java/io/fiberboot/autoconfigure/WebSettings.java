@@ -3,7 +3,7 @@ package io.fiberboot.autoconfigure;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.RouteProperties;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.support.FiberSetupException;
-import io.fiberboot.internal.web.Route;
+import io.fiberboot.internal.web.RouteSettings;
 import io.fiberboot.internal.web.Routes.Mapping;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -75,7 +75,7 @@ record WebSettings(References references, Environment environment) {
 
     private Mapping mapping(String name, RouteProperties settings, PathPatternParser parser) {
         String key = "fiber.web.routes." + name;
-        Route route = new Route(
+        RouteSettings route = new RouteSettings(
                 name,
                 references.priority(key, settings.priority()),
                 references.find(key, null, settings.group()).group(),

@@ -39,9 +39,9 @@ final class Exchange {
     private final ResponseEnd responseEnd;
 
     /** What the path alone says, without the handler's annotation. */
-    private Route pathRoute;
+    private RouteSettings pathRoute;
 
-    private volatile Route route;
+    private volatile RouteSettings route;
     private volatile CallAttributes attributes = CallAttributes.DEFAULT;
     private volatile @Nullable RequestPermit permit;
 
@@ -49,7 +49,7 @@ final class Exchange {
     private boolean goesFirst;
     private @Nullable FiberRejectedException lateRefusal;
 
-    private Exchange(Requests requests, Route pathRoute, Route route, ResponseEnd responseEnd) {
+    private Exchange(Requests requests, RouteSettings pathRoute, RouteSettings route, ResponseEnd responseEnd) {
         this.requests = requests;
         this.waits = new Waits(requests.manager);
         this.pathRoute = pathRoute;
@@ -59,7 +59,7 @@ final class Exchange {
     }
 
     static Exchange open(HttpServletRequest request, Requests requests) {
-        Route pathRoute = requests.routeOfServletPath(request);
+        RouteSettings pathRoute = requests.routeOfServletPath(request);
         Exchange exchange = new Exchange(
                 requests, pathRoute, requests.expectedRoute(request, pathRoute), ResponseEnd.open(request));
         request.setAttribute(ATTRIBUTE, exchange);
@@ -96,8 +96,8 @@ final class Exchange {
     /** Before the other filters. */
     void begin() {
         endProbe();
-        goesFirst = route == Route.PROBE && requests.probes.tryBegin();
-        if (route == Route.PROBE) {
+        goesFirst = route == RouteSettings.PROBE && requests.probes.tryBegin();
+        if (route == RouteSettings.PROBE) {
             queue(goesFirst ? route.priority() : 0, null, !goesFirst);
         } else {
             queue(route.priority(), null, !hasClassifier() && !route.needsArguments());
@@ -134,7 +134,7 @@ final class Exchange {
 
     /** When Spring MVC has chosen the handler. */
     void mapped(HttpServletRequest request, Object handler) {
-        moveTo(request, requests.routeOfMatchedPath(request), requests.annotationOf(handler));
+        moveTo(request, requests.routeOfMatchedPath(request), requests.handlerOf(handler));
     }
 
     /**
@@ -142,8 +142,8 @@ final class Exchange {
      * page that nobody has marked is still part of the request. One permit is returned before another is asked for, or
      * two routes that forward to each other would deadlock.
      */
-    private void moveTo(HttpServletRequest request, Route newPathRoute, @Nullable PriorityMethod handler) {
-        Route base = route;
+    private void moveTo(HttpServletRequest request, RouteSettings newPathRoute, @Nullable Handler handler) {
+        RouteSettings base = route;
         if (request.getDispatcherType() == DispatcherType.REQUEST) {
             pathRoute = newPathRoute;
             base = newPathRoute;
@@ -151,7 +151,8 @@ final class Exchange {
             pathRoute = newPathRoute;
             base = newPathRoute.orGroupOf(route);
         }
-        Route next = base.handledBy(handler);
+        boolean isErrorPage = request.getDispatcherType() == DispatcherType.ERROR;
+        RouteSettings next = base.handledBy(isErrorPage && handler != null && handler.annotation() == null ? null : handler);
         if (!next.equals(route)) {
             if (!Objects.equals(next.group(), route.group())) {
                 returnPermit();
@@ -275,7 +276,7 @@ final class Exchange {
     // Waiting.
 
     private boolean hasClassifier() {
-        return requests.classifier != null && route != Route.PROBE;
+        return requests.classifier != null && route != RouteSettings.PROBE;
     }
 
     /**
@@ -285,8 +286,10 @@ final class Exchange {
      *     before its equals.
      */
     private void queue(int priority, @Nullable String tenantName, boolean isFinal) {
-        attributes = attributes
-                .withPriority(goesFirst ? priority : Math.min(priority, Route.PROBE.priority() - 1))
+        attributes = requests.usageOf(route)
+                .attributes
+                .withDeadline(attributes.deadline())
+                .withPriority(goesFirst ? priority : Math.min(priority, RouteSettings.PROBE.priority() - 1))
                 .withTenant(RuntimeManager.of(requests.manager).weights().tenant(tenantName));
         Caller.rename(fiberName());
         if (ThisFiber.isCancelled()
@@ -319,6 +322,6 @@ final class Exchange {
     }
 
     private String fiberName() {
-        return "web:" + route.name();
+        return requests.usageOf(route).fiberName;
     }
 }

@@ -50,7 +50,7 @@ final class RequestLimit {
 
     @GuardedBy("lock")
     private boolean hasRoomFor(Member member, boolean isFinal) {
-        if (member.priority() == Route.PROBE.priority()) {
+        if (member.priority() == RouteSettings.PROBE.priority()) {
             return places.size() < capacity;
         }
 

@@ -6,12 +6,13 @@ import static jakarta.servlet.RequestDispatcher.INCLUDE_REQUEST_URI;
 import static jakarta.servlet.RequestDispatcher.INCLUDE_SERVLET_PATH;
 
 import io.fiberboot.fiber.FiberManager;
-import io.fiberboot.internal.aop.PriorityMethod;
 import io.fiberboot.web.FiberRequestClassifier;
 import jakarta.servlet.http.HttpServletMapping;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
@@ -33,6 +34,7 @@ public final class Requests {
 
     private final boolean mayBeUrgent;
     private final Routes routes;
+    private final Map<String, RouteUsage> usages = new ConcurrentHashMap<>();
     private final @Nullable Handlers handlers;
 
     /** Takes null for the handlers of an application without Spring MVC. */
@@ -76,15 +78,21 @@ public final class Requests {
         return limit.capacity();
     }
 
+    /** A route comes into being with its first request. */
+    RouteUsage usageOf(RouteSettings route) {
+        RouteUsage known = usages.get(route.name());
+        return known != null ? known : usages.computeIfAbsent(route.name(), RouteUsage::new);
+    }
+
     /** Goes by the path as the server has decoded and normalised it, which is what decides the servlet. */
-    Route routeOfServletPath(HttpServletRequest request) {
+    RouteSettings routeOfServletPath(HttpServletRequest request) {
         Object servletPath = ofTarget(request, INCLUDE_SERVLET_PATH, request.getServletPath());
         Object rest = ofTarget(request, INCLUDE_PATH_INFO, request.getPathInfo());
         return routes.find(Routes.parse(servletPath + Objects.toString(rest, "")), request.getMethod());
     }
 
     /** Goes by the path as Spring MVC has matched it, which keeps dot segments and follows a filter's rewriting. */
-    Route routeOfMatchedPath(HttpServletRequest request) {
+    RouteSettings routeOfMatchedPath(HttpServletRequest request) {
         String uri = String.valueOf(ofTarget(request, INCLUDE_REQUEST_URI, request.getRequestURI()));
         PathContainer path = handlers == null || handlers.usesPathPatterns()
                 ? RequestPath.parse(uri, request.getContextPath()).pathWithinApplication()
@@ -92,8 +100,8 @@ public final class Requests {
         return routes.find(path, request.getMethod());
     }
 
-    /** Adds the annotation of the handler that the request is likely to reach. */
-    Route expectedRoute(HttpServletRequest request, Route pathRoute) {
+    /** Adds the handler that the request is likely to reach. */
+    RouteSettings expectedRoute(HttpServletRequest request, RouteSettings pathRoute) {
         if (handlers == null || !isForControllers(request)) {
             return pathRoute;
         }
@@ -108,7 +116,7 @@ public final class Requests {
     }
 
     @Nullable
-    PriorityMethod annotationOf(Object handler) {
+    Handler handlerOf(Object handler) {
         return handlers == null ? null : handlers.of(handler);
     }
 

@@ -16,31 +16,29 @@ public final class Routes {
     private static final PathContainer.Options DECODED = PathContainer.Options.create('/', false);
 
     private final List<Mapping> mappings;
+    private final PathIndex<Mapping> index;
 
     /**
      * One route and the requests that it is for.
      *
      * @param methods HTTP methods in upper case, or none for all
      */
-    public record Mapping(PathPattern pattern, Set<String> methods, Route route) {
-        boolean matches(PathContainer path, String method) {
-            return allows(methods, method) && pattern.matches(path);
-        }
-    }
+    public record Mapping(PathPattern pattern, Set<String> methods, RouteSettings route) {}
 
     /** Takes the application's mappings, and the paths of the health probes. */
     public Routes(List<Mapping> declared, Collection<String> probePaths) {
         Stream<Mapping> probes = probePaths.stream()
-                .map(path -> new Mapping(PathPatternParser.defaultInstance.parse(path), Set.of("GET"), Route.PROBE));
+                .map(path -> new Mapping(PathPatternParser.defaultInstance.parse(path), Set.of("GET"), RouteSettings.PROBE));
         // A route that merely happens to cover a probe, such as /{a}/{b}/{c}, is not meant for it.
-        Predicate<Mapping> namesAProbe = mapping -> mapping.route == Route.PROBE
+        Predicate<Mapping> namesAProbe = mapping -> mapping.route == RouteSettings.PROBE
                 || probePaths.stream().anyMatch(path -> (mapping.pattern + "/").startsWith(path + "/"));
         this.mappings = Stream.concat(declared.stream(), probes)
                 .sorted(Comparator.comparing((Mapping mapping) -> !namesAProbe.test(mapping))
                         .thenComparing(Mapping::pattern, PathPattern.SPECIFICITY_COMPARATOR)
-                        .thenComparing(mapping -> mapping.route == Route.PROBE)
+                        .thenComparing(mapping -> mapping.route == RouteSettings.PROBE)
                         .thenComparing(mapping -> mapping.methods.isEmpty()))
                 .toList();
+        this.index = new PathIndex<>(mappings, Mapping::pattern);
     }
 
     static PathContainer parse(String decodedPath) {
@@ -53,15 +51,15 @@ public final class Routes {
     }
 
     boolean hasUrgent() {
-        return mappings.stream().anyMatch(mapping -> mapping.route != Route.PROBE && mapping.route.priority() > 0);
+        return mappings.stream().anyMatch(mapping -> mapping.route != RouteSettings.PROBE && mapping.route.priority() > 0);
     }
 
-    Route find(PathContainer path, String method) {
-        for (Mapping mapping : mappings) {
-            if (mapping.matches(path, method)) {
+    RouteSettings find(PathContainer path, String method) {
+        for (Mapping mapping : index.matching(path)) {
+            if (allows(mapping.methods, method)) {
                 return mapping.route;
             }
         }
-        return Route.UNMARKED;
+        return RouteSettings.UNMARKED;
     }
 }

@@ -30,7 +30,7 @@ final class Waits {
     }
 
     /** Waits as {@link Caller#requeueWith} does. */
-    void forTurn(Route route, CallAttributes attributes, boolean asNew) {
+    void forTurn(RouteSettings route, CallAttributes attributes, boolean asNew) {
         long began = System.nanoTime();
         Duration patience = requireTimeLeft(route);
         if (patience == null) {
@@ -59,7 +59,7 @@ final class Waits {
         }
     }
 
-    Permit forPermit(Route route, ScheduleGroup group, String name) {
+    Permit forPermit(RouteSettings route, ScheduleGroup group, String name) {
         long began = System.nanoTime();
         try {
             return group.acquire(name, requireTimeLeft(route));
@@ -70,7 +70,7 @@ final class Waits {
 
     /** Returns how much longer the request may wait, or null for no limit. Throws if that is no time at all. */
     @Nullable
-    Duration requireTimeLeft(Route route) {
+    Duration requireTimeLeft(RouteSettings route) {
         Duration maxWait = route.maxWait();
         Duration left = maxWait == null ? null : maxWait.minusNanos(nanos);
         if (left != null && !left.isPositive()) {

@@ -4,7 +4,7 @@
  * <ul>
  *   <li>Getting on a fiber: {@code ServerCustomizer} gives Tomcat or Jetty a {@code ServerExecutor}. Each of its tasks
  *       has a {@code HeadStart} until it is known to be a request, within a {@code TimeBudget}.
- *   <li>Which priority: {@code Routes} finds a request's {@code Route} by its path, and by the handler that
+ *   <li>Which priority: {@code Routes} finds a request's {@code RouteSettings} by its path, and by the handler that
  *       {@code Handlers} expects it to reach.
  *   <li>One request: its {@code Exchange} counts against the {@code RequestLimit} and has its {@code Waits},
  *       which {@code Probes} lets a few skip.

@@ -83,9 +83,9 @@ class RequestsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "/plain, <web:default 0>",
+        "/plain, <web:Front.plain 0>",
         "/reports/7, <web:Front.report -10>",
-        "/reports/summary, <web:default 0>",
+        "/reports/summary, <web:Front.plain 0>",
         "/legacy/a/b, <web:legacy -5>",
         "/legacy/checkout/1, <web:checkout 10>",
         "/office, <web:BackOffice.office -20>"
@@ -112,7 +112,7 @@ class RequestsTest {
         for (String path : List.of("/siblings/all", "/siblings/one")) {
             HttpResponse<String> response = server.send(server.request(path).header("Accept", "text/plain"))
                     .join();
-            assertThat(response.body()).isEqualTo("<web:default 0>");
+            assertThat(response.body()).isEqualTo("<web:Detours.text 0>");
             assertThat(response.headers().firstValue("Filtered")).contains("<web:default 0>");
         }
 
@@ -223,7 +223,7 @@ class RequestsTest {
 
         assertThat(responses.replaceAll("Filtered: .*", ""))
                 .containsSubsequence(
-                        "ofCustomer 3 acme>", "<web:default 0>", "report -10>", "quote 10>", "<web:default 0>");
+                        "ofCustomer 3 acme>", "plain 0>", "report -10>", "quote 10>", "plain 0>");
     }
 
     @Test
@@ -232,7 +232,7 @@ class RequestsTest {
         var report = server.send("/reports/1");
         server.awaitFibers("web:Front.report", FiberState.READY, 1);
         var plain = server.send("/plain");
-        server.awaitFibers("web:default", FiberState.READY, 1);
+        server.awaitFibers("web:Front.plain", FiberState.READY, 1);
 
         for (String probe : List.of("/actuator/health", "/actuator/health/liveness", "/livez", "/readyz")) {
             HttpResponse<String> response = server.send(probe).join();
@@ -356,7 +356,7 @@ class RequestsTest {
         var second = server.request("/me/visits")
                 .header("Authorization", login("acme"))
                 .header("Cookie", session);
-        assertThat(server.send(second).join().body()).isEqualTo("acme 2<web:default 0>");
+        assertThat(server.send(second).join().body()).isEqualTo("acme 2<web:Front.visits 0>");
     }
 
     @Test

@@ -76,7 +76,7 @@ class ServerSetupsTest {
             assertThat(server.pipeline("/shop/api/customers/" + "x".repeat(1000) + "?rank=1"))
                     .startsWith("HTTP/1.1 400");
             assertThat(log.getAll()).doesNotContain("\tat ", "x".repeat(1000));
-            assertThat(server.get("/shop/api/plain")).isEqualTo("<web:default 0>");
+            assertThat(server.get("/shop/api/plain")).isEqualTo("<web:Front.plain 0>");
             assertThat(server.send("/shop/api/actuator/health/liveness")
                             .join()
                             .headers()
@@ -272,7 +272,7 @@ class ServerSetupsTest {
             assertThat(get(client, base + "/legacy/checkout/1").join().body()).isEqualTo("<web:checkout 10>");
 
             server.signals.release();
-            assertThat(computing.join().body()).isEqualTo("<web:default 0>");
+            assertThat(computing.join().body()).isEqualTo("<web:Front.compute 0>");
             assertThat(large.join().body()).hasSize(1 << 23);
         }
     }
