@@ -34,10 +34,11 @@ public final class Flood {
                         Callers.valueOf(arguments[1]),
                         Integer.parseInt(arguments[2]),
                         Integer.parseInt(arguments[3]),
- Integer.parseInt(arguments[4])));
+                        Integer.parseInt(arguments[4])));
     }
 
-    private void measure(Service service, Callers callers, int rate, int hold, int queryMillis) throws InterruptedException {
+    private void measure(Service service, Callers callers, int rate, int hold, int queryMillis)
+            throws InterruptedException {
         Trial.Work lookUp = () -> Service.lookUp(service.urgentPool);
         Trial.Work query = queryMillis == 0 ? lookUp : () -> Service.sleepInServer(service.urgentPool, queryMillis);
         // At the least 100 calls, with the default window.
