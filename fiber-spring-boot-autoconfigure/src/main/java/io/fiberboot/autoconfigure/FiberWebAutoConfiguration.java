@@ -8,6 +8,7 @@ import io.fiberboot.internal.web.HandlerScope;
 import io.fiberboot.internal.web.Handlers;
 import io.fiberboot.internal.web.LastFilter;
 import io.fiberboot.internal.web.Requests;
+import io.fiberboot.internal.web.ReturnValues;
 import io.fiberboot.internal.web.RouteInterceptor;
 import io.fiberboot.internal.web.Routes;
 import io.fiberboot.internal.web.ServerCustomizer;
@@ -146,6 +147,11 @@ public final class FiberWebAutoConfiguration {
             @Bean
             static RouteInterceptor fiberRouteInterceptor() {
                 return new RouteInterceptor();
+            }
+
+            @Bean
+            static ReturnValues fiberReturnValues() {
+                return new ReturnValues();
             }
 
             @Bean

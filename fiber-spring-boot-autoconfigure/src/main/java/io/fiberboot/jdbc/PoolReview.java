@@ -34,7 +34,7 @@ final class PoolReview extends Review {
 
     private boolean hasVictim;
 
-    private record Join(Thread request, Claim claim) {}
+    private record Join(Object request, Claim claim) {}
 
     PoolReview(ConnectionGate connections) {
         super(connections.gate);
@@ -56,7 +56,7 @@ final class PoolReview extends Review {
             if (isTakenBackByPool(holder)) {
                 connections.release(holder);
             } else {
-                awaitedBy(holder.thread).forEach(child -> markNested(child, holder.depth() + 1));
+                claimsOf(Joins.awaitedBy(holder.thread)).forEach(child -> markNested(child, holder.depth() + 1));
             }
         }
         giveUpNestingRoomIfStill(now);
@@ -76,10 +76,10 @@ final class PoolReview extends Review {
         }
     }
 
-    /** Returns the claims at this gate of the fibers that a thread is joining. */
-    private List<Claim> awaitedBy(Thread thread) {
+    /** Returns the claims at this gate that the fibers are waiting with. */
+    private List<Claim> claimsOf(List<Fiber<?>> fibers) {
         List<Claim> claims = new ArrayList<>();
-        for (Fiber<?> fiber : Joins.awaitedBy(thread)) {
+        for (Fiber<?> fiber : fibers) {
             Claim claim = gate.waitingTicketOf(fiber.context());
             if (claim != null) {
                 claims.add(claim);
@@ -109,14 +109,17 @@ final class PoolReview extends Review {
         }
     }
 
-    /** A call that a request joins waits for as long as the request itself would have. */
+    /** A call that a request joins or has returned waits for as long as the request itself would have. */
     private void expireJoinedCalls(long now) {
         if (now - joinsSeenAt < connections.pool.timeoutNanos() / LOOKS_AT_JOINS) {
             return;
         }
         Map<Join, Long> present = new HashMap<>();
-        for (Thread request : RequestThreads.all()) {
-            for (Claim claim : awaitedBy(request)) {
+        Map<Object, List<Fiber<?>>> awaited = new HashMap<>();
+        RequestThreads.all().forEach(thread -> awaited.put(thread, Joins.awaitedBy(thread)));
+        RequestThreads.returned().forEach((request, future) -> awaited.put(request, Joins.fibersBehind(future)));
+        awaited.forEach((request, fibers) -> {
+            for (Claim claim : claimsOf(fibers)) {
                 Join join = new Join(request, claim);
                 long since = joinedSince.getOrDefault(join, now);
                 if (now - connections.deadlineFrom(since) >= 0) {
@@ -125,7 +128,7 @@ final class PoolReview extends Review {
                     present.put(join, since);
                 }
             }
-        }
+        });
         joinedSince = present;
         joinsSeenAt = now;
     }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -164,6 +165,12 @@ public final class Joins {
         FiberAwareFuture<?> first = thread.getUncaughtExceptionHandler() instanceof RuntimeContext fiber
                 ? fiber.joining
                 : THREADS.get(thread);
+        return fibersBehind(first);
+    }
+
+    /** Returns the future, if it is a fiber, and every fiber that it is waiting for. */
+    public static List<Fiber<?>> fibersBehind(@Nullable Future<?> future) {
+        FiberAwareFuture<?> first = future instanceof FiberAwareFuture<?> aware ? aware : null;
         List<Fiber<?>> fibers = new ArrayList<>();
         Set<FiberAwareFuture<?>> seen = new HashSet<>();
         Deque<FiberAwareFuture<?>> pending = new ArrayDeque<>();

@@ -10,6 +10,7 @@ import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Headroom;
+import io.fiberboot.internal.support.RequestThreads;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.web.RequestClass;
 import io.micrometer.common.KeyValue;
@@ -18,6 +19,7 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Objects;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -44,6 +46,7 @@ final class Exchange {
     private volatile RouteSettings route;
     private volatile CallAttributes attributes = CallAttributes.DEFAULT;
     private volatile @Nullable RequestPermit permit;
+    private volatile @Nullable Future<?> returned;
 
     private volatile @Nullable Thread dispatching;
     private boolean goesFirst;
@@ -186,6 +189,12 @@ final class Exchange {
         return lateRefusal;
     }
 
+    /** When the handler has returned a future, such as a {@code Fiber}. The request waits for it until it ends. */
+    void handlerReturned(Future<?> future) {
+        returned = future;
+        RequestThreads.waitFor(this, future);
+    }
+
     /** At the start of each later dispatch. An error page that follows the request's end has no permit. */
     void resume() {
         dispatching = Thread.currentThread();
@@ -205,6 +214,9 @@ final class Exchange {
             held.leaveThread();
         }
         if (request.isAsyncStarted() && (attributes.priority() < 0 || held != null)) {
+            responseEnd.whenReached(request, this::end);
+        } else if (request.isAsyncStarted() && returned != null) {
+            requests.limit.leave(this);
             responseEnd.whenReached(request, this::end);
         } else {
             end();
@@ -251,6 +263,9 @@ final class Exchange {
     }
 
     private void end() {
+        if (returned != null) {
+            RequestThreads.stopWaiting(this);
+        }
         requests.limit.leave(this);
         RequestPermit held = permit;
         if (held != null) {
