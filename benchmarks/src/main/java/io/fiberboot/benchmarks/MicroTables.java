@@ -25,7 +25,6 @@ import io.fiberboot.benchmarks.micro.Footprint;
 import io.fiberboot.benchmarks.micro.Order;
 import io.fiberboot.benchmarks.micro.Promote;
 import io.fiberboot.benchmarks.micro.Skynet;
-import io.fiberboot.benchmarks.micro.Spacing;
 import io.fiberboot.benchmarks.micro.Spawn;
 import io.fiberboot.benchmarks.micro.Wake;
 import io.fiberboot.benchmarks.micro.Yield;
@@ -140,13 +139,11 @@ final class MicroTables {
         Probe.Jmh yielding = on(Yield.class, 1).apply(ROUND_ROBIN);
         Probe.Jmh backlog = Probe.jmh(Backlog.class, 1);
         Probe.Jmh promote = Probe.jmh(Promote.class, 1);
-        Probe.Program spaced = Probe.program(Spacing.class, THREADS);
         return new Table(
                 "Scale",
                 """
                 One round-robin thread, against itself. A promotion moves a random ready fiber to another priority, and
-                includes the carrier's work in the queue. A manager leaves a gap between its carriers' threads inside the JVM,
-                unless that is told of one processor, as the last baseline is.
+                includes the carrier's work in the queue.
                 """,
                 List.of(
                         against("yield", "Yield among 1,000 fibers; baseline 100", yielding, "tasks", 1_000),
@@ -174,13 +171,7 @@ final class MicroTables {
                                 "Promote one of 10,000, among 10,000 priorities; baseline two",
                                 promote,
                                 "priorities",
-                                10_000),
-                        new Row(
-                                "scale/spacing",
-                                "Yield on each of two threads; baseline with no gap between them",
-                                NANOS,
-                                spaced,
-                                List.of(new Entry(BASELINE, spaced.withFlag("-XX:ActiveProcessorCount=1"))))));
+                                10_000)));
     }
 
     private static Row against(

@@ -18,6 +18,11 @@ final class EqualsOrder {
     /** Exists while fibers that have not started are being passed over. */
     private @Nullable StartFloor floor;
 
+    /** Returns which of the three lines a fiber belongs in. */
+    static <L> L lineOf(FiberContext fiber, L answered, L begun, L fresh) {
+        return !fiber.isUnderWay() ? fresh : fiber.wokeFromEvent() ? answered : begun;
+    }
+
     /** Takes the first fiber of each kind, of which there is at least one. */
     FiberContext choose(@Nullable FiberContext answered, @Nullable FiberContext begun, @Nullable FiberContext fresh) {
         boolean passesBegun = answered != null && begun != null && answeredInARow < MOST_ANSWERED_IN_A_ROW;

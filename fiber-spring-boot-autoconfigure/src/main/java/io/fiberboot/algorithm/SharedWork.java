@@ -64,7 +64,6 @@ public class SharedWork extends AlgorithmWithProperties<FiberProperties> impleme
     @Override
     public @Nullable FiberContext pickAbove(long rank) {
         overtakingTurn.end();
-        shares.setOvertaken(highestReadyRank() > rank);
         return SharedQueue.attached(shared.pollAbove(rank, pinned, overtakingTurn));
     }
 

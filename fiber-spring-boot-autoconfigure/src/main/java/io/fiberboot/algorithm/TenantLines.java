@@ -34,7 +34,7 @@ final class TenantLines {
         private final EqualsOrder order = new EqualsOrder();
 
         private void add(FiberContext fiber) {
-            (!fiber.isUnderWay() ? fresh : fiber.wokeFromEvent() ? answered : begun).add(fiber);
+            EqualsOrder.lineOf(fiber, answered, begun, fresh).add(fiber);
         }
 
         private void remove(FiberContext fiber) {

@@ -30,9 +30,6 @@ final class TimeShares {
     /** What it may owe. One very long turn must not leave the locks without a boost for minutes. */
     private static final long MOST_BOOST_DEBT_NANOS = 250_000_000;
 
-    /** After a quiet spell so many waiters are boosted whatever that costs, and it is paid back later. */
-    private static final int BOOST_BURST = 8;
-
     /** Whether the last pick was a boost past a higher priority, which never happens twice in a row. */
     boolean boostedPastHigher;
 
@@ -40,11 +37,9 @@ final class TimeShares {
     private Turn turn = Turn.UNCONTESTED;
     private long accountedUntil;
     private boolean upToDate;
-    private boolean overtaken;
     private long shareNanos;
     private long boostNanos = MOST_BOOST_NANOS;
     private int picksPast;
-    private int boostsInBurst;
 
     TimeShares() {
         this(System::nanoTime);
@@ -66,24 +61,13 @@ final class TimeShares {
             picksPast = Math.min(picksPast + 1, OTHERS);
             turn = Turn.UNCONTESTED;
         }
-        overtaken = false;
     }
 
     void beginTurn(Turn kind) {
         if (kind != Turn.UNCONTESTED) {
             account();
         }
-        boostsInBurst += kind == Turn.BOOST && boostsInBurst < BOOST_BURST ? 1 : 0;
         turn = kind;
-    }
-
-    /** Says whether, from now on, a higher priority runs beside the present turn and takes about half of its core. */
-    void setOvertaken(boolean overtaken) {
-        if (this.overtaken != overtaken && turn != Turn.UNCONTESTED) {
-            upToDate = false;
-            account();
-        }
-        this.overtaken = overtaken;
     }
 
     /** A few fibers of a higher priority are no saturation, however long they take, and keep their strict order. */
@@ -92,9 +76,6 @@ final class TimeShares {
     }
 
     boolean mayBoost() {
-        if (boostsInBurst < BOOST_BURST) {
-            return true;
-        }
         account();
         return boostNanos > 0;
     }
@@ -107,13 +88,9 @@ final class TimeShares {
         long now = clock.getAsLong();
         long elapsed = now - accountedUntil;
         accountedUntil = now;
-        long own = overtaken ? elapsed / 2 : elapsed;
-        shareNanos += turn == Turn.SHARE ? (elapsed - own) / OTHERS - own : elapsed / OTHERS;
-        boostNanos += turn == Turn.BOOST ? (elapsed - own) / OTHERS - own : elapsed / OTHERS;
+        shareNanos += turn == Turn.SHARE ? -elapsed : elapsed / OTHERS;
+        boostNanos += turn == Turn.BOOST ? -elapsed : elapsed / OTHERS;
         boostNanos = Math.clamp(boostNanos, -MOST_BOOST_DEBT_NANOS, MOST_BOOST_NANOS);
-        if (boostNanos == MOST_BOOST_NANOS) {
-            boostsInBurst = 0;
-        }
         if (turn == Turn.UNCONTESTED) {
             shareNanos = Math.min(shareNanos, 0); // Time in which nobody was passed over only pays off a debt.
         }

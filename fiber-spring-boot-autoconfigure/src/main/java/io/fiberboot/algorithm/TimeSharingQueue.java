@@ -147,7 +147,7 @@ final class TimeSharingQueue {
         if (from != null && tenants != null) {
             tenants.forget(fiber, from);
         }
-        Lanes lanes = boost ? boosted : !fiber.isUnderWay() ? unstarted : fiber.wokeFromEvent() ? answered : underWay;
+        Lanes lanes = boost ? boosted : EqualsOrder.lineOf(fiber, answered, underWay, unstarted);
         lanes.add(fiber, sequenceOwner.nextTicket++, from);
     }
 

@@ -108,9 +108,7 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
         overtakingTurn.end();
         while (true) {
             SharedQueue highest = highestQueue();
-            boolean any = Math.max(highest.highestPriority(), pinned.highestPriority()) > rank;
-            shares.setOvertaken(any);
-            if (!any) {
+            if (Math.max(highest.highestPriority(), pinned.highestPriority()) <= rank) {
                 return null;
             }
             FiberContext next = highestOwnPriority() >= highest.highestPriority()

@@ -84,7 +84,7 @@ final class FiberCondition implements Condition {
         return Waiters.interruptibly(() -> waitForSignal(deadline, true));
     }
 
-    private Waiters.Outcome waitForSignal(long deadline, boolean interruptible) {
+    private Waiters.WaitResult waitForSignal(long deadline, boolean interruptible) {
         FiberContext self = FiberContext.active();
         guard.lock();
         try {

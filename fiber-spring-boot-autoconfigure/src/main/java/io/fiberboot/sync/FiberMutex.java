@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 public final class FiberMutex implements Lock {
     private final SpinLock guard = new SpinLock();
     private final Waiters waiters = new Waiters(guard, this::updateOwnersPriority);
-    private final IntSupplier donor = waiters::highestPriority;
+    private final IntSupplier waitersPriority = waiters::highestPriority;
     private volatile @Nullable FiberContext owner;
 
-    /** Whether the owner has the donor. Guarded by the guard. */
+    /** Whether the owner inherits from the waiters. Guarded by the guard. */
     private boolean donating;
 
     /** Touched by the owner alone. */
@@ -110,13 +110,13 @@ public final class FiberMutex implements Lock {
         return Waiters.interruptibly(() -> acquire(deadline, true));
     }
 
-    private Waiters.Outcome acquire(long deadline, boolean interruptible) {
+    private Waiters.WaitResult acquire(long deadline, boolean interruptible) {
         FiberContext self = FiberContext.active();
         int lentBefore;
         guard.lock();
         try {
             if (take(self)) {
-                return Waiters.Outcome.GRANTED;
+                return Waiters.WaitResult.GRANTED;
             }
             lentBefore = waiters.highestPriority();
             waiters.add(self);
@@ -147,7 +147,7 @@ public final class FiberMutex implements Lock {
         try {
             if (donating) {
                 donating = false;
-                requireNonNull(owner).properties().stopInheritingFrom(donor);
+                requireNonNull(owner).properties().stopInheritingFrom(waitersPriority);
             }
             next = waiters.grant();
             holds = 1;
@@ -166,7 +166,7 @@ public final class FiberMutex implements Lock {
     private void donate(FiberProperties holder) {
         if (!donating) {
             donating = true;
-            holder.inheritFrom(donor);
+            holder.inheritFrom(waitersPriority);
         }
     }
 

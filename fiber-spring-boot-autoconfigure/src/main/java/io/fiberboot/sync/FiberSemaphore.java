@@ -88,12 +88,12 @@ public final class FiberSemaphore {
         return Waiters.interruptibly(() -> acquire(deadline, true));
     }
 
-    private Waiters.Outcome acquire(long deadline, boolean interruptible) {
+    private Waiters.WaitResult acquire(long deadline, boolean interruptible) {
         FiberContext self;
         guard.lock();
         try {
             if (take()) {
-                return Waiters.Outcome.GRANTED;
+                return Waiters.WaitResult.GRANTED;
             }
             self = FiberContext.active();
             waiters.add(self);

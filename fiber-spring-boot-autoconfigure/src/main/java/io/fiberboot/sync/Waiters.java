@@ -25,7 +25,7 @@ final class Waiters {
     private volatile int size;
 
     /** How a wait ended. */
-    enum Outcome {
+    enum WaitResult {
         GRANTED,
         TIMED_OUT,
         INTERRUPTED
@@ -41,13 +41,13 @@ final class Waiters {
     }
 
     /** Runs a wait unless the caller is interrupted, and returns whether it was granted. */
-    static boolean interruptibly(Supplier<Outcome> wait) throws InterruptedException {
+    static boolean interruptibly(Supplier<WaitResult> wait) throws InterruptedException {
         StackSpace.require();
-        Outcome outcome = Thread.interrupted() ? Outcome.INTERRUPTED : wait.get();
-        if (outcome == Outcome.INTERRUPTED) {
+        WaitResult outcome = Thread.interrupted() ? WaitResult.INTERRUPTED : wait.get();
+        if (outcome == WaitResult.INTERRUPTED) {
             throw new InterruptedException();
         }
-        return outcome == Outcome.GRANTED;
+        return outcome == WaitResult.GRANTED;
     }
 
     /** Adds a waiter. The caller holds the guard. */
@@ -73,30 +73,30 @@ final class Waiters {
     }
 
     /** Waits, without the guard, after an {@link #add}. An interrupt that is not the outcome stays set. */
-    Outcome await(FiberContext self, long deadline, boolean interruptible) {
+    WaitResult await(FiberContext self, long deadline, boolean interruptible) {
         int signals = 0;
         boolean interrupted = false;
-        Outcome outcome = null;
+        WaitResult outcome = null;
         while (outcome == null) {
-            Outcome giveUp = null;
+            WaitResult giveUp = null;
             try {
                 if (self.suspendUntil(deadline)) {
                     signals++;
                 } else {
-                    giveUp = Outcome.TIMED_OUT;
+                    giveUp = WaitResult.TIMED_OUT;
                 }
             } catch (InterruptedException e) {
                 interrupted = true;
-                giveUp = interruptible ? Outcome.INTERRUPTED : null;
+                giveUp = interruptible ? WaitResult.INTERRUPTED : null;
             } catch (StackOverflowError noRoomToSwitch) {
-                // A switch needs stack for every frame, so no headroom is enough. A waiter left here would be granted.
-                if (resolveWait(self, Outcome.TIMED_OUT) != Outcome.GRANTED) {
+                // A switch needs stack for every frame, so no check beforehand is enough. A waiter left here would be granted.
+                if (resolveWait(self, WaitResult.TIMED_OUT) != WaitResult.GRANTED) {
                     throw noRoomToSwitch;
                 }
             }
             outcome = resolveWait(self, giveUp);
         }
-        if (outcome == Outcome.GRANTED) {
+        if (outcome == WaitResult.GRANTED) {
             while (signals == 0) {
                 try {
                     signals += self.suspendUntil(Algorithm.NO_DEADLINE) ? 1 : 0;
@@ -112,7 +112,7 @@ final class Waiters {
         for (; signals > 0; signals--) {
             self.setReady();
         }
-        if (interrupted && outcome != Outcome.INTERRUPTED) {
+        if (interrupted && outcome != WaitResult.INTERRUPTED) {
             Thread.currentThread().interrupt();
         }
         return outcome;
@@ -127,13 +127,13 @@ final class Waiters {
         return size;
     }
 
-    private @Nullable Outcome resolveWait(FiberContext self, @Nullable Outcome giveUp) {
+    private @Nullable WaitResult resolveWait(FiberContext self, @Nullable WaitResult giveUp) {
         int before;
         guard.lock();
         try {
             Level level = levelOf(self);
             if (level == null || giveUp == null) {
-                return level == null ? Outcome.GRANTED : null;
+                return level == null ? WaitResult.GRANTED : null;
             }
             before = highestPriority;
             unlink(self, level);

@@ -81,14 +81,15 @@ class TimeSharingQueueTest {
     }
 
     @Test
-    void fibersThatKeepWakingFromLocksGetASixteenthBeyondTheirOwnPart() {
+    void fibersThatKeepWakingFromLocksGetUpToASixteenthBeyondTheirOwnPart() {
         addStarted(100, 0);
         add(model.started(0, true));
         add(model.started(0, true));
 
         Map<Boolean, Double> time = sharesBy(FiberContext::wokeFromLock, _ -> MILLISECOND / 10);
 
-        assertThat(time.get(true)).isBetween(0.06, 0.09);
+        double ownPart = 2.0 / 102;
+        assertThat(time.get(true)).isBetween(2 * ownPart, ownPart + 1.0 / 16);
     }
 
     @ParameterizedTest

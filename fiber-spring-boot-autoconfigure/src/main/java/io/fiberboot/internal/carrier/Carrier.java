@@ -174,15 +174,6 @@ final class Carrier {
         overtakenRank = highest;
     }
 
-    /** Tells whether the next turn will be of a rank that urgent fibers have lately had to get past. */
-    boolean isBackgroundNext() {
-        long background = requireNonNull(carriers.overtakings).lowestChallengedLately();
-        long next = background == Ranking.NONE
-                ? Ranking.NONE
-                : requireNonNull(ranking).highestReadyRank();
-        return next != Ranking.NONE && next <= background && !isOvertaking();
-    }
-
     boolean isOvertaking() {
         return overtakenRank != Ranking.NONE;
     }

@@ -18,7 +18,6 @@ import io.fiberboot.internal.platform.FallbackPool;
 import io.fiberboot.internal.platform.ManagerThreads;
 import io.fiberboot.internal.platform.Preloader;
 import io.fiberboot.internal.platform.ThreadLauncher;
-import io.fiberboot.internal.platform.ThreadSpacer;
 import io.fiberboot.internal.task.SpawnedFiber;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -138,18 +137,13 @@ final class CarrierGroup {
     /** Sees that every carrier has a thread, and returns those that had to be started. */
     List<CarrierThread> startThreads() {
         List<CarrierThread> created = new ArrayList<>();
-        try (ThreadSpacer spacer = new ThreadSpacer()) {
-            for (Carrier carrier : members) {
-                if (carrier.threadState.demandThread()) {
-                    if (!created.isEmpty()) {
-                        spacer.leaveGap();
-                    }
-                    try {
-                        created.add(startThread(carrier));
-                    } catch (RuntimeException | Error noThread) {
-                        carrier.threadState.startFailed();
-                        throw noThread;
-                    }
+        for (Carrier carrier : members) {
+            if (carrier.threadState.demandThread()) {
+                try {
+                    created.add(startThread(carrier));
+                } catch (RuntimeException | Error noThread) {
+                    carrier.threadState.startFailed();
+                    throw noThread;
                 }
             }
         }

@@ -64,7 +64,6 @@ final class CarrierLoop {
 
     private final CarrierGroup carriers;
     private final StartPacer pacer = new StartPacer();
-    private final YieldPacer yields = new YieldPacer();
 
     /** A context that can run and that nobody else holds. The next pass gives it back to the algorithm. */
     private @Nullable ScheduledContext held;
@@ -198,7 +197,7 @@ final class CarrierLoop {
         while (!carriers.isAbandoned()) {
             carrier.collect();
             boolean hadHeld = held != null;
-            if (!hadHeld && carriers.overtakings != null && letWakersRun()) {
+            if (!hadHeld && carriers.overtakings != null && pacer.pauseBeforePick(requireNonNull(carrier.ranking))) {
                 carrier.collect();
             }
             ScheduledContext next = choose();
@@ -225,12 +224,6 @@ final class CarrierLoop {
             }
         }
         return true;
-    }
-
-    /** Returns true if other threads have had a chance to make fibers ready. */
-    private boolean letWakersRun() {
-        return pacer.pauseBeforePick(requireNonNull(carrier.ranking))
-                || (carrier.isBackgroundNext() && yields.yieldIfDue());
     }
 
     /**

@@ -95,9 +95,6 @@ final class CarrierSupervision implements Supervisor.Duties {
             }
         }
         carriers.spares.tick();
-        if (carriers.overtakings != null) {
-            carriers.overtakings.tick();
-        }
         for (Carrier carrier : carriers.members) {
             long turn = carrier.turn();
             if (turn % 2 == 1 && turn == turnsAtLastTick[carrier.index]) {

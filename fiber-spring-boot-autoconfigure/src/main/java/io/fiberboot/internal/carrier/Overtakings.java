@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Overtakings {
 
-    private static final int RECENT_TICKS = 50;
-
     final AtomicLong count = new AtomicLong();
 
     private final CarrierGroup carriers;
@@ -24,11 +22,6 @@ final class Overtakings {
 
     private volatile boolean contested;
 
-    /** The lowest rank whose turn has been challenged within about a second. A lost update is made good by the next. */
-    private volatile long lowestChallenged = Ranking.NONE;
-
-    private int ticks;
-
     Overtakings(CarrierGroup carriers) {
         this.carriers = carriers;
     }
@@ -36,16 +29,6 @@ final class Overtakings {
     /** Tells whether any fiber has ever outranked a turn. Until then the carriers do not time theirs. */
     boolean isContested() {
         return contested;
-    }
-
-    long lowestChallengedLately() {
-        return lowestChallenged;
-    }
-
-    void tick() {
-        if (++ticks % RECENT_TICKS == 0) {
-            lowestChallenged = Ranking.NONE;
-        }
     }
 
     boolean mayOutrankATurn(long rank) {
@@ -115,10 +98,6 @@ final class Overtakings {
     private void summon(Carrier carrier, long rank) {
         if (!contested) {
             contested = true;
-        }
-        long running = carrier.runningRank();
-        if (running != Ranking.NONE && (running < lowestChallenged || lowestChallenged == Ranking.NONE)) {
-            lowestChallenged = running;
         }
         carrier.takeover.challenge(rank);
     }

@@ -165,7 +165,7 @@ final class SpareThreads {
                 if (carrier != null) {
                     return carrier;
                 }
-                if (carriers.isAbandoned() || (lingered && !expected && !isStillNeeded())) {
+                if (carriers.isAbandoned() || (lingered && !expected)) {
                     threads--;
                     return null;
                 }
@@ -178,21 +178,6 @@ final class SpareThreads {
             parker.parkUntil(Deadlines.after(LINGER));
             lingered = true;
         }
-    }
-
-    /** While the carriers are busy, each keeps one spare, so that an urgent fiber need not wait for a thread to start. */
-    @GuardedBy("lock")
-    private boolean isStillNeeded() {
-        if (carriers.overtakings != null
-                && carriers.overtakings.isContested()
-                && parked.size() < carriers.members.length) {
-            for (Carrier carrier : carriers.members) {
-                if (!carrier.busyTime.isResting()) {
-                    return true;
-                }
-            }
-        }
-        return false;
     }
 
     /** Lets the parked threads see that the carriers have stopped. */

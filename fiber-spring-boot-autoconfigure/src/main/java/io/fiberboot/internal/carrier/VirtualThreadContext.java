@@ -93,7 +93,7 @@ final class VirtualThreadContext extends ScheduledContext implements Runner, Exe
 
     @Override
     public Optional<FiberTimings> timings() {
-        return Optional.ofNullable(stopwatch).map(Stopwatch::read);
+        return stopwatch == null ? Optional.empty() : Optional.of(stopwatch.read());
     }
 
     @Override

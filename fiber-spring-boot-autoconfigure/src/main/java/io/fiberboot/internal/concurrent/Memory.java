@@ -2,29 +2,12 @@ package io.fiberboot.internal.concurrent;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 /** For work that has to outlast a full heap. */
 public final class Memory {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
-    /** Enough to end a fiber for the first time. More would hold up the timeout of a fiber that has filled the heap. */
-    private static final int ROOM_BYTES = 16 * 1024;
-
-    @SuppressWarnings("UnusedVariable") // The compiler would remove an allocation that goes nowhere.
-    private static volatile byte @Nullable [] probe;
-
-    private static final Runnable FIND_ROOM = persistent(() -> {
-        probe = new byte[ROOM_BYTES];
-        probe = null;
-    });
-
     private Memory() {}
-
-    /** Waits until the heap has room to spare, for a caller whose steps can be neither repeated nor left half done. */
-    public static void awaitRoom() {
-        FIND_ROOM.run();
-    }
 
     /** Waits for a moment after an {@link OutOfMemoryError}, for a caller that must try again. */
     public static void awaitSome() {

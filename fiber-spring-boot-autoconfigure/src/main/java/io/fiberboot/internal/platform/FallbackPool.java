@@ -13,15 +13,11 @@ public final class FallbackPool {
 
     private FallbackPool() {}
 
-    /**
-     * Runs an action on a virtual thread of its own, so that it may block. If memory is short, this waits for some, and
-     * the action begins only when there is room for it to finish.
-     */
+    /** Runs an action on a virtual thread of its own, so that it may block. If memory is short, this waits for some. */
     public static void runCallback(@Nullable ClassLoader classLoader, Runnable action) {
         while (true) {
             try {
-                Callback callback = new Callback(action);
-                VirtualThreads.create(callback, "fiber-callback", classLoader, callback)
+                VirtualThreads.create(new CallbackExecutor(), "fiber-callback", classLoader, action)
                         .start();
                 return;
             } catch (OutOfMemoryError full) {
@@ -41,20 +37,9 @@ public final class FallbackPool {
         return CALLBACKS.retry() | UNMANAGED.retry();
     }
 
-    /** One callback and its executor. A virtual thread that the callback creates inherits that, and is sent away. */
-    private static final class Callback implements Runnable, Executor {
-        private final Runnable action;
+    /** The executor of one callback. A virtual thread that the callback creates inherits that, and is sent away. */
+    private static final class CallbackExecutor implements Executor {
         private @Nullable Runnable own;
-
-        Callback(Runnable action) {
-            this.action = action;
-        }
-
-        @Override
-        public void run() {
-            Memory.awaitRoom();
-            action.run();
-        }
 
         @Override
         public void execute(Runnable continuation) {

@@ -6,7 +6,7 @@
  *       carrier does on a {@code GrowingPool}, and {@code WakeCause} tells what woke one.
  *   <li>Platform threads: {@code ThreadLauncher} and {@code ManagerThreads} start them, {@code OsPriority} sets their
  *       priority, and {@code OsThread} and {@code Watchdog} tell whether one is blocked.
- *   <li>The JVM: {@code StackSpace} and {@code ThreadSpacer}.
+ *   <li>The JVM: {@code StackSpace} and {@code Preloader} prepare for a full stack and a full heap.
  * </ul>
  */
 @NullMarked
