@@ -6,7 +6,7 @@ import io.fiberboot.fiber.FiberContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses among the fibers of one priority and tenant. First come those that {@linkplain FiberContext#wokeFromEvent
+ * Chooses among the fibers of one priority and party. First come those that {@linkplain FiberContext#wokeFromEvent
  * have their answer}: behind a queue they would keep their connections until the pool is empty, and urgent fibers wait
  * for it too. Then come the others that are under way, and last those that have not started. None is shut out.
  */

@@ -20,6 +20,12 @@ final class Lane extends ReadyQueue {
     /** For a lane that competes with others of its priority. */
     final EqualsOrder order = new EqualsOrder();
 
+    /** For a lane of {@link PartyLines}: how many of its lines have each pace. */
+    int quickLines;
+
+    int slowLines;
+    int lines;
+
     int priorityIndex;
     int ageIndex;
 

@@ -23,7 +23,7 @@ final class SharedQueue {
 
     // Siblings read this before every pick. On one cache line with the lock, that would make each locking a miss.
     private long before1, before2, before3, before4, before5, before6;
-    private volatile long highestPriority = EMPTY;
+    private volatile long highestRank = EMPTY;
     private long after1, after2, after3, after4, after5, after6, after7;
 
     TimeSharingQueue newCompanion() {
@@ -60,7 +60,7 @@ final class SharedQueue {
 
     /** Takes the next fiber of this queue and, if one is given, its companion. */
     @Nullable
-    FiberContext poll(@Nullable TimeSharingQueue pinned, TimeShares shares, TenantTurn turn) {
+    FiberContext poll(@Nullable TimeSharingQueue pinned, TimeShares shares, PartyTurn turn) {
         boolean alone = pinned == null || pinned.isEmpty();
         if (alone && isEmpty()) {
             return null;
@@ -76,16 +76,16 @@ final class SharedQueue {
         }
     }
 
-    /** Like {@link #poll}, but only a fiber above the priority. */
+    /** Like {@link #poll}, but only a fiber above the rank. */
     @Nullable
-    FiberContext pollAbove(long priority, @Nullable TimeSharingQueue pinned, TenantTurn turn) {
+    FiberContext pollAbove(long rank, @Nullable TimeSharingQueue pinned, PartyTurn turn) {
         boolean alone = pinned == null || pinned.isEmpty();
-        if (alone && highestPriority <= priority) {
+        if (alone && highestRank <= rank) {
             return null;
         }
         lock.lock();
         try {
-            FiberContext next = queue.pollAbove(priority, alone ? null : pinned);
+            FiberContext next = queue.pollAbove(rank, alone ? null : pinned);
             publish();
             charge(next, turn);
             return next;
@@ -121,19 +121,19 @@ final class SharedQueue {
     }
 
     boolean isEmpty() {
-        return highestPriority == EMPTY;
+        return highestRank == EMPTY;
     }
 
-    /** Returns the highest priority here without taking the lock, or less than any priority if there is none. */
-    long highestPriority() {
-        return highestPriority;
+    /** Returns the highest rank here without taking the lock, or less than any rank if there is none. */
+    long highestRank() {
+        return highestRank;
     }
 
     @GuardedBy("lock")
-    private void charge(@Nullable FiberContext fiber, TenantTurn turn) {
-        TenantLines tenants = queue.tenants();
+    private void charge(@Nullable FiberContext fiber, PartyTurn turn) {
+        PartyLines parties = queue.parties();
         try {
-            var account = tenants == null || fiber == null ? null : tenants.accountOf(fiber);
+            var account = parties == null || fiber == null ? null : parties.accountOf(fiber);
             if (account != null) {
                 turn.begin(account, lock);
             }
@@ -145,9 +145,9 @@ final class SharedQueue {
     @GuardedBy("lock")
     private void publish() {
         // Written only when it changes, so that siblings that watch it keep their copy of the cache line.
-        long highest = queue.highestPriority();
-        if (highestPriority != highest) {
-            highestPriority = highest;
+        long highest = queue.highestRank();
+        if (highestRank != highest) {
+            highestRank = highest;
         }
         if (backlogNext != queue.isBacklogNext()) {
             backlogNext = !backlogNext;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * One queue for all the carriers of a manager, so priorities order all of its fibers. Pinned
  * fibers wait in a queue of their own carrier, and compete with the shared ones by the same rules.
  *
- * <p>Among equals, tenants share the time by weight, and each one's fibers that are under way go first.
+ * <p>Among equals, tenants share the time by weight and routes share a tenant's. Each one's fibers that are under way go first.
  * Lower priorities, and fibers that a lock has woken, each get up
  * to a sixteenth of the time out of order.
  */
@@ -25,8 +25,8 @@ public class SharedWork extends AlgorithmWithProperties<FiberProperties> impleme
     private final SharedQueue shared;
     private final TimeSharingQueue pinned;
     private final TimeShares shares = new TimeShares();
-    private final TenantTurn turn = new TenantTurn();
-    private final TenantTurn overtakingTurn = new TenantTurn();
+    private final PartyTurn turn = new PartyTurn();
+    private final PartyTurn overtakingTurn = new PartyTurn();
 
     /** Creates the algorithm of a manager's only carrier. */
     public SharedWork() {
@@ -69,7 +69,12 @@ public class SharedWork extends AlgorithmWithProperties<FiberProperties> impleme
 
     @Override
     public long rank(FiberContext fiber) {
-        return fiber.properties().getEffectivePriority();
+        return Ranks.of(fiber, 0);
+    }
+
+    @Override
+    public long rank(FiberContext fiber, long turnNanos) {
+        return Ranks.of(fiber, turnNanos);
     }
 
     @Override
@@ -79,7 +84,7 @@ public class SharedWork extends AlgorithmWithProperties<FiberProperties> impleme
 
     @Override
     public long highestReadyRank() {
-        return Math.max(shared.highestPriority(), pinned.highestPriority());
+        return Math.max(shared.highestRank(), pinned.highestRank());
     }
 
     @Override

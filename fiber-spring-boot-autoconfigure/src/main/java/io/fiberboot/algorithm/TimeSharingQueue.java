@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.algorithm.TimeShares.Turn;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.Ranking;
+import io.fiberboot.internal.concurrent.Pace;
 import io.fiberboot.internal.task.RuntimeContext;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The queue of {@link SharedWork} and {@link WorkStealing}: the highest priority first, and among equals the fibers that
  * are {@linkplain FiberContext#isUnderWay under way}. One of those may hold a lock inside some library, and must not
  * queue with it behind a thousand new jobs. New work thus starts when a carrier has nothing else to do, as {@link EqualsOrder} has it. Before
- * that, equals take turns by tenant, through {@link TenantLines}. There are two exceptions, each of which gets a sixteenth of the time by {@link TimeShares}.
+ * that, equals take turns by tenant and route, through {@link PartyLines}. There are two exceptions, each of which gets a sixteenth of the time by {@link TimeShares}.
  *
  * <ul>
  *   <li><b>Lock boost.</b> A lock wakes one waiter, and all behind it wait until that one has run. So it goes first.
@@ -28,8 +29,8 @@ final class TimeSharingQueue {
     private final Lanes unstarted = new Lanes(this);
     private final TimeSharingQueue sequenceOwner;
 
-    /** Null until the first fiber with a tenant. A companion has none, as few fibers are pinned. */
-    private @Nullable TenantLines tenants;
+    /** Null until the first fiber with a tenant or a route. A companion has none, as few fibers are pinned. */
+    private @Nullable PartyLines parties;
 
     private long nextTicket;
     private int size;
@@ -68,9 +69,18 @@ final class TimeSharingQueue {
         return size == 0;
     }
 
-    long highestPriority() {
-        Lane highest = size == 0 ? null : Lane.higher(boosted.highest(), highestUnboosted());
-        return highest == null ? Ranking.NONE : highest.priority;
+    long highestRank() {
+        if (size == 0) {
+            return Ranking.NONE;
+        }
+        Lane plain = Lane.higher(Lane.higher(answered.highest(), underWay.highest()), unstarted.highest());
+        long highest = Math.max(plain == null ? Ranking.NONE : Ranks.of(plain.priority, Pace.ORDINARY), boostedRank());
+        return parties == null ? highest : Math.max(highest, parties.highestRank());
+    }
+
+    private long boostedRank() {
+        Lane boost = boosted.highest();
+        return boost == null ? Ranking.NONE : Ranks.of(boost.priority, Pace.ORDINARY);
     }
 
     /** Tells whether the highest priority has several fibers, none of which is under way. */
@@ -114,38 +124,52 @@ final class TimeSharingQueue {
         return takeAt(highest.priority, companion);
     }
 
-    /** Removes the next fiber of the highest priority, if that is above the given one. Nothing lower gets a share. */
+    /** Removes the next fiber of the highest priority among those above the rank. Nothing lower gets a share. */
     @Nullable
-    FiberContext pollAbove(long priority, @Nullable TimeSharingQueue companion) {
+    FiberContext pollAbove(long rank, @Nullable TimeSharingQueue companion) {
         Lane boost = Lane.higher(boosted.highest(), companion == null ? null : companion.boosted.highest());
         Lane top = Lane.higher(highestUnboosted(), companion == null ? null : companion.highestUnboosted());
         Lane highest = Lane.higher(boost, top);
-        if (highest == null || highest.priority <= priority) {
+        if (highest == null) {
             return null;
         }
-        return highest == boost ? take(highest) : takeAt(highest.priority, companion);
+        FiberContext next = null;
+        if (highest.priority > Ranks.priorityOf(rank)) {
+            next = highest == boost ? highest.peek() : nextAt(highest.priority, companion);
+        } else if (boost != null && Ranks.of(boost.priority, Pace.ORDINARY) > rank) {
+            next = boost.peek();
+        } else if (highest.priority == Ranks.priorityOf(rank)) {
+            next = nextAbove(rank, highest.priority, companion);
+        }
+        return next == null ? null : take(next);
     }
 
-    /** Returns what charges turns to tenants, once there has been one. */
+    /** Returns what charges turns to parties, once there has been one. */
     @Nullable
-    TenantLines tenants() {
-        return tenants;
+    PartyLines parties() {
+        return parties;
     }
 
     private void link(FiberContext fiber, @Nullable Lane from) {
-        link(fiber, from, fiber.wokeFromLock());
+        link(fiber, from, fiber.wokeFromLock() && !isBetterOffInItsLine(fiber));
+    }
+
+    /** From there a quick route's fiber overtakes, and a slow one's does not. The boosted lanes know no pace. */
+    private boolean isBetterOffInItsLine(FiberContext fiber) {
+        return Ranks.paceOf(RuntimeContext.partyOf(fiber).route()) != Pace.ORDINARY
+                && fiber.properties().getEffectivePriority() >= Ranks.priorityOf(highestRank());
     }
 
     private void link(FiberContext fiber, @Nullable Lane from, boolean boost) {
         if (!boost && !RuntimeContext.partyOf(fiber).isNone() && sequenceOwner == this) {
-            if (tenants == null) {
-                tenants = new TenantLines(this);
+            if (parties == null) {
+                parties = new PartyLines(this);
             }
-            tenants.add(fiber, nextTicket++, from);
+            parties.add(fiber, nextTicket++, from);
             return;
         }
-        if (from != null && tenants != null) {
-            tenants.forget(fiber, from);
+        if (from != null && parties != null) {
+            parties.forget(fiber, from);
         }
         Lanes lanes = boost ? boosted : EqualsOrder.lineOf(fiber, answered, underWay, unstarted);
         lanes.add(fiber, sequenceOwner.nextTicket++, from);
@@ -173,17 +197,17 @@ final class TimeSharingQueue {
         return Lane.higher(highestUnderWay(), unstarted.highest());
     }
 
-    /** Fibers with a tenant count as under way here, as no other lane can tell when it is their turn. */
+    /** Fibers of a party count as under way here, as no other lane can tell when it is their turn. */
     private @Nullable Lane highestUnderWay() {
         Lane highest = Lane.higher(answered.highest(), underWay.highest());
-        return tenants == null ? highest : Lane.higher(highest, tenants.lanes.highest());
+        return parties == null ? highest : Lane.higher(highest, parties.lanes.highest());
     }
 
     private @Nullable Lane oldestBelow(int priority) {
         Lane oldest = Lane.older(
                 Lane.older(boosted.oldestBelow(priority), answered.oldestBelow(priority)),
                 Lane.older(underWay.oldestBelow(priority), unstarted.oldestBelow(priority)));
-        return tenants == null ? oldest : Lane.older(oldest, tenants.lanes.oldestBelow(priority));
+        return parties == null ? oldest : Lane.older(oldest, parties.lanes.oldestBelow(priority));
     }
 
     private static boolean isBoosted(Lane lane) {
@@ -196,21 +220,28 @@ final class TimeSharingQueue {
         answered.hadShare(priority, sequenceOwner.nextTicket++);
         underWay.hadShare(priority, sequenceOwner.nextTicket++);
         unstarted.hadShare(priority, sequenceOwner.nextTicket++);
-        if (tenants != null) {
-            tenants.lanes.hadShare(priority, nextTicket++);
+        if (parties != null) {
+            parties.lanes.hadShare(priority, nextTicket++);
         }
     }
 
     private FiberContext takeAt(int priority, @Nullable TimeSharingQueue companion) {
+        return take(nextAt(priority, companion));
+    }
+
+    private FiberContext nextAt(int priority, @Nullable TimeSharingQueue companion) {
+        return requireNonNull(nextAbove(Ranking.NONE, priority, companion));
+    }
+
+    private @Nullable FiberContext nextAbove(long rank, int priority, @Nullable TimeSharingQueue companion) {
         Lane replied = Lane.higher(answered.at(priority), companion == null ? null : companion.answered.at(priority));
         Lane begun = Lane.higher(underWay.at(priority), companion == null ? null : companion.underWay.at(priority));
         Lane fresh = Lane.higher(unstarted.at(priority), companion == null ? null : companion.unstarted.at(priority));
         Lane judge = fresh != null ? fresh : replied != null ? replied : begun;
-        FiberContext ofTenant = tenants == null ? null : tenants.next(priority, judge != null);
-        return take(
-                ofTenant != null
-                        ? ofTenant
-                        : requireNonNull(judge).order.choose(firstOf(replied), firstOf(begun), firstOf(fresh)));
+        FiberContext ofParty = parties == null ? null : parties.next(priority, rank, judge != null);
+        return ofParty != null || judge == null || Ranks.of(priority, Pace.ORDINARY) <= rank
+                ? ofParty
+                : judge.order.choose(firstOf(replied), firstOf(begun), firstOf(fresh));
     }
 
     private static @Nullable FiberContext firstOf(@Nullable Lane lane) {
@@ -224,8 +255,8 @@ final class TimeSharingQueue {
     private static FiberContext take(FiberContext fiber) {
         Lane lane = (Lane) requireNonNull(fiber.readyQueue());
         TimeSharingQueue queue = (TimeSharingQueue) lane.owner.queue;
-        if (queue.tenants != null) {
-            queue.tenants.forget(fiber, lane);
+        if (queue.parties != null) {
+            queue.parties.forget(fiber, lane);
         }
         lane.owner.remove(fiber, lane);
         queue.size--;

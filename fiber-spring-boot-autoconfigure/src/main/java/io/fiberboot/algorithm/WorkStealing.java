@@ -6,6 +6,7 @@ import io.fiberboot.fiber.ContextType;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberProperties;
 import io.fiberboot.fiber.Ranking;
+import io.fiberboot.internal.concurrent.Pace;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +31,8 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
     private final SharedQueue own;
     private final TimeSharingQueue pinned;
     private final TimeShares shares = new TimeShares();
-    private final TenantTurn turn = new TenantTurn();
-    private final TenantTurn overtakingTurn = new TenantTurn();
+    private final PartyTurn turn = new PartyTurn();
+    private final PartyTurn overtakingTurn = new PartyTurn();
     private int watched;
     private boolean outranked;
     private int stealsInARow;
@@ -98,8 +99,10 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
                 watched = watched + 1 == queues.length ? 0 : watched + 1;
             } while (queues[watched] == own);
         }
-        long best = highestOwnPriority();
-        outranked = best != NONE && queues[watched].highestPriority() > best;
+        long best = highestOwnRank();
+        // A quicker route of the same priority is no reason to steal, or its share would count for nothing.
+        best = best == NONE ? NONE : Ranks.of(Ranks.priorityOf(best), Pace.QUICK);
+        outranked = best != NONE && queues[watched].highestRank() > best;
         return secondLook && outranked ? queues[watched].pollAbove(best, null, turn) : null;
     }
 
@@ -108,10 +111,10 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
         overtakingTurn.end();
         while (true) {
             SharedQueue highest = highestQueue();
-            if (Math.max(highest.highestPriority(), pinned.highestPriority()) <= rank) {
+            if (Math.max(highest.highestRank(), pinned.highestRank()) <= rank) {
                 return null;
             }
-            FiberContext next = highestOwnPriority() >= highest.highestPriority()
+            FiberContext next = highestOwnRank() >= highest.highestRank()
                     ? own.pollAbove(rank, pinned, overtakingTurn)
                     : highest.pollAbove(rank, null, overtakingTurn);
             if (next != null) {
@@ -123,18 +126,23 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
     private SharedQueue highestQueue() {
         SharedQueue highest = queues[watched];
         for (SharedQueue queue : queues) {
-            highest = queue.highestPriority() > highest.highestPriority() ? queue : highest;
+            highest = queue.highestRank() > highest.highestRank() ? queue : highest;
         }
         return highest;
     }
 
-    private long highestOwnPriority() {
-        return Math.max(own.highestPriority(), pinned.highestPriority());
+    private long highestOwnRank() {
+        return Math.max(own.highestRank(), pinned.highestRank());
     }
 
     @Override
     public long rank(FiberContext fiber) {
-        return fiber.properties().getEffectivePriority();
+        return Ranks.of(fiber, 0);
+    }
+
+    @Override
+    public long rank(FiberContext fiber, long turnNanos) {
+        return Ranks.of(fiber, turnNanos);
     }
 
     @Override
@@ -144,7 +152,7 @@ public class WorkStealing extends AlgorithmWithProperties<FiberProperties> imple
 
     @Override
     public long highestReadyRank() {
-        return Math.max(highestOwnPriority(), queues[watched].highestPriority());
+        return Math.max(highestOwnRank(), queues[watched].highestRank());
     }
 
     @Override

@@ -19,6 +19,14 @@ public interface Ranking {
      */
     long rank(FiberContext fiber);
 
+    /**
+     * Returns the rank of a fiber whose turn has lasted so long, which may only fall with time. If it does, equals overtake a
+     * long turn, up to four of them on one carrier. It is called as {@link #rank(FiberContext)} is.
+     */
+    default long rank(FiberContext fiber, long turnNanos) {
+        return rank(fiber);
+    }
+
     /** Returns the highest rank among the fibers that the algorithm holds, or {@link #NONE}. */
     long highestReadyRank();
 

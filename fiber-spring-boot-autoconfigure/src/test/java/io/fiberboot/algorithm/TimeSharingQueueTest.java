@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.carrier.ModelCarriers;
+import io.fiberboot.internal.concurrent.Pace;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -126,9 +127,9 @@ class TimeSharingQueueTest {
         FiberContext boosted = add(model.started(0, true));
         FiberContext urgent = add(model.fiber(10));
 
-        assertThat(queue.pollAbove(0, null)).isSameAs(urgent);
-        assertThat(queue.pollAbove(0, null)).isNull();
-        assertThat(queue.pollAbove(-1, null)).isSameAs(boosted);
+        assertThat(queue.pollAbove(Ranks.of(0, Pace.ORDINARY), null)).isSameAs(urgent);
+        assertThat(queue.pollAbove(Ranks.of(0, Pace.ORDINARY), null)).isNull();
+        assertThat(queue.pollAbove(Ranks.of(-1, Pace.ORDINARY), null)).isSameAs(boosted);
     }
 
     @Test

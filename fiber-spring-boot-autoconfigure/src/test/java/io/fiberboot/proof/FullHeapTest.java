@@ -316,7 +316,7 @@ class FullHeapTest {
                 "algorithm.TimeSharingQueue",
                 "algorithm.Lanes",
                 "algorithm.StartFloor",
-                "algorithm.TenantLines",
+                "algorithm.PartyLines",
                 "internal.concurrent.Timers",
                 "internal.concurrent.Memory",
                 "internal.platform.Watchdog",

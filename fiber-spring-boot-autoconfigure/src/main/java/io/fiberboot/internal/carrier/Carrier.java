@@ -25,6 +25,8 @@ final class Carrier {
 
     private static final int TURNS_PER_STEAL = 16;
     private static final long OUT_OF_WORK = 0;
+    /** A turn on top of so many does not lose rank with age. Each is a thread that competes with urgent ones for a core. */
+    private static final int MOST_OVERTAKEN_EQUALS = 3;
 
     final CarrierGroup carriers;
     final int index;
@@ -55,6 +57,8 @@ final class Carrier {
     /** The loop of the latest of those turns, which links to the others. */
     private @Nullable CarrierLoop overtaken;
 
+    /** How many of them there were at the last count. */
+    private int overtakenTurns;
     /** Whether a fiber has run beside that turn yet. Only then does it count as an overtaking. */
     private boolean hasOvertaken;
 
@@ -105,13 +109,17 @@ final class Carrier {
     long runningRank() {
         CarrierLoop present = turn() % 2 == 1 ? loop : null;
         VirtualThreadContext fiber = present == null ? null : present.running;
-        return fiber == null ? Ranking.NONE : rankOf(fiber);
+        return fiber == null ? Ranking.NONE : rankOf(fiber, requireNonNull(present).rankedAge());
     }
 
     /** Any thread may call this, and it does not throw. */
     long rankOf(ScheduledContext context) {
+        return rankOf(context, 0);
+    }
+
+    private long rankOf(ScheduledContext context, long turnNanos) {
         try {
-            return ranking == null ? Ranking.NONE : ranking.rank(context);
+            return ranking == null ? Ranking.NONE : turnNanos == 0 ? ranking.rank(context) : ranking.rank(context, turnNanos);
         } catch (StackOverflowError | OutOfMemoryError callersFault) {
             return Ranking.NONE;
         } catch (Throwable failure) {
@@ -154,11 +162,13 @@ final class Carrier {
     /** Follows the ranks of the overtaken turns, and forgets those that have ended or are blocked. */
     private void updateOvertakenRank() {
         long highest = Ranking.NONE;
+        overtakenTurns = 0;
         CarrierLoop later = null;
         for (CarrierLoop turn = overtaken; turn != null; turn = turn.earlierOvertaken) {
             VirtualThreadContext fiber = turn.running;
             if (fiber != null && !turn.isBlocked()) {
-                highest = Math.max(highest, Math.max(rankOf(fiber), Ranking.NONE + 1));
+                highest = Math.max(highest, Math.max(rankOf(fiber, turn.rankedAge()), Ranking.NONE + 1));
+                overtakenTurns++;
                 later = turn;
                 continue;
             }
@@ -355,7 +365,7 @@ final class Carrier {
     }
 
     /** Before a turn of unknown length, sees that nothing waits for its end that need not. */
-    void beforeTurn(VirtualThreadContext fiber) {
+    void beforeTurn(VirtualThreadContext fiber, CarrierLoop holder) {
         Overtakings overtakings = carriers.overtakings;
         if (overtakings == null) {
             shareSurplus();
@@ -365,7 +375,11 @@ final class Carrier {
         if (highestRankOfTurn != rank) {
             highestRankOfTurn = rank;
         }
-        if (overtakings.lowersTheLowest(rank)) {
+        long oldest = rankOf(fiber, Long.MAX_VALUE);
+        if (oldest < rank) {
+            holder.startAging(!isOvertaking() || overtakenTurns < MOST_OVERTAKEN_EQUALS);
+        }
+        if (overtakings.lowersTheLowest(oldest)) {
             receiveMail();
         }
         shareSurplus();

@@ -3,10 +3,12 @@ package io.fiberboot.internal.carrier;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.fiberboot.fiber.Ranking;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.fiber.Stall;
 import io.fiberboot.internal.concurrent.Memory;
 import io.fiberboot.internal.concurrent.Parker;
+import io.fiberboot.internal.concurrent.Route;
 import io.fiberboot.internal.platform.OsThread;
 import io.fiberboot.internal.platform.WakeCause;
 import io.fiberboot.internal.platform.Watchdog;
@@ -25,6 +27,14 @@ final class CarrierLoop {
 
     private static final long LEFT = -1;
 
+    /** Whether the present turn loses rank as it goes on. */
+    private enum Aging {
+        NONE,
+        RANKED,
+        /** It would, but its carrier has too many long turns already. */
+        CROWDED
+    }
+
     private record Blocked(long turn, Stall stall) {}
 
     final Carrier carrier;
@@ -39,6 +49,8 @@ final class CarrierLoop {
 
     long turn;
     boolean resubmitted;
+    private Aging aging = Aging.NONE;
+    private long agingSince;
     boolean requeueFirst;
 
     @Nullable
@@ -59,6 +71,8 @@ final class CarrierLoop {
     private volatile long handedOffTurn;
 
     // What the supervisor has last reported.
+    private long agedTurn;
+    private long agedRank;
     private long reportedTurn;
     private Stall.@Nullable Kind reportedKind;
 
@@ -269,12 +283,17 @@ final class CarrierLoop {
         if (fiber.usesCheckpoints) {
             timeSlice.start();
         }
+        Route route = RuntimeContext.partyOf(fiber).route();
+        long began = route == null ? 0 : aging == Aging.NONE ? System.nanoTime() : agingSince;
         try {
             fiber.resume();
         } catch (OutOfMemoryError full) {
             // It struck the JDK's own work after the switch. The turn has ended all the same.
         }
         running = null;
+        if (route != null) {
+            route.turnEnded(System.nanoTime() - began);
+        }
         if (fiber.stopwatch != null) {
             fiber.stopwatch.turnEnded();
         }
@@ -307,7 +326,8 @@ final class CarrierLoop {
         running = fiber;
         resubmitted = false;
         try {
-            carrier.beforeTurn(fiber);
+            aging = Aging.NONE;
+            carrier.beforeTurn(fiber, this);
             if (!fiber.hasThread()) {
                 fiber.createThread();
             }
@@ -376,6 +396,34 @@ final class CarrierLoop {
     /** Returns a count of this loop's own turns that is odd during one. Another thread may get a slightly old one. */
     long progress() {
         return running != null && turn % 2 == 1 ? turn : turn + turn % 2;
+    }
+
+    void startAging(boolean isRanked) {
+        agingSince = System.nanoTime();
+        aging = isRanked ? Aging.RANKED : Aging.CROWDED;
+    }
+
+    /** Returns the age by which the present turn is ranked. Another thread may get the last turn's, and overtake in vain. */
+    long rankedAge() {
+        return aging == Aging.RANKED ? System.nanoTime() - agingSince : 0;
+    }
+
+    /** Lets in those who found the present turn too young to overtake. Only the supervisor calls this. */
+    void followAge() {
+        VirtualThreadContext fiber = running;
+        if (fiber == null || aging == Aging.NONE) {
+            return;
+        }
+        Route route = RuntimeContext.partyOf(fiber).route();
+        if (aging == Aging.CROWDED && route != null) {
+            route.crowdsACarrier();
+        }
+        long rank = carrier.runningRank();
+        if (rank != Ranking.NONE && (agedTurn != turn || agedRank != rank)) {
+            agedTurn = turn;
+            agedRank = rank;
+            requireNonNull(carriers.overtakings).challenge(carrier.highestRankOfTurn, carrier);
+        }
     }
 
     /** Asks for the carrier to be handed off from a turn. The stall is reported if that happens. */

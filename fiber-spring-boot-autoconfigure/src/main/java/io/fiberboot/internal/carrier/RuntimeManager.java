@@ -15,6 +15,9 @@ import io.fiberboot.internal.platform.StackSpace;
 import io.fiberboot.internal.task.DerivedFuture;
 import io.fiberboot.internal.task.SpawnedFiber;
 import java.time.Duration;
+import io.fiberboot.internal.concurrent.CallAttributes;
+import io.fiberboot.internal.task.RuntimeContext;
+import java.util.function.Predicate;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -226,6 +229,19 @@ public final class RuntimeManager implements FiberManager {
         } else {
             termination.thenRun(() -> carriers.runCallback(guarded));
         }
+    }
+
+    /** Returns the highest priority, and at least 0, among the fibers that are running now and pass a test. */
+    public int highestRunningPriority(Predicate<CallAttributes> test) {
+        int highest = 0;
+        for (Carrier carrier : carriers.members) {
+            CarrierLoop loop = carrier.loop;
+            VirtualThreadContext fiber = loop == null ? null : loop.running;
+            if (fiber != null && test.test(RuntimeContext.attributesOf(fiber))) {
+                highest = Math.max(highest, fiber.properties().getPriority());
+            }
+        }
+        return highest;
     }
 
     @Override

@@ -7,20 +7,23 @@ import java.util.concurrent.atomic.AtomicLong;
  * for each, which the application's own declarations decide and never a client's path. Any thread may use it.
  */
 public final class Route {
-    /** A route is light while its turns average less than this. */
-    private static final long LIGHT_NANOS = 1_500_000;
-    /** A turn counts as no longer, so that one pause of the JVM does not make a light route heavy. */
-    private static final long LONGEST_COUNTED_NANOS = 16_000_000;
+    /** A route is quick while its turns exceed a quick one by less than this on average. */
+    private static final long MOST_MEAN_EXCESS_NANOS = 1_250_000;
+    /** No turn counts as exceeding it by more, so that neither a pause of the JVM nor a rare report slows a route down. */
+    private static final long MOST_EXCESS_NANOS = 16_000_000;
     /** The average follows about so many turns. */
-    private static final int TURNS = 16;
+    private static final int TURNS = 64;
+    /** A route is slow after so many slow turns in a row. */
+    private static final int SLOW_TURNS = 3;
 
     private final String name;
     private final AtomicLong carrierNanos = new AtomicLong();
     private final AtomicLong connectionNanos = new AtomicLong();
-    /** An update that is lost in a race only delays the average. */
-    private long meanTurnNanos;
+    // An update of these that is lost in a race only delays the pace.
+    private long meanExcessNanos;
+    private int slowInARow;
 
-    private volatile boolean heavy;
+    private volatile Pace pace = Pace.QUICK;
     private volatile boolean newestFirst;
 
     public Route(String name) {
@@ -33,16 +36,28 @@ public final class Route {
 
     public void turnEnded(long nanos) {
         carrierNanos.addAndGet(nanos);
-        long mean = meanTurnNanos + (Math.min(nanos, LONGEST_COUNTED_NANOS) - meanTurnNanos) / TURNS;
-        meanTurnNanos = mean;
-        if (heavy != (mean >= LIGHT_NANOS)) {
-            heavy = mean >= LIGHT_NANOS;
+        long excess = Math.clamp(nanos - Pace.LONGEST_QUICK_NANOS, 0, MOST_EXCESS_NANOS);
+        meanExcessNanos += (excess - meanExcessNanos) / TURNS;
+        slowInARow = Pace.of(nanos) == Pace.SLOW ? Math.min(slowInARow + 1, SLOW_TURNS) : 0;
+        Pace next = slowInARow == SLOW_TURNS
+                ? Pace.SLOW
+                : meanExcessNanos < MOST_MEAN_EXCESS_NANOS ? Pace.QUICK : Pace.ORDINARY;
+        if (pace != next) {
+            pace = next;
         }
     }
 
-    /** Tells whether its next turn is likely to be short. */
-    public boolean isLight() {
-        return !heavy;
+    /** Says that its long turns have filled a carrier, before enough of them have ended to show in the average. */
+    public void crowdsACarrier() {
+        if (pace == Pace.QUICK) {
+            meanExcessNanos = 2 * MOST_MEAN_EXCESS_NANOS;
+            pace = Pace.ORDINARY;
+        }
+    }
+
+    /** Returns what its next turn is likely to be. */
+    public Pace pace() {
+        return pace;
     }
 
     public void connectionReturned(long heldNanos) {

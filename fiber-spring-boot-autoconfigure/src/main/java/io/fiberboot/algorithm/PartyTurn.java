@@ -4,8 +4,8 @@ import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.internal.concurrent.FairShares;
 import org.jspecify.annotations.Nullable;
 
-/** A carrier's present turn, for as long as a tenant has yet to be charged for it. It lasts until the next pick. */
-final class TenantTurn {
+/** A carrier's present turn, for as long as a party has yet to be charged for it. It lasts until the next pick. */
+final class PartyTurn {
     private FairShares<?>.@Nullable Account account;
     private @Nullable SpinLock accountLock;
     private double estimate;

@@ -1,9 +1,12 @@
 package io.fiberboot.algorithm;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.fiber.Ranking;
 import io.fiberboot.internal.concurrent.FairShares;
+import io.fiberboot.internal.concurrent.Pace;
 import io.fiberboot.internal.concurrent.Party;
 import io.fiberboot.internal.task.RuntimeContext;
 import java.util.LinkedHashSet;
@@ -12,29 +15,31 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The fibers of a {@link TimeSharingQueue} that have a tenant. They are in {@link #lanes}, which rank them against other
- * priorities, and in their tenant's line, which decides among equals. It is not thread-safe.
+ * The fibers of a {@link TimeSharingQueue} that have a tenant or a route. They are in {@link #lanes}, which rank them against other
+ * priorities, and in their party's line, which decides among equals. It is not thread-safe.
  */
-final class TenantLines {
+final class PartyLines {
     private static final Supplier<Line> NEW_LINE = Line::new;
 
     final Lanes lanes;
 
     private final FairShares<Line> shares = new FairShares<>(NEW_LINE);
 
-    TenantLines(TimeSharingQueue queue) {
+    PartyLines(TimeSharingQueue queue) {
         lanes = new Lanes(queue);
     }
 
-    /** One tenant's fibers of one priority. */
+    /** One party's fibers of one priority. */
     static final class Line {
         private final SequencedSet<FiberContext> answered = new LinkedHashSet<>(2);
         private final SequencedSet<FiberContext> begun = new LinkedHashSet<>(2);
         private final SequencedSet<FiberContext> fresh = new LinkedHashSet<>(2);
         private final EqualsOrder order = new EqualsOrder();
+        /** What its lane counts it as, or null while it is empty. */
+        private @Nullable Pace pace;
 
         private void add(FiberContext fiber) {
-            EqualsOrder.lineOf(fiber, answered, begun, fresh).add(fiber);
+            (fiber.wokeFromLock() ? answered : EqualsOrder.lineOf(fiber, answered, begun, fresh)).add(fiber);
         }
 
         private void remove(FiberContext fiber) {
@@ -48,7 +53,24 @@ final class TenantLines {
         }
 
         private FiberContext next() {
-            return order.choose(firstOf(answered), firstOf(begun), firstOf(fresh));
+            FiberContext unstarted = firstOf(fresh);
+            if (unstarted != null && RuntimeContext.attributesOf(unstarted).yieldsToNewer()) {
+                unstarted = fresh.getLast();
+            }
+            return order.choose(firstOf(answered), firstOf(begun), unstarted);
+        }
+
+        /** Follows a change of its fibers, and with that any change of its route's pace. */
+        private void recount(Lane lane, Party party) {
+            count(lane, -1);
+            pace = isEmpty() ? null : Ranks.paceOf(party.route());
+            count(lane, 1);
+        }
+
+        private void count(Lane lane, int difference) {
+            lane.lines += pace != null ? difference : 0;
+            lane.quickLines += pace == Pace.QUICK ? difference : 0;
+            lane.slowLines += pace == Pace.SLOW ? difference : 0;
         }
 
         private static @Nullable FiberContext firstOf(SequencedSet<FiberContext> fibers) {
@@ -63,20 +85,23 @@ final class TenantLines {
         }
         lanes.add(fiber, ticket, from);
         try {
-            var account = shares.open(((Lane) requireNonNull(fiber.readyQueue())).priority, RuntimeContext.partyOf(fiber));
+            Lane lane = (Lane) requireNonNull(fiber.readyQueue());
+            var account = shares.open(lane.priority, RuntimeContext.partyOf(fiber));
             account.queue.add(fiber);
             account.setWaiting(true);
+            account.queue.recount(lane, account.party);
         } catch (OutOfMemoryError full) {
             // It is linked, so the queue must count it.
         }
     }
 
-    /** Takes a fiber out of its tenant's line, if its lane is one of these. */
+    /** Takes a fiber out of its party's line, if its lane is one of these. */
     void forget(FiberContext fiber, Lane lane) {
         var account = lane.owner == lanes ? shares.find(lane.priority, RuntimeContext.partyOf(fiber)) : null;
         if (account != null) {
             account.queue.remove(fiber);
             account.setWaiting(!account.queue.isEmpty());
+            account.queue.recount(lane, account.party);
             var others = lane.size() == 1 ? shares.find(lane.priority, Party.NONE) : null;
             if (others != null) {
                 others.setWaiting(false); // Nobody competes with them now.
@@ -84,13 +109,23 @@ final class TenantLines {
         }
     }
 
+    long highestRank() {
+        Lane lane = lanes.highest();
+        if (lane == null) {
+            return Ranking.NONE;
+        }
+        return Ranks.of(
+                lane.priority,
+                lane.quickLines > 0 ? Pace.QUICK : lane.lines > lane.slowLines ? Pace.ORDINARY : Pace.SLOW);
+    }
+
     /**
-     * Returns the fiber whose turn it is, or null if it is that of the fibers with no tenant.
+     * Returns the fiber whose turn it is among those above the rank, or null if it is that of the fibers with no party.
      *
      * @param othersWait whether there are such fibers of the priority
      */
     @Nullable
-    FiberContext next(int priority, boolean othersWait) {
+    FiberContext next(int priority, long rank, boolean othersWait) {
         Lane lane = lanes.at(priority);
         boolean contested = lane != null && othersWait;
         var others = contested ? shares.open(priority, Party.NONE) : shares.find(priority, Party.NONE);
@@ -100,14 +135,19 @@ final class TenantLines {
         if (lane == null) {
             return null;
         }
-        var first = shares.first(priority);
+        boolean any = Ranks.of(priority, Pace.SLOW) > rank;
+        var first = any
+                ? shares.first(priority)
+                : shares.first(
+                        priority,
+                        account -> Ranks.of(priority, requireNonNullElse(account.queue.pace, Pace.ORDINARY)) > rank);
         if (first == null) {
-            return lane.peek();
+            return any ? lane.peek() : null;
         }
         return first.party.isNone() ? null : first.queue.next();
     }
 
-    /** Returns the account that a turn of the fiber is charged to, or null if no tenant competes at its priority. */
+    /** Returns the account that a turn of the fiber is charged to, or null if no party competes at its priority. */
     FairShares<Line>.@Nullable Account accountOf(FiberContext fiber) {
         int priority = fiber.properties().getEffectivePriority();
         return !RuntimeContext.partyOf(fiber).isNone() || shares.isInUse(priority) ? shares.open(priority, RuntimeContext.partyOf(fiber)) : null;
