@@ -61,9 +61,8 @@ public final class Gate<T extends Ticket> {
     @GuardedBy("lock")
     private int grantsPastOldest;
 
-    /** The tickets that have been granted under the present hold of the lock, and have yet to be told. */
-    @GuardedBy("lock")
-    private @Nullable Ticket firstGranted;
+    /** The tickets that have been granted and have yet to be told. They are linked under the lock. */
+    private volatile @Nullable Ticket firstGranted;
 
     @GuardedBy("lock")
     private @Nullable Ticket lastGranted;
@@ -129,7 +128,8 @@ public final class Gate<T extends Ticket> {
             grantToWaiters();
             return false;
         } finally {
-            unlock();
+            lock.unlock();
+            tellOfChanges();
         }
     }
 
@@ -144,7 +144,8 @@ public final class Gate<T extends Ticket> {
             } catch (OutOfMemoryError full) {
                 // Each step can be repeated, and nobody else would pass the permit on.
             } finally {
-                unlock();
+                lock.unlock();
+                tellOfChanges();
             }
             Memory.awaitSome();
         }
@@ -159,7 +160,8 @@ public final class Gate<T extends Ticket> {
             }
             end(ticket);
         } finally {
-            unlock();
+            lock.unlock();
+            tellOfChanges();
         }
         ticket.wake();
         release(ticket);
@@ -175,7 +177,8 @@ public final class Gate<T extends Ticket> {
                 grantToWaiters();
             }
         } finally {
-            unlock();
+            lock.unlock();
+            tellOfChanges();
         }
     }
 
@@ -191,7 +194,8 @@ public final class Gate<T extends Ticket> {
                 grantToWaiters();
             }
         } finally {
-            unlock();
+            lock.unlock();
+            tellOfChanges();
         }
     }
 
@@ -205,7 +209,8 @@ public final class Gate<T extends Ticket> {
                 holders.startLending(ticket);
             }
         } finally {
-            unlock();
+            lock.unlock();
+            tellOfChanges();
         }
     }
 
@@ -221,7 +226,8 @@ public final class Gate<T extends Ticket> {
             change.run();
             grantToWaiters();
         } finally {
-            unlock();
+            lock.unlock();
+            tellOfChanges();
         }
     }
 
@@ -383,20 +389,27 @@ public final class Gate<T extends Ticket> {
         ticket.state = State.ENDED;
     }
 
-    /** Frees the lock, and then does what must not be done under it. */
-    @GuardedBy("lock")
-    private void unlock() {
-        Ticket granted = firstGranted;
-        firstGranted = null;
-        lastGranted = null;
-        lock.unlock();
-        while (granted != null) {
-            Ticket next = granted.nextGranted;
-            granted.nextGranted = null;
+    /** Does what must not be done under the lock. Whoever has just held that calls this, and may do another's part too. */
+    private void tellOfChanges() {
+        for (Ticket granted; firstGranted != null && (granted = pollGranted()) != null; ) {
             granted.granted();
-            granted = next;
         }
         holders.notifyChanged();
+    }
+
+    private @Nullable Ticket pollGranted() {
+        lock.lock();
+        try {
+            Ticket first = firstGranted;
+            if (first != null) {
+                firstGranted = first.nextGranted;
+                lastGranted = first == lastGranted ? null : lastGranted;
+                first.nextGranted = null;
+            }
+            return first;
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Where a waiter hears of a change of its priority, and how its ticket is found. The lock guards it. */
