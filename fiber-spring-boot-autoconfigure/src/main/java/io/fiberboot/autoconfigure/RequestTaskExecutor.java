@@ -54,7 +54,8 @@ final class RequestTaskExecutor extends SimpleAsyncTaskExecutor {
             notDrained.add(manager.fiber()
                     .name(nextThreadName())
                     .required()
-                    .attributes(Caller.attributes())
+                    .inheritingThreadLocals()
+                    .priority(Caller.attributes().priority())
                     .decorator(UnaryOperator.identity())
                     .spawn(() -> run(task)));
         } catch (FiberRejectedException shutDown) {

@@ -329,7 +329,7 @@ final class CarrierLoop {
             aging = Aging.NONE;
             carrier.beforeTurn(fiber, this);
             if (!fiber.hasThread()) {
-                fiber.createThread();
+                fiber.startThread();
             }
             return true;
         } catch (OutOfMemoryError full) {

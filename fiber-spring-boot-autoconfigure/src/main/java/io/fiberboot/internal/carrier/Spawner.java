@@ -34,6 +34,7 @@ public final class Spawner implements FiberBuilder {
     private Launch launch = Launch.POST;
     private @Nullable Admission admission;
     private @Nullable Duration timeout;
+    private boolean inheritsLocals;
     private @Nullable UnaryOperator<Runnable> decorator;
     private @Nullable Consumer<@Nullable Throwable> whenEnded;
     private @Nullable CompletionStage<?> trigger;
@@ -69,6 +70,12 @@ public final class Spawner implements FiberBuilder {
     public Spawner tenant(@Nullable String name) {
         Tenant tenant = manager.weights().tenant(name);
         this.overrides = callers -> callers.withTenant(tenant);
+        return this;
+    }
+
+    /** Has the fiber inherit the spawner's inheritable thread locals, at the price of a thread from the start. */
+    public Spawner inheritingThreadLocals() {
+        this.inheritsLocals = true;
         return this;
     }
 
@@ -215,6 +222,9 @@ public final class Spawner implements FiberBuilder {
         FiberProperties properties = carriers.newProperties(context);
         context.initProperties(properties);
         context.future.setOptions(admission, whenEnded, call, continuable);
+        if (inheritsLocals) {
+            var _ = context.createThread(true);
+        }
         if (priority != null) {
             properties.setPriority(priority);
         }

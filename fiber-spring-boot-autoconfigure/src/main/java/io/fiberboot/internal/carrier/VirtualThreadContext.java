@@ -118,13 +118,19 @@ final class VirtualThreadContext extends ScheduledContext implements Runner, Exe
         return continuation != null;
     }
 
-    /** Creates and starts the virtual thread, which hands its continuation to {@link #execute}. */
-    void createThread() {
-        ManagerSettings settings = carriers().settings;
-        Thread created = VirtualThreads.create(this, future.name(), settings.classLoader(), future);
+    /** Creates the virtual thread. Called by a spawner, it can pass on that one's inheritable thread locals. */
+    Thread createThread(boolean inheritsLocals) {
+        Thread created =
+                VirtualThreads.create(this, future.name(), carriers().settings.classLoader(), future, inheritsLocals);
         created.setUncaughtExceptionHandler(this);
         thread = created;
-        created.start();
+        return created;
+    }
+
+    /** Starts the virtual thread, which hands its continuation to {@link #execute}. */
+    void startThread() {
+        Thread present = thread;
+        (present != null && present.getState() == Thread.State.NEW ? present : createThread(false)).start();
     }
 
     /** Whoever keeps the future must not keep the thread, which is far larger. */

@@ -26,6 +26,11 @@ public final class VirtualThreads {
     }
 
     public static Thread create(Executor scheduler, String name, @Nullable ClassLoader classLoader, Runnable body) {
+        return create(scheduler, name, classLoader, body, false);
+    }
+
+    public static Thread create(
+            Executor scheduler, String name, @Nullable ClassLoader classLoader, Runnable body, boolean inheritsLocals) {
         Thread.Builder.OfVirtual builder;
         try {
             builder = (Thread.Builder.OfVirtual) Access.CONSTRUCTOR.newInstance(scheduler);
@@ -35,7 +40,7 @@ public final class VirtualThreads {
             }
             throw unsupported(e);
         }
-        Thread thread = builder.name(name).inheritInheritableThreadLocals(false).unstarted(body);
+        Thread thread = builder.name(name).inheritInheritableThreadLocals(inheritsLocals).unstarted(body);
         // Not inheriting thread locals also resets the loader, to one that cannot see into a repackaged jar.
         thread.setContextClassLoader(classLoader);
         return thread;

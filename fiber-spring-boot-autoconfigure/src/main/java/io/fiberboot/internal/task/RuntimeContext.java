@@ -44,6 +44,7 @@ public abstract class RuntimeContext extends FiberContext {
     private volatile int signals;
     private @Nullable FiberProperties properties;
 
+    @SuppressWarnings("NullAway.Init") // The updater sets the attributes, and spares a spawn the fence.
     protected RuntimeContext(CallAttributes attributes) {
         ATTRIBUTES.lazySet(this, attributes);
     }

@@ -7,6 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.fiber.FiberState;
+import io.fiberboot.fiber.ThisFiber;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
 import java.lang.reflect.Method;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -251,6 +255,32 @@ class ServerSetupsTest {
                             .submit(Shop::here)
                             .get())
                     .isEqualTo("<thread 0>");
+        }
+    }
+
+    @RestController
+    static class Handing {
+        private final InheritableThreadLocal<String> user = new InheritableThreadLocal<>();
+
+        @Autowired
+        AsyncTaskExecutor applicationTaskExecutor;
+
+        @GetMapping("/hand")
+        String hand() throws Exception {
+            user.set("ada");
+            return applicationTaskExecutor
+                    .submit(() -> user.get() + " " + ThisFiber.current().isPresent() + " " + ThisFiber.timeLeft())
+                    .get();
+        }
+    }
+
+    @Test
+    void suchWorkKeepsInheritableThreadLocalsAndHasNoDeadline() throws Exception {
+        try (Server server = new Server(Handing.class, "spring.threads.virtual.enabled=true")) {
+            assertThat(server.send(server.request("/hand").header("Expect-Within", "60"))
+                            .join()
+                            .body())
+                    .isEqualTo("ada true Optional.empty");
         }
     }
 
