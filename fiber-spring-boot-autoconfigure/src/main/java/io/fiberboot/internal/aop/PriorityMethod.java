@@ -96,9 +96,7 @@ public final class PriorityMethod {
             return invocation.proceed();
         }
         return listener != null
-                ? listener.call(
-                        invocation,
-                        body -> () -> callOnce(invocation, body))
+                ? listener.call(invocation, body -> () -> callOnce(invocation, body))
                 : callOnce(invocation, invocation::proceed);
     }
 

@@ -7,10 +7,10 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber;
-import io.fiberboot.internal.task.CompletedFiber;
 import io.fiberboot.internal.declaration.Declaration;
 import io.fiberboot.internal.support.Body;
 import io.fiberboot.internal.support.Causes;
+import io.fiberboot.internal.task.CompletedFiber;
 import io.fiberboot.internal.transaction.Transactions;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -38,8 +38,9 @@ public final class ListenerMethod {
 
     private ListenerMethod(Declaration declaration, Set<Broker> brokers, Deliveries deliveries) {
         this.declaration = declaration;
-        this.followed = CompletableFuture.class.isAssignableFrom(declaration.method().getReturnType())
-                && brokers.stream().allMatch(Broker::followsFuture);
+        this.followed =
+                CompletableFuture.class.isAssignableFrom(declaration.method().getReturnType())
+                        && brokers.stream().allMatch(Broker::followsFuture);
         this.deliveries = deliveries;
         this.redelivery = new Redelivery(declaration, brokers.stream().anyMatch(Broker::isAmqp), deliveries);
         if (declaration.isAsync()) {
@@ -62,7 +63,8 @@ public final class ListenerMethod {
         }
         if (!Declaration.isVoid(method) && !followed && brokers.stream().anyMatch(Broker::actsOnResult)) {
             throw declaration.mistake(
-                    "is a message listener that returns " + method.getReturnType().getSimpleName()
+                    "is a message listener that returns "
+                            + method.getReturnType().getSimpleName()
                             + ", so its container would acknowledge a message whose handling fails",
                     brokers.stream().allMatch(Broker::followsFuture)
                             ? "Return CompletableFuture or Fiber."
@@ -82,8 +84,7 @@ public final class ListenerMethod {
      *
      * @param withPriority runs the body that it is given, once it has its permit
      */
-    public @Nullable Object call(MethodInvocation invocation, UnaryOperator<Body> withPriority)
-            throws Throwable {
+    public @Nullable Object call(MethodInvocation invocation, UnaryOperator<Body> withPriority) throws Throwable {
         // In the container's transaction a second run would commit the work of the first too.
         boolean inTransaction = Transactions.PRESENT && Transactions.isAnyOpen();
         AtomicBoolean begun = new AtomicBoolean();
@@ -172,7 +173,9 @@ public final class ListenerMethod {
 
         /** A rejection may drop the message. One that a close cuts short goes back when its channel closes. */
         private void fail(Throwable failure) {
-            boolean cutShort = Causes.of(failure, CancellationException.class).findAny().isPresent() || Redelivery.refusalIn(failure) != null;
+            boolean cutShort =
+                    Causes.of(failure, CancellationException.class).findAny().isPresent()
+                            || Redelivery.refusalIn(failure) != null;
             if (!(cutShort && isClosing())) {
                 outcome.completeExceptionally(failure);
             }
@@ -202,7 +205,8 @@ public final class ListenerMethod {
         private void refuseIfClosing() {
             if (isClosing()) {
                 throw new FiberRejectedException(
-                        Reason.SHUTDOWN, declaration + " leaves a message to the broker, as the application is closing.");
+                        Reason.SHUTDOWN,
+                        declaration + " leaves a message to the broker, as the application is closing.");
             }
         }
 

@@ -67,7 +67,8 @@ public final class RabbitContainers implements BeanPostProcessor {
     private static void deliver(ProxyMethodInvocation call, @Nullable BatchingStrategy strategy) throws Throwable {
         Object channel = requireNonNull(call.getArguments()[1]);
         switch (call.getArguments()[0]) {
-            case Message whole when strategy != null && strategy.canDebatch(whole.getMessageProperties()) -> {
+            case Message whole
+            when strategy != null && strategy.canDebatch(whole.getMessageProperties()) -> {
                 List<Message> parts = new ArrayList<>();
                 strategy.deBatch(whole, parts::add);
                 Object shared = proxy(channel, new BatchSettlement(parts));
@@ -75,7 +76,9 @@ public final class RabbitContainers implements BeanPostProcessor {
                     call.invocableClone(part, shared).proceed();
                 }
             }
-            case List<?> parts -> call.invocableClone(parts, proxy(channel, new BatchSettlement(parts))).proceed();
+            case List<?> parts ->
+                call.invocableClone(parts, proxy(channel, new BatchSettlement(parts)))
+                        .proceed();
             case null, default -> call.proceed();
         }
     }

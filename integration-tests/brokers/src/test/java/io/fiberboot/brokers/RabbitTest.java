@@ -411,14 +411,16 @@ class RabbitTest {
 
     @ParameterizedTest
     @MethodSource("producersBatches")
-    void producersBatchIsSettledOnceWhenAllItsPartsHaveEnded(Class<?> listener, String container, CapturedOutput output) {
+    void producersBatchIsSettledOnceWhenAllItsPartsHaveEnded(
+            Class<?> listener, String container, CapturedOutput output) {
         start(listener, container);
         BatchingRabbitTemplate producer = new BatchingRabbitTemplate(
                 context.getBean(ConnectionFactory.class),
                 new SimpleBatchingStrategy(5, Integer.MAX_VALUE, 600_000),
                 new SimpleAsyncTaskScheduler());
 
-        numbers(5).forEach(job -> producer.convertAndSend(context.getEnvironment().getProperty("jobs.queue"), job));
+        numbers(5)
+                .forEach(job -> producer.convertAndSend(context.getEnvironment().getProperty("jobs.queue"), job));
         patiently().until(() -> probe.seen.size() == 5);
         probe.gate.countDown();
 

@@ -86,14 +86,13 @@ class JmsTest {
     @Test
     void failedMessageComesAgain() {
         BlockingQueue<String> attempts = new LinkedBlockingQueue<>();
-        runner.withBean(Shipping.class, attempts)
-                .run(context -> {
-                    ConnectionFactory connections = context.getBean(ConnectionFactory.class);
-                    try (var _ = connections.createConnection()) {
-                        new JmsTemplate(connections).convertAndSend("orders", "o1");
+        runner.withBean(Shipping.class, attempts).run(context -> {
+            ConnectionFactory connections = context.getBean(ConnectionFactory.class);
+            try (var _ = connections.createConnection()) {
+                new JmsTemplate(connections).convertAndSend("orders", "o1");
 
-                        assertThat(List.of(attempts.take(), attempts.take())).containsOnly("o1 on Shipping.ship");
-                    }
-                });
+                assertThat(List.of(attempts.take(), attempts.take())).containsOnly("o1 on Shipping.ship");
+            }
+        });
     }
 }

@@ -121,7 +121,8 @@ class RabbitAndKafkaTest {
     @Timeout(30)
     void applicationThatCallsAListenerLearnsTheOutcomeToo() {
         fibers().withBean(CalledDirectly.class)
-                .run(context -> assertThatThrownBy(() -> context.getBean(CalledDirectly.class).on("order"))
+                .run(context -> assertThatThrownBy(
+                                () -> context.getBean(CalledDirectly.class).on("order"))
                         .hasMessage("on a fiber: true"));
     }
 

@@ -111,8 +111,10 @@ class ArtemisAmqpTest extends ListenerContract {
 
     @Override
     void send(String job) throws Exception {
-        try (Sender sender = connections.getConnection().openSender(queue.getName().toString())) {
-            sender.send(Message.create(job.getBytes(UTF_8)).contentType("text/plain")).awaitAccepted();
+        try (Sender sender =
+                connections.getConnection().openSender(queue.getName().toString())) {
+            sender.send(Message.create(job.getBytes(UTF_8)).contentType("text/plain"))
+                    .awaitAccepted();
         }
     }
 

@@ -110,7 +110,8 @@ class IntegrationTest {
         application.withBean(FutureActivator.class).run(context -> {
             send(context, "in", "job");
 
-            assertThat(((CompletableFuture<?>) replies.receive().getPayload()).resultNow()).isEqualTo("job done");
+            assertThat(((CompletableFuture<?>) replies.receive().getPayload()).resultNow())
+                    .isEqualTo("job done");
         });
     }
 

@@ -71,7 +71,8 @@ class PulsarTest extends ListenerContract {
                 .withBean(
                         "pulsarListenerContainerFactory",
                         ConcurrentPulsarListenerContainerFactory.class,
-                        () -> new ConcurrentPulsarListenerContainerFactory<>(consumers, new PulsarContainerProperties()));
+                        () -> new ConcurrentPulsarListenerContainerFactory<>(
+                                consumers, new PulsarContainerProperties()));
     }
 
     private static Message<String> anyMessage() {
@@ -79,7 +80,8 @@ class PulsarTest extends ListenerContract {
     }
 
     private Messages<String> receive() throws InterruptedException {
-        List<Message<String>> received = Stream.ofNullable(ready.poll(20, TimeUnit.MILLISECONDS)).toList();
+        List<Message<String>> received =
+                Stream.ofNullable(ready.poll(20, TimeUnit.MILLISECONDS)).toList();
         return new Messages<>() {
             @Override
             public int size() {

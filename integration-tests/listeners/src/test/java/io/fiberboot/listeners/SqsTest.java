@@ -72,13 +72,17 @@ class SqsTest extends ListenerContract {
     /** The client is told everything, so that it reads no profile and asks no metadata service. */
     @BeforeAll
     void startServer() {
-        server = SQSRestServerBuilder.withInterface("127.0.0.1").withDynamicPort().start();
+        server = SQSRestServerBuilder.withInterface("127.0.0.1")
+                .withDynamicPort()
+                .start();
         client = SqsAsyncClient.builder()
-                .endpointOverride(URI.create("http://127.0.0.1:" + server.waitUntilStarted().localAddress().getPort()))
+                .endpointOverride(URI.create("http://127.0.0.1:"
+                        + server.waitUntilStarted().localAddress().getPort()))
                 .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create("fake", "fake")))
                 .region(Region.US_EAST_1)
                 .defaultsMode(DefaultsMode.STANDARD)
-                .overrideConfiguration(settings -> settings.defaultProfileFile(ProfileFile.aggregator().build()))
+                .overrideConfiguration(settings ->
+                        settings.defaultProfileFile(ProfileFile.aggregator().build()))
                 .build();
     }
 
@@ -100,7 +104,10 @@ class SqsTest extends ListenerContract {
         return Jobs.application()
                 .withPropertyValues("jobs.queue=" + name)
                 .withUserConfiguration(Sqs.class)
-                .withBean("defaultSqsListenerContainerFactory", SqsMessageListenerContainerFactory.class, this::containers);
+                .withBean(
+                        "defaultSqsListenerContainerFactory",
+                        SqsMessageListenerContainerFactory.class,
+                        this::containers);
     }
 
     private SqsMessageListenerContainerFactory<Object> containers() {
@@ -117,7 +124,8 @@ class SqsTest extends ListenerContract {
 
     @Override
     void send(String job) {
-        client.sendMessage(message -> message.queueUrl(queueUrl).messageBody(job)).join();
+        client.sendMessage(message -> message.queueUrl(queueUrl).messageBody(job))
+                .join();
     }
 
     @Override
