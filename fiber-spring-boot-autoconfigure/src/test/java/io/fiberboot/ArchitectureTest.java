@@ -83,9 +83,12 @@ class ArchitectureTest {
         for (JavaClass api : main.that(HAS_ENTRY_POINTS)) {
             for (JavaMember member : api.getMembers()) {
                 if (!member.getModifiers().contains(JavaModifier.PRIVATE)) {
-                    assertThat(member.getAllInvolvedRawTypes()).as(member.getFullName()).noneMatch(ArchitectureTest::isRuntime);
+                    assertThat(member.getAllInvolvedRawTypes())
+                            .as(member.getFullName())
+                            .noneMatch(ArchitectureTest::isRuntime);
                 }
-                if (member instanceof JavaMethod method && !method.getModifiers().contains(JavaModifier.STATIC)) {
+                if (member instanceof JavaMethod method
+                        && !method.getModifiers().contains(JavaModifier.STATIC)) {
                     assertThat(method.getAccessesFromSelf()).noneMatch(access -> isRuntime(access.getTargetOwner()));
                 }
             }

@@ -80,8 +80,9 @@ public abstract class Fiber<T extends @Nullable Object> extends FiberAwareFuture
     public <P extends FiberProperties> P properties(Class<P> type) {
         FiberProperties properties = properties();
         if (!type.isInstance(properties)) {
-            throw new IllegalStateException(context() + " has properties of type " + properties.getClass().getName() + ", not " + type.getName()
-                                    + ". Run it on a scheduler whose algorithm creates those.");
+            throw new IllegalStateException(context() + " has properties of type "
+                    + properties.getClass().getName() + ", not " + type.getName()
+                    + ". Run it on a scheduler whose algorithm creates those.");
         }
         return type.cast(properties);
     }

@@ -53,9 +53,11 @@ public final class Scheduler {
         ClassLoader loader = ownedByRuntime
                 ? Scheduler.class.getClassLoader()
                 : Thread.currentThread().getContextClassLoader();
-        ManagerSettings builder = policy.managerSettings("scheduler-" + id, loader).owner(new Owner(this));
+        ManagerSettings builder =
+                policy.managerSettings("scheduler-" + id, loader).owner(new Owner(this));
         manager = (ownedByRuntime ? builder.threadsOnDemand() : builder).build();
-        references = new ReferenceCount(first, manager::shutdown, RuntimeManager.of(manager).control()::reopen);
+        references = new ReferenceCount(
+                first, manager::shutdown, RuntimeManager.of(manager).control()::reopen);
     }
 
     /**
@@ -197,7 +199,13 @@ public final class Scheduler {
 
     /** Returns the scheduler whose task the caller is, or null. */
     static @Nullable Scheduler ofCallingFiber() {
-        return ThisFiber.manager().map(RuntimeManager::of).flatMap(RuntimeManager::owner).orElse(null) instanceof Owner owner ? owner.scheduler : null;
+        return ThisFiber.manager()
+                                .map(RuntimeManager::of)
+                                .flatMap(RuntimeManager::owner)
+                                .orElse(null)
+                        instanceof Owner owner
+                ? owner.scheduler
+                : null;
     }
 
     void detached() {

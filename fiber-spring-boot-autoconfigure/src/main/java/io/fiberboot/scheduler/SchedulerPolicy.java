@@ -71,8 +71,9 @@ public final class SchedulerPolicy {
 
     @Override
     public String toString() {
-        return "SchedulerPolicy[algorithm=" + algorithm() + ", threads=" + threads() + ", spareThreads=" + spareThreads()
-                + ", capacity=" + capacity() + ", threadPriority=" + threadPriority() + ", timeSlice=" + timeSlice() + "]";
+        return "SchedulerPolicy[algorithm=" + algorithm() + ", threads=" + threads() + ", spareThreads="
+                + spareThreads() + ", capacity=" + capacity() + ", threadPriority=" + threadPriority() + ", timeSlice="
+                + timeSlice() + "]";
     }
 
     /** Sets up a policy. {@link FiberManager.Builder} describes the settings, and each method rejects a bad value as it does. */

@@ -89,7 +89,8 @@ final class Waiters {
                 interrupted = true;
                 giveUp = interruptible ? WaitResult.INTERRUPTED : null;
             } catch (StackOverflowError noRoomToSwitch) {
-                // A switch needs stack for every frame, so no check beforehand is enough. A waiter left here would be granted.
+                // A switch needs stack for every frame, so no check beforehand is enough. A waiter left here would be
+                // granted.
                 if (resolveWait(self, WaitResult.TIMED_OUT) != WaitResult.GRANTED) {
                     throw noRoomToSwitch;
                 }

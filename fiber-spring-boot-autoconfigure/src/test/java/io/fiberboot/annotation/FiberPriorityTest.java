@@ -109,7 +109,8 @@ class FiberPriorityTest {
     @Test
     void aTenantHasTheWeightOfTheSchedulerThatRunsTheCall() {
         runner.withPropertyValues("fiber.schedulers.other.threads=1").run(context -> {
-            FiberManager other = context.getBean(FiberSchedulers.class).managers().get("other");
+            FiberManager other =
+                    context.getBean(FiberSchedulers.class).managers().get("other");
             other.setTenantWeights(Map.of("acme", 3));
             Search search = context.getBean(Search.class);
             Supplier<Integer> weight = () -> Caller.attributes().tenant().weight();
@@ -216,9 +217,8 @@ class FiberPriorityTest {
             Search search = context.getBean(Search.class);
             FiberManager manager = context.getBean(FiberManager.class);
 
-            assertThatThrownBy(manager.spawn(() -> search.export(
-                                    () -> manager.spawn(() -> search.export(() -> "child"))
-                                            .join()))::get)
+            assertThatThrownBy(manager.spawn(() -> search.export(() ->
+                            manager.spawn(() -> search.export(() -> "child")).join()))::get)
                     .rootCause()
                     .isInstanceOf(FiberRejectedException.class)
                     .hasMessageContaining("is deadlocked");

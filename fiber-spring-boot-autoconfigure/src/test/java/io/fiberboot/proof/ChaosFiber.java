@@ -150,7 +150,9 @@ final class ChaosFiber {
             new Uninterrupted().run();
         } else if (choice < 66) {
             Caller.requeueWith(
-                    new CallAttributes(steps.nextInt(-2, 3), RuntimeManager.of(round.manager).weights().tenant(round.anyTenant(steps))),
+                    new CallAttributes(
+                            steps.nextInt(-2, 3),
+                            RuntimeManager.of(round.manager).weights().tenant(round.anyTenant(steps))),
                     steps.nextBoolean());
         } else if (choice < 84) {
             round.locks.contend(steps);

@@ -56,7 +56,8 @@ class SchedulerTest {
     void aPolicyIsCheckedAsItIsBuilt() {
         assertThatThrownBy(() -> SchedulerPolicy.builder().threads(0).build()).hasMessageContaining("threads");
         assertThatThrownBy(() -> SchedulerPolicy.builder().capacity(0).build()).hasMessageContaining("capacity");
-        assertThatThrownBy(() -> SchedulerPolicy.builder().spareThreads(-1).build()).hasMessageContaining("spare-threads");
+        assertThatThrownBy(() -> SchedulerPolicy.builder().spareThreads(-1).build())
+                .hasMessageContaining("spare-threads");
     }
 
     @Test

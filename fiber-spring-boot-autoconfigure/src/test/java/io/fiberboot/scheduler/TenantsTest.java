@@ -202,7 +202,10 @@ class TenantsTest {
             all.add(fiber.spawn(() -> {
                 most.accumulateAndGet(inGroup.addAndGet(grouped), Math::max);
                 ThisFiber.yieldNow();
-                Caller.requeueWith(new CallAttributes(next, RuntimeManager.of(manager).weights().tenant("u" + next)), next == 0);
+                Caller.requeueWith(
+                        new CallAttributes(
+                                next, RuntimeManager.of(manager).weights().tenant("u" + next)),
+                        next == 0);
                 inGroup.addAndGet(-grouped);
             }));
             Fiber<?> earlier = all.get(random.nextInt(Math.max(0, call - 200), call + 1));

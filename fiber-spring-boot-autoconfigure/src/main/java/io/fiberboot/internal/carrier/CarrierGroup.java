@@ -39,7 +39,8 @@ final class CarrierGroup {
     /** Some microseconds of polling, which is less than it costs to put a thread to sleep and wake it. */
     private static final int SPINS_BEFORE_IDLE = 256;
 
-    private static final Set<Algorithm> IN_USE = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+    private static final Set<Algorithm> IN_USE =
+            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     final RuntimeManager manager;
     final ManagerSettings settings;
@@ -101,8 +102,9 @@ final class CarrierGroup {
         Set<Algorithm> distinct = new HashSet<>(algorithms);
         synchronized (IN_USE) {
             if (distinct.size() < threads || !Collections.disjoint(IN_USE, distinct)) {
-                throw new IllegalStateException("This " + algorithms.getFirst().getClass().getName()
-                        + " already serves a carrier. Create one instance for each thread of each scheduler.");
+                throw new IllegalStateException(
+                        "This " + algorithms.getFirst().getClass().getName()
+                                + " already serves a carrier. Create one instance for each thread of each scheduler.");
             }
             IN_USE.addAll(distinct);
         }

@@ -19,7 +19,8 @@ final class DispatcherContext extends RuntimeContext {
     @Override
     public void attach(FiberContext fiber) {
         if (!(fiber instanceof ScheduledContext schedulable)) {
-            throw new IllegalStateException(fiber + " cannot be attached: it is " + (fiber.isTerminated() ? "ended" : "pinned"));
+            throw new IllegalStateException(
+                    fiber + " cannot be attached: it is " + (fiber.isTerminated() ? "ended" : "pinned"));
         }
         schedulable.attachTo(carrier);
     }

@@ -133,7 +133,8 @@ public final class ManagerSettings implements FiberManager.Builder, Cloneable {
         return this;
     }
 
-    @Nullable UnaryOperator<Runnable> decorator() {
+    @Nullable
+    UnaryOperator<Runnable> decorator() {
         return decorator;
     }
 
@@ -165,8 +166,8 @@ public final class ManagerSettings implements FiberManager.Builder, Cloneable {
     @Override
     public FiberManager buildOnCurrentThread() {
         if (Thread.currentThread().isVirtual()) {
-            throw new IllegalStateException("Only a platform thread can become a carrier, but "
-                    + Thread.currentThread() + " is virtual. Use FiberManager.builder(...).build().");
+            throw new IllegalStateException("Only a platform thread can become a carrier, but " + Thread.currentThread()
+                    + " is virtual. Use FiberManager.builder(...).build().");
         }
         if (Thread.currentThread() instanceof CarrierThread || CarrierLoop.currentHost() != null) {
             throw new IllegalStateException("This thread is a carrier already. Close its manager first.");

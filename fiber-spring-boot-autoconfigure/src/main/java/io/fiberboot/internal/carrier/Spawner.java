@@ -218,7 +218,11 @@ public final class Spawner implements FiberBuilder {
         RuntimeContext caller = parent != null ? parent : Caller.contextIfAny();
         CallAttributes inherited = caller == null ? CallAttributes.DEFAULT : caller.attributesForChild();
         VirtualThreadContext context = new VirtualThreadContext(
-                name, carriers.place(parent, pinned), pinned, manager.weights().weigh(overrides.apply(inherited)), parent);
+                name,
+                carriers.place(parent, pinned),
+                pinned,
+                manager.weights().weigh(overrides.apply(inherited)),
+                parent);
         FiberProperties properties = carriers.newProperties(context);
         context.initProperties(properties);
         context.future.setOptions(admission, whenEnded, call, continuable);

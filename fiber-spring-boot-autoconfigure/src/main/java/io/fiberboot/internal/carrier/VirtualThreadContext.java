@@ -54,7 +54,8 @@ final class VirtualThreadContext extends ScheduledContext implements Runner, Exe
     private @Nullable Thread thread;
     private @Nullable Runnable continuation;
 
-    VirtualThreadContext(String name, Carrier home, boolean pinned, CallAttributes attributes, @Nullable FiberContext parent) {
+    VirtualThreadContext(
+            String name, Carrier home, boolean pinned, CallAttributes attributes, @Nullable FiberContext parent) {
         super(home, pinned, attributes);
         this.future = new SpawnedFiber<>(name, this, parent);
     }

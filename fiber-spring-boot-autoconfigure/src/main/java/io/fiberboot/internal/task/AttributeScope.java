@@ -29,7 +29,8 @@ public final class AttributeScope implements AutoCloseable {
 
     private void change(CallAttributes next) {
         CallAttributes present = RuntimeContext.attributesOf(caller);
-        if (next.priority() >= present.priority() && next.withPriority(present.priority()).equals(present)) {
+        if (next.priority() >= present.priority()
+                && next.withPriority(present.priority()).equals(present)) {
             caller.properties().setPriority(next.priority()); // Nobody else has become more urgent.
         } else {
             caller.requeueWith(next, false);

@@ -214,7 +214,8 @@ public final class CompletionState {
     }
 
     /** What the winner of {@link #decide} has left to do. */
-    private record Consequence(CompletionState outcome, int phase, Result result, boolean interrupt) implements Runnable {
+    private record Consequence(CompletionState outcome, int phase, Result result, boolean interrupt)
+            implements Runnable {
         @Override
         public void run() {
             Owner owner = outcome.owner;

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class FiberAwareFuture<T extends @Nullable Object> extends CompletableFuture<T> {
     private static final VarHandle JOINERS = Handles.find(MethodHandles.lookup(), "joiners", Queue.class);
-    private static final VarHandle INHERITANCE = Handles.find(MethodHandles.lookup(), "inheritance", JoinInheritance.class);
+    private static final VarHandle INHERITANCE =
+            Handles.find(MethodHandles.lookup(), "inheritance", JoinInheritance.class);
 
     private volatile @Nullable Queue<RuntimeContext> joiners;
     private volatile @Nullable JoinInheritance inheritance;

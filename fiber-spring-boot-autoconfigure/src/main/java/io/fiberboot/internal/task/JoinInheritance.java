@@ -94,7 +94,8 @@ public final class JoinInheritance {
             lock.unlock();
         }
         if (before != after) {
-            if (fiber != null && Math.max(before, after) > fiber.context().properties().getPriority()) {
+            if (fiber != null
+                    && Math.max(before, after) > fiber.context().properties().getPriority()) {
                 fiber.reorder();
             }
             pending.add(future);

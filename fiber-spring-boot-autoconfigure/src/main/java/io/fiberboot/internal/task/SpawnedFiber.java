@@ -375,8 +375,7 @@ public final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
 
     /** Has the fiber time out, unless it has its outcome by then. */
     public void failAfter(Duration timeout) {
-        Alarm alarm = ledger()
-                .schedule(
+        Alarm alarm = ledger().schedule(
                         timeout,
                         () -> completeExceptionally(new TimeoutException(
                                 context() + " did not finish within " + timeout.toMillis() + " ms")));
@@ -594,7 +593,8 @@ public final class SpawnedFiber<T extends @Nullable Object> extends Fiber<T>
     @Override
     public Optional<Object> blocker() {
         return Optional.ofNullable(runner.thread())
-                .filter(thread -> runner.publicState() == FiberState.BLOCKED && thread.getState() == Thread.State.WAITING)
+                .filter(thread ->
+                        runner.publicState() == FiberState.BLOCKED && thread.getState() == Thread.State.WAITING)
                 .map(LockSupport::getBlocker);
     }
 

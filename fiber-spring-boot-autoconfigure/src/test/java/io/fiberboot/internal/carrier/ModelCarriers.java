@@ -29,7 +29,11 @@ public final class ModelCarriers {
     }
 
     ModelCarriers(AlgorithmFactory algorithm, int threads, int spareThreads) {
-        ManagerSettings settings = new ManagerSettings(algorithm).name("model").threads(threads).spareThreads(spareThreads).timeSlice(Duration.ZERO);
+        ManagerSettings settings = new ManagerSettings(algorithm)
+                .name("model")
+                .threads(threads)
+                .spareThreads(spareThreads)
+                .timeSlice(Duration.ZERO);
         carriers = new CarrierGroup(null, settings, false);
         carriers.spinsBeforeIdle = 0;
     }
@@ -40,7 +44,8 @@ public final class ModelCarriers {
     }
 
     VirtualThreadContext fiber(int priority, int home, boolean pinned) {
-        VirtualThreadContext fiber = new VirtualThreadContext("fiber", carriers.members[home], pinned, CallAttributes.DEFAULT, null);
+        VirtualThreadContext fiber =
+                new VirtualThreadContext("fiber", carriers.members[home], pinned, CallAttributes.DEFAULT, null);
         fiber.initProperties(new FiberProperties(fiber));
         fiber.properties().setPriority(priority);
         return fiber;

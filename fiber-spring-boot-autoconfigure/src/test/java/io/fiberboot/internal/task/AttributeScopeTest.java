@@ -56,16 +56,20 @@ class AttributeScopeTest {
         });
         List<Integer> seen = new ArrayList<>();
 
-        managers.start(algorithm, 1).fiber().priority(3).spawn(() -> {
-            try (AttributeScope _ = Caller.push(CallAttributes.DEFAULT.withPriority(-5))) {
-                seen.add(priority());
-            }
-            seen.add(Caller.attributes().priority());
-            try (AttributeScope _ = Caller.push(CallAttributes.DEFAULT)) {
-                ThisFiber.current().orElseThrow().promote(10);
-            }
-            seen.add(priority());
-        }).join();
+        managers.start(algorithm, 1)
+                .fiber()
+                .priority(3)
+                .spawn(() -> {
+                    try (AttributeScope _ = Caller.push(CallAttributes.DEFAULT.withPriority(-5))) {
+                        seen.add(priority());
+                    }
+                    seen.add(Caller.attributes().priority());
+                    try (AttributeScope _ = Caller.push(CallAttributes.DEFAULT)) {
+                        ThisFiber.current().orElseThrow().promote(10);
+                    }
+                    seen.add(priority());
+                })
+                .join();
 
         assertThat(seen).containsExactly(-5, 3, 10);
     }
