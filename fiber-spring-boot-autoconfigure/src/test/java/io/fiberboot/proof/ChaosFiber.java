@@ -150,8 +150,7 @@ final class ChaosFiber {
             new Uninterrupted().run();
         } else if (choice < 66) {
             Caller.requeueWith(
-                    new CallAttributes(
-                            steps.nextInt(-2, 3),
+                    CallAttributes.DEFAULT.withPriority(steps.nextInt(-2, 3)).withTenant(
                             RuntimeManager.of(round.manager).weights().tenant(round.anyTenant(steps))),
                     steps.nextBoolean());
         } else if (choice < 84) {
