@@ -7,7 +7,6 @@ import io.fiberboot.fiber.Launch;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.carrier.RuntimeManager;
-import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.task.StoppableOperation;
 import java.time.Duration;
@@ -150,8 +149,12 @@ final class ChaosFiber {
             new Uninterrupted().run();
         } else if (choice < 66) {
             Caller.requeueWith(
+<<<<<<< Updated upstream
                     CallAttributes.DEFAULT.withPriority(steps.nextInt(-2, 3)).withTenant(
                             RuntimeManager.of(round.manager).weights().tenant(round.anyTenant(steps))),
+=======
+                    round.anyRoute(steps).withPriority(steps.nextInt(-2, 3)).withTenant(RuntimeManager.of(round.manager).weights().tenant(round.anyTenant(steps))),
+>>>>>>> Stashed changes
                     steps.nextBoolean());
         } else if (choice < 84) {
             round.locks.contend(steps);

@@ -13,6 +13,8 @@ import io.fiberboot.scheduler.Scheduler;
 import io.fiberboot.scheduler.SchedulerPolicy;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.Managers;
+import io.fiberboot.internal.concurrent.CallAttributes;
+import io.fiberboot.internal.concurrent.Route;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -46,6 +48,7 @@ final class ChaosRound {
     }
 
     final FiberManager manager;
+    private final List<Route> routes = List.of(new Route("quick"), new Route("ordinary"), new Route("slow"));
     final List<Group> groups;
     final ChaosLocks locks = new ChaosLocks();
     final LongAdder operations = new LongAdder();
@@ -152,6 +155,19 @@ final class ChaosRound {
             manager.closeNow();
         }
         scheduler.release();
+    }
+
+    /** Returns a request of some route, or work of none. Routes change their pace and their order meanwhile. */
+    CallAttributes anyRoute(SplittableRandom random) {
+        if (random.nextInt(3) == 0) {
+            return CallAttributes.DEFAULT;
+        }
+        Route route = routes.get(random.nextInt(routes.size()));
+        route.setNewestFirst(random.nextBoolean());
+        for (int turns = random.nextInt(8); turns > 0; turns--) {
+            route.turnEnded(routes.indexOf(route) * 60_000_000L);
+        }
+        return CallAttributes.ofRequest(route);
     }
 
     /** Returns one of a few names, or null for no tenant. */
