@@ -39,6 +39,7 @@ final class Exchange {
     private final Requests requests;
     private final Waits waits;
     private final ResponseEnd responseEnd;
+    private final CallerHeaders caller;
 
     /** What the path alone says, without the handler's annotation. */
     private RouteSettings pathRoute;
@@ -52,26 +53,27 @@ final class Exchange {
     private boolean goesFirst;
     private @Nullable FiberRejectedException lateRefusal;
 
-    private Exchange(Requests requests, RouteSettings pathRoute, RouteSettings route, ResponseEnd responseEnd) {
+    private Exchange(Requests requests, RouteSettings pathRoute, RouteSettings route, ResponseEnd responseEnd, CallerHeaders caller) {
         this.requests = requests;
         this.waits = new Waits(requests.manager);
         this.pathRoute = pathRoute;
         this.route = route;
         this.responseEnd = responseEnd;
+        this.caller = caller;
         this.dispatching = Thread.currentThread();
     }
 
     static Exchange open(HttpServletRequest request, Requests requests) {
         RouteSettings pathRoute = requests.routeOfServletPath(request);
         Exchange exchange = new Exchange(
-                requests, pathRoute, requests.expectedRoute(request, pathRoute), ResponseEnd.open(request));
+                requests, pathRoute, requests.expectedRoute(request, pathRoute), ResponseEnd.open(request), CallerHeaders.of(request));
         request.setAttribute(ATTRIBUTE, exchange);
         return exchange;
     }
 
     /** Opens an exchange for a dispatch that this one outlasts, such as an include. It starts with this one's route. */
     Exchange openNested(HttpServletRequest request) {
-        Exchange nested = new Exchange(requests, pathRoute, route, responseEnd);
+        Exchange nested = new Exchange(requests, pathRoute, route, responseEnd, caller);
         nested.attributes = attributes;
         request.setAttribute(ATTRIBUTE, nested);
         return nested;
@@ -300,10 +302,11 @@ final class Exchange {
      * @param isFinal false if a classifier or an expression may still change the priority. Until then the request goes
      *     before its equals.
      */
-    private void queue(int priority, @Nullable String tenantName, boolean isFinal) {
+    private void queue(int wanted, @Nullable String tenantName, boolean isFinal) {
+        int priority = Math.min(wanted, caller.highestPriority());
         attributes = requests.usageOf(route)
                 .attributes
-                .withDeadline(attributes.deadline())
+                .withDeadline(caller.deadline())
                 .withPriority(goesFirst ? priority : Math.min(priority, RouteSettings.PROBE.priority() - 1))
                 .withTenant(RuntimeManager.of(requests.manager).weights().tenant(tenantName));
         Caller.rename(fiberName());
