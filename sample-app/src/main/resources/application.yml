@@ -19,5 +19,7 @@ server:
 spring:
   application.name: sample-app
   mvc.problemdetails.enabled: true
+  # The database is H2, in memory, unless spring.datasource.url names an empty one of PostgreSQL.
+  sql.init.mode: always
 
 management.endpoints.web.exposure.include: health, metrics, prometheus, fibers

@@ -17,6 +17,9 @@ import org.springframework.transaction.annotation.Transactional;
 /** The work itself. It is ordinary blocking code, and knows nothing of fibers. */
 @Component
 public class OrderBook {
+    /** How long {@link #track} holds its connection. */
+    public static final Duration COURIER_CALL = Duration.ofMillis(100);
+
     private static final int PAGE_SIZE = 400;
     private static final int FORECAST_PAGES = 150;
 
@@ -51,6 +54,18 @@ public class OrderBook {
         Product found = product(product);
         Thread.sleep(WAREHOUSE_CALL);
         return new Quote(found.name(), quantity, found.priceCents() * quantity);
+    }
+
+    /** Looks up an order, and keeps the connection while it waits as if to ask the courier. */
+    @Transactional(readOnly = true)
+    public Parcel track(long order) throws InterruptedException {
+        int customer = jdbc.sql("select customer from orders where id = ?")
+                .param(order)
+                .query(Integer.class)
+                .optional()
+                .orElseThrow(() -> new NotFoundException("There is no order " + order + "."));
+        Thread.sleep(COURIER_CALL);
+        return new Parcel(order, customer, "On its way");
     }
 
     /** Makes up a forecast from its id, and compresses it. This never blocks or yields. */

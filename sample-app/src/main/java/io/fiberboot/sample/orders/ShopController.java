@@ -20,6 +20,12 @@ class ShopController {
         return orders.product(id);
     }
 
+    /** Holds a connection for 100 ms, so the pool limits how many are answered in a second. */
+    @GetMapping("/parcels/{order}")
+    Parcel parcel(@PathVariable long order) throws InterruptedException {
+        return orders.track(order);
+    }
+
     /** Computes for about 50 ms. Other requests overtake it, even in the middle of that. */
     @GetMapping("/reports/{id}")
     @FiberPriority(-10)
