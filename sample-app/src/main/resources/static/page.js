@@ -1,6 +1,7 @@
 import {request} from './server.js';
 import {showOutage, showRefusal} from './banner.js';
 import {forgetExports, refreshExports} from './exports.js';
+import {onPress, setEnabled} from './buttons.js';
 import {createChart} from './chart.js';
 
 const POLL_MILLIS = 300;
@@ -24,25 +25,36 @@ const plotLatency = createChart(element('latency'), {
 const plotThroughput = createChart(element('throughput'), {value: point => point.exportsPerSecond, label: String});
 
 function describe(race) {
-  if (race?.stopping) {
-    return race.leftOver > 0 ? `Stopping: ${race.leftOver} calls have yet to end…` : 'Stopping…';
-  }
   if (race?.leftOver > 0) {
-    return `Waiting for the last ${race.leftOver} calls of this round…`;
+    const calls = race.leftOver === 1 ? 'the last call' : `the last ${race.leftOver} calls`;
+    return race.stopping ? `Stopping: waiting for ${calls}…` : `Waiting for ${calls} of this round…`;
+  }
+  if (race?.stopping) {
+    return 'Stopping…';
   }
   switch (race?.phase) {
     case 'WARM_UP': return 'Step 1 of 3: warming up, and sizing the flood';
-    case 'VIRTUAL_THREADS': return `Step 2 of 3: virtual threads, ${race.exportsInFlight} exports in flight`;
-    case 'FIBERS': return `Step 3 of 3: fibers, ${race.exportsInFlight} exports in flight`;
-    case 'FINISHED': return `Finished. Each had ${race.exportsInFlight} exports in flight, set to ${race.workload.toLowerCase()}.`;
+    case 'VIRTUAL_THREADS': return `Step 2 of 3: ${race.exportsInFlight} exports at a time, on virtual threads`;
+    case 'FIBERS': return `Step 3 of 3: ${race.exportsInFlight} exports at a time, on fibers`;
+    case 'FINISHED': return `Finished. Each had ${race.exportsInFlight} exports at a time.`;
     case 'STOPPED': return 'Stopped.';
     case 'FAILED': return "Failed. The application's log says why.";
     default: return 'It takes about half a minute.';
   }
 }
 
-function showScore(card, summary) {
+/** Says what the figures belong to, as the visitor may stop a round, or choose another workload after it. */
+function showScope(scope, race, summary) {
+  const cutShort = summary && !race.running && summary.seconds < race.seconds;
+  const time = cutShort ? `Partial: the first ${summary.seconds.toFixed(1)} s of ${race.seconds}` : `${Math.floor(summary?.seconds)} s`;
+  scope.textContent = summary ? `${time} with “${race.workload.toLowerCase()}”` : 'Not measured yet';
+  scope.classList.toggle('partial', Boolean(cutShort));
+}
+
+function showScore(card, race) {
+  const summary = race?.[card.id];
   const measured = summary?.quotes > 0;
+  showScope(card.querySelector('.scope'), race, summary);
   card.querySelector('.median').textContent = measured ? duration(summary.medianMillis) : '–';
   card.querySelector('.p99').textContent = measured ? duration(summary.p99Millis) : '–';
   card.querySelector('.rate').textContent = measured ? summary.exportsPerSecond.toFixed(0) : '–';
@@ -51,8 +63,9 @@ function showScore(card, summary) {
 }
 
 function showControls(status, {start = false, stop = false} = {}) {
-  element('start').disabled = element('workloads').disabled = !start;
-  element('stop').disabled = !stop;
+  element('workloads').disabled = !start;
+  setEnabled(element('start'), start);
+  setEnabled(element('stop'), stop);
   if (element('status').textContent !== status) {
     element('status').textContent = status;
   }
@@ -73,7 +86,7 @@ function showRace(race) {
   shownRace = race;
   showControls(describe(race), {start: !race?.running, stop: race?.running && !race.stopping});
   element('progress').value = race?.progress ?? 0;
-  CONTENDERS.forEach(name => showScore(element(name), race?.[name]));
+  CONTENDERS.forEach(name => showScore(element(name), race));
   const series = CONTENDERS.map(name => race?.[name]?.points ?? []);
   plotLatency(series, race?.seconds);
   plotThroughput(series, race?.seconds);
@@ -83,7 +96,7 @@ async function poll() {
   try {
     const askedIn = epoch;
     const race = await request('GET', 'race');
-    await refreshExports();
+    await refreshExports(race?.phase);
     if (askedIn === epoch && !commandPending) {
       showRace(race);
     }
@@ -106,13 +119,13 @@ async function command(status, method, path) {
   epoch++;
 }
 
-element('start').onclick = () => {
+onPress(element('start'), () => {
   // So ?seconds=3 in the page's address makes the rounds shorter.
   const parameters = new URLSearchParams(location.search);
   parameters.set('workload', choice().value);
   command('Starting…', 'POST', `race?${parameters}`);
-};
-element('stop').onclick = () => command('Stopping…', 'DELETE', 'race');
+});
+onPress(element('stop'), () => command('Stopping…', 'DELETE', 'race'));
 element('workloads').onchange = showWorkload;
 
 showWorkload();

@@ -8,6 +8,7 @@ import io.fiberboot.sample.orders.OrderBook;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.function.BooleanSupplier;
 
 /** Keeps exports of the workload {@code WAIT} in flight for as long as a test needs. */
 final class HeldExports implements AutoCloseable {
@@ -15,8 +16,15 @@ final class HeldExports implements AutoCloseable {
     private final CompletableFuture<Export> closed = new CompletableFuture<>();
 
     HeldExports(OrderBook spy) throws InterruptedException {
-        doAnswer(call -> CompletableFuture.anyOf(answer(call.getArgument(0)), closed)
-                        .get())
+        this(spy, () -> true);
+    }
+
+    /** Holds only the exports on whose thread the condition is true. */
+    HeldExports(OrderBook spy, BooleanSupplier held) throws InterruptedException {
+        doAnswer(call -> held.getAsBoolean()
+                        ? CompletableFuture.anyOf(answer(call.getArgument(0)), closed)
+                                .get()
+                        : call.callRealMethod())
                 .when(spy)
                 .exportArchive(anyInt());
     }

@@ -120,6 +120,10 @@ class HttpTest {
             DocumentContext listing = client.get("exports?watch=" + cancelled);
             assertThat(listing.<List<Integer>>read("newest[*].priority")).containsExactly(0, -10);
             assertThat(listing.<List<String>>read("watched[*].state")).containsExactly("CANCELLED");
+
+            DocumentContext ofAnHour = client.get("exports?minAgeMillis=3600000");
+            assertThat(ofAnHour.<Integer>read("inFlight")).isEqualTo(2);
+            assertThat(ofAnHour.<List<?>>read("newest")).isEmpty();
         }
     }
 
@@ -165,10 +169,19 @@ class HttpTest {
         assertThat(client.expect(404, "POST", "exports/0/promote")).contains("There is no export 0");
         assertThat(client.expect(404, "POST", "labels?order=0&pickup=2030-01-01T09:00:00Z"))
                 .contains("There is no order 0");
-        assertThat(client.expect(400, "POST", "labels?order=1&pickup=soon")).contains("pickup");
+        assertThat(client.expect(404, "GET", "parcels/0")).contains("There is no order 0");
         assertThat(client.expect(404, "GET", "products/99")).contains("There is no product 99");
-        assertThat(client.expect(400, "POST", "race?workload=SLEEP")).contains("workload");
         assertThat(client.expect(400, "POST", "race?seconds=3600")).contains("from 1 to 20");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            race?seconds=abc           | seconds must be a whole number, but is 'abc'.
+            race?workload=SLEEP        | workload must be one of [COMPUTE, QUERY, WAIT], but is 'SLEEP'.
+            labels?order=1&pickup=soon | pickup must be a time such as 2030-01-01T09:00:00Z, but is 'soon'.
+            """)
+    void malformedParameterIsToldWhatItMustBe(String path, String detail) throws Exception {
+        assertThat(client.json(400, "POST", path).<String>read("detail")).isEqualTo(detail);
     }
 
     private long startExport(int customer, Workload workload) throws Exception {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.boot.test.context.SpringBootTest.WebEnvironment.RANDOM_PORT;
 
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.sample.orders.ExportJobs;
 import io.fiberboot.sample.orders.OrderBook;
 import io.fiberboot.sample.orders.Workload;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -30,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.NoSuchElementException;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.Point;
@@ -101,8 +104,7 @@ class PageIT {
                         .build(),
                 options);
         resize(1440, 880);
-        browser.get(Client.onPort(port).root().toString());
-        await().until(() -> find("#start").isEnabled());
+        open("");
     }
 
     @AfterEach
@@ -142,9 +144,9 @@ class PageIT {
     @Test
     void stopShowsAtOnceAndEndsTheChosenRace() throws Exception {
         find("[value=WAIT]").click();
-        try (HeldExports _ = new HeldExports(book)) {
+        try (HeldExports _ = new HeldExports(book, () -> ThisFiber.current().isEmpty())) {
             find("#start").click();
-            await().until(() -> find("#stop").isEnabled());
+            await().until(() -> isEnabled(find("#stop")));
             assertThat(Client.onPort(port).get("race").<String>read("workload")).isEqualTo("WAIT");
             // These are on virtual threads, where nothing can cancel them.
             await().until(() -> find("#status").getText().startsWith("Waiting for the last 50") && progress() >= 0.2);
@@ -152,12 +154,96 @@ class PageIT {
             find("#stop").click();
 
             assertThat(find("#status").getText()).startsWith("Stopping");
-            await().until(() -> find("#status").getText().equals("Stopping: 50 calls have yet to end…"));
-            assertThat(find("#stop").isEnabled()).isFalse();
+            await().until(() -> find("#status").getText().equals("Stopping: waiting for the last 50 calls…"));
+            assertThat(isEnabled(find("#stop"))).isFalse();
         }
         await().until(() -> find("#status").getText().equals("Stopped."));
         assertThat(progress()).isLessThan(1);
-        assertThat(find("#start").isEnabled()).isTrue();
+        assertThat(isEnabled(find("#start"))).isTrue();
+    }
+
+    @Test
+    void stoppedRaceShowsTheSamePartOfBothRoundsAndNamesItsWorkload() throws Exception {
+        open("?seconds=4");
+        find("[value=WAIT]").click();
+        find("#start").click();
+        await().until(() -> find("#empty").getText().contains("These exports are on virtual threads"));
+        assertThat(find("#queue h2").getText()).isEqualTo("Exports on fibers 0");
+        await().until(() -> find("#status").getText().startsWith("Step 3"));
+
+        find("#stop").click();
+        await().until(() -> find("#status").getText().equals("Stopped."));
+        find("[value=QUERY]").click();
+
+        assertThat(find("#fibers .scope").getText())
+                .matches("Partial: the first \\d\\.\\d s of 4 with “wait”")
+                .isEqualTo(find("#virtualThreads .scope").getText());
+    }
+
+    @Test
+    void cancelledRowGoesAfterATap() throws Exception {
+        browser.executeCdpCommand("Emulation.setTouchEmulationEnabled", Map.of("enabled", true));
+        resize(390, 800);
+        try (HeldExports _ = new HeldExports(book)) {
+            Fiber<?> export = startListed(1);
+
+            tap(find(export, ".cancel"));
+
+            await().until(export::isCancelled);
+            await().until(() -> find("#empty").isDisplayed());
+        }
+    }
+
+    @Test
+    void exportIsNotListedInItsFirstHalfSecond() throws Exception {
+        browser.executeScript("""
+                new MutationObserver(() => window.firstAge ||= document.querySelector('[data-id]:not(.vacant) .age')?.textContent)
+                    .observe(document.getElementById('exports'), {childList: true, subtree: true});
+                """);
+        try (HeldExports _ = new HeldExports(book)) {
+            startListed(1);
+
+            assertThat((Number) browser.executeScript("return parseFloat(firstAge)"))
+                    .matches(seconds -> seconds.doubleValue() >= 0.5);
+        }
+    }
+
+    @Test
+    void keyboardKeepsItsPlace() throws Exception {
+        try (HeldExports _ = new HeldExports(book)) {
+            Fiber<?> export = startListed(1);
+            find(export, ".promote").sendKeys(Keys.ENTER);
+            await().until(() -> !isEnabled(find(export, ".promote")));
+            assertThat(focused()).isEqualTo(find(export, ".promote"));
+
+            WebElement row = find(rowOf(export));
+            new Actions(browser).sendKeys(Keys.TAB, Keys.ENTER).perform();
+            await().until(() -> focused().equals(row));
+            assertThat(export).isCancelled();
+        }
+
+        find("#start").sendKeys(Keys.ENTER);
+        await().until(() -> isEnabled(find("#stop")));
+        assertThat(focused()).isEqualTo(find("#start"));
+        // The first key must do nothing, or the console would show a 409.
+        new Actions(browser).sendKeys(Keys.ENTER, Keys.TAB, Keys.ENTER).perform();
+        await().until(() -> find("#status").getText().equals("Stopped."));
+        assertThat(focused()).isEqualTo(find("#stop"));
+    }
+
+    @Test
+    void lastCallIsOneCall() throws Exception {
+        AtomicBoolean first = new AtomicBoolean(true);
+        open("?seconds=1");
+        find("[value=WAIT]").click();
+        try (HeldExports _ = new HeldExports(book, () -> first.getAndSet(false))) {
+            find("#start").click();
+
+            await().until(() -> find("#status").getText().equals("Waiting for the last call of this round…"));
+
+            find("#stop").click();
+            await().until(() -> find("#status").getText().equals("Stopped."));
+        }
     }
 
     @Test
@@ -167,7 +253,7 @@ class PageIT {
             Fiber<?> cancelled = startListed(2);
 
             find(promoted, ".promote").click();
-            await().until(() -> !find(promoted, ".promote").isEnabled());
+            await().until(() -> !isEnabled(find(promoted, ".promote")));
             find(cancelled, ".cancel").click();
             await().until(() -> find(cancelled, ".state").getText().equals("Cancelled"));
 
@@ -234,21 +320,20 @@ class PageIT {
                 await().until(() -> find("#problem").getText().contains("does not answer"));
 
                 assertThat(browser.findElements(By.tagName("button")))
-                        .noneMatch(button -> button.isDisplayed() && button.isEnabled());
+                        .noneMatch(button -> button.isDisplayed() && isEnabled(button));
                 assertThat(layout()).isEqualTo(layout);
             } finally {
                 suspension.end();
             }
             await().until(() -> find(export, ".cancel").isDisplayed());
             assertThat(find("#problem").isDisplayed()).isFalse();
-            assertThat(find("#start").isEnabled()).isTrue();
+            assertThat(isEnabled(find("#start"))).isTrue();
         }
     }
 
     @Test
     void refusalIsShownAndThenGoesByItself() {
-        browser.get(Client.onPort(port).root() + "?seconds=99");
-        await().until(() -> find("#start").isEnabled());
+        open("?seconds=99");
 
         find("#start").click();
 
@@ -259,22 +344,97 @@ class PageIT {
 
     @Test
     void nothingIsCutOffAndTheListCanBeFoundAtAnyWidth() throws Exception {
-        for (int width : List.of(390, 768, 1280)) {
-            resize(width, 800);
-            await().atMost(Duration.ofSeconds(20))
-                    .untilAsserted(() ->
-                            assertThat(overflowing()).as("at %d px", width).isEmpty());
+        try (HeldExports _ = new HeldExports(book)) {
+            startListed(1);
+            for (int width : List.of(390, 768, 1280)) {
+                resize(width, 800);
+                await().atMost(Duration.ofSeconds(20))
+                        .untilAsserted(() ->
+                                assertThat(overflowing()).as("at %d px", width).isEmpty());
 
-            WebElement way = find("#jump").isDisplayed() ? find("#jump") : find("#queue h2");
-            assertThat(way.getLocation().getY()).as("at %d px", width).isLessThan(700);
+                assertThat(isInSight("#jump") || isInSight("#queue h2")).as("at %d px", width).isTrue();
+            }
         }
+    }
+
+    @Test
+    void phoneKeepsStopInSightAndTheTitleClearOfTheBanner() {
+        resize(360, 740);
+        assertThat(find("#queue").getSize().getHeight()).as("the empty list").isLessThan(200);
+        browser.executeScript("document.getElementById('queue').scrollIntoView()");
+        assertThat(List.of("#queue h2", "#stop", "#progress", "#status")).allMatch(this::isInSight);
+
+        browser.executeScript("scrollTo(0, 0)");
+        suspension.begin();
+        try {
+            await().until(() -> find("#problem").isDisplayed());
+
+            assertThat(List.of("#problem", ".product", "h1", "#stop")).allMatch(this::isInSight);
+        } finally {
+            suspension.end();
+        }
+    }
+
+    @Test
+    void allTextHasEnoughContrast() {
+        assertThat((List<?>) browser.executeScript("""
+                const linear = channel => channel <= 0.04045 ? channel / 12.92 : ((channel + 0.055) / 1.055) ** 2.4;
+                const luminance = colour => colour.match(/\\d+/g).slice(0, 3)
+                    .reduce((sum, channel, at) => sum + [0.2126, 0.7152, 0.0722][at] * linear(channel / 255), 0);
+                const behind = element => {
+                  const colour = getComputedStyle(element).backgroundColor;
+                  return colour.startsWith('rgba') ? behind(element.parentElement) : colour;
+                };
+                const contrast = element => {
+                  const pair = [getComputedStyle(element).color, behind(element)].map(colour => luminance(colour) + 0.05);
+                  return Math.max(...pair) / Math.min(...pair);
+                };
+                return [...document.body.querySelectorAll('*')]
+                    .filter(element => element.textContent.trim() && contrast(element) < 4.5)
+                    .map(element => `${element.textContent}: ${contrast(element)}`);
+                """)).isEmpty();
+    }
+
+    private void open(String query) {
+        browser.get(Client.onPort(port).root() + query);
+        await().until(() -> isEnabled(find("#start")));
+    }
+
+    private static boolean isEnabled(WebElement button) {
+        return !"true".equals(button.getDomAttribute("aria-disabled"));
+    }
+
+    private WebElement focused() {
+        return browser.switchTo().activeElement();
+    }
+
+    /** Tells whether the middle of an element is on the screen, with nothing on top of it. */
+    private boolean isInSight(String selector) {
+        return (Boolean) browser.executeScript("""
+                const [element] = arguments;
+                const {x, y, width, height} = element.getBoundingClientRect();
+                return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+                """, find(selector));
+    }
+
+    private void tap(WebElement button) {
+        Object middle = browser.executeScript("""
+                const [button] = arguments;
+                button.scrollIntoView({block: 'center'});
+                const {x, y, width, height} = button.getBoundingClientRect();
+                return {x: x + width / 2, y: y + height / 2};
+                """, button);
+        browser.executeCdpCommand(
+                "Input.dispatchTouchEvent", Map.of("type", "touchStart", "touchPoints", List.of(middle)));
+        browser.executeCdpCommand("Input.dispatchTouchEvent", Map.of("type", "touchEnd", "touchPoints", List.of()));
     }
 
     /** Returns the elements that are too narrow for their content, when the figures are at their widest. */
     private List<?> overflowing() {
         return (List<?>) browser.executeScript("""
                 document.querySelectorAll('dd').forEach(figure => figure.textContent = '888 ms');
-                return [...document.querySelectorAll('html, pre, dt, dd, td, fieldset, #status')]
+                document.querySelectorAll('.scope').forEach(scope => scope.textContent = 'Partial: the first 18.8 s of 20 with “compute”');
+                return [...document.querySelectorAll('html, pre, dt, dd, td, fieldset, #status, .scope')]
                     .filter(element => element.scrollWidth > element.clientWidth)
                     .map(element => element.cloneNode().outerHTML);
                 """);

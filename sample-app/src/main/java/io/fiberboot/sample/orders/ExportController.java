@@ -24,7 +24,7 @@ class ExportController {
 
     private static final int LISTED = 20;
 
-    /** How many exports are in flight, the newest of those, and the exports that were asked for by id. */
+    /** How many exports are in flight, the newest of those that are old enough, and the exports that were asked for by id. */
     record Listing(int inFlight, List<ExportStatus> newest, List<ExportStatus> watched) {}
 
     private final ExportJobs jobs;
@@ -41,11 +41,15 @@ class ExportController {
     }
 
     @GetMapping
-    Listing list(@RequestParam(defaultValue = "") List<Long> watch) {
+    Listing list(@RequestParam(defaultValue = "") List<Long> watch, @RequestParam(defaultValue = "0") long minAgeMillis) {
         List<Fiber<Export>> unfinished = jobs.unfinished();
         return new Listing(
                 unfinished.size(),
-                unfinished.stream().limit(LISTED).map(ExportStatus::of).toList(),
+                unfinished.stream()
+                        .map(ExportStatus::of)
+                        .filter(status -> status.ageMillis() >= minAgeMillis)
+                        .limit(LISTED)
+                        .toList(),
                 watch.stream()
                         .filter(Objects::nonNull)
                         .map(jobs::find)

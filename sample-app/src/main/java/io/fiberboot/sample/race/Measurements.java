@@ -21,6 +21,7 @@ final class Measurements {
 
     /** A round so far. A quote that has no answer yet counts with the time that it has waited. */
     record Summary(
+            double seconds,
             int quotes,
             int exports,
             int failures,
@@ -84,6 +85,7 @@ final class Measurements {
                 .mapToObj(step -> point(step, timings, ends, now))
                 .toList();
         return new Summary(
+                until / 1e9,
                 latencies.length,
                 ends.size(),
                 failed,

@@ -84,7 +84,7 @@ final class Race implements Runnable {
         begin(fibers, FEWEST_EXPORTS, warmUpLength).run(this::isStopped);
         Round gauge = begin(virtualThreads, FEWEST_EXPORTS, warmUpLength);
         gauge.run(this::isStopped);
-        double backlog = gauge.summary().exportsPerSecond() * roundLength.toSeconds() * BACKLOG_SHARE;
+        double backlog = gauge.summary(warmUpLength).exportsPerSecond() * roundLength.toSeconds() * BACKLOG_SHARE;
         exportsInFlight = Math.clamp(Math.round(backlog / 10) * 10, FEWEST_EXPORTS, MOST_EXPORTS);
 
         if (!stopped) {
@@ -124,6 +124,9 @@ final class Race implements Runnable {
                 .filter(Round::isWindingDown)
                 .mapToInt(Round::unfinished)
                 .sum();
+        // A whole round is not to be compared with the part of one.
+        Round last = onFibers;
+        Duration compared = stopped && last != null ? last.loadedFor() : roundLength;
         return new Report(
                 present,
                 workload,
@@ -133,8 +136,8 @@ final class Race implements Runnable {
                 (double) loaded / planned,
                 exportsInFlight,
                 leftOver,
-                summaryOf(onVirtualThreads),
-                summaryOf(onFibers));
+                summaryOf(onVirtualThreads, compared),
+                summaryOf(last, compared));
     }
 
     private boolean isStopped() {
@@ -145,7 +148,7 @@ final class Race implements Runnable {
         return phase == Phase.WARM_UP || phase == Phase.VIRTUAL_THREADS || phase == Phase.FIBERS;
     }
 
-    private static @Nullable Summary summaryOf(@Nullable Round round) {
-        return round == null ? null : round.summary();
+    private static @Nullable Summary summaryOf(@Nullable Round round, Duration atMost) {
+        return round == null ? null : round.summary(atMost);
     }
 }

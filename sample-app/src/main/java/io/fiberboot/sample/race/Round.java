@@ -33,7 +33,7 @@ final class Round {
         this.length = length.toNanos();
     }
 
-    /** Applies the load until the time is up or it is told to stop, and returns when no call is left. */
+    /** Applies the load until the time is up, and returns when no call is left. Only a stop abandons exports. */
     void run(BooleanSupplier stopped) throws InterruptedException {
         try {
             for (long due = 0; due < length && !stopped.getAsBoolean(); due += QUOTE_INTERVAL.toNanos()) {
@@ -45,9 +45,11 @@ final class Round {
             }
         } finally {
             loadEnded = Math.min(length, elapsed());
-            exports.forEach(contender::abandon);
         }
         while (unfinished() > 0) {
+            if (stopped.getAsBoolean()) {
+                exports.forEach(contender::abandon);
+            }
             Thread.sleep(QUOTE_INTERVAL);
         }
     }
@@ -65,8 +67,9 @@ final class Round {
         return Duration.ofNanos(Math.min(Math.min(length, loadEnded), elapsed()));
     }
 
-    Measurements.Summary summary() {
-        return measurements.summarize(loadedFor().toNanos(), elapsed());
+    /** Sums up the round so far, or only its beginning if it has lasted for longer than {@code atMost}. */
+    Measurements.Summary summary(Duration atMost) {
+        return measurements.summarize(Math.min(loadedFor().toNanos(), atMost.toNanos()), elapsed());
     }
 
     private void sendQuote(long due) throws InterruptedException {
