@@ -149,12 +149,7 @@ final class ChaosFiber {
             new Uninterrupted().run();
         } else if (choice < 66) {
             Caller.requeueWith(
-<<<<<<< Updated upstream
-                    CallAttributes.DEFAULT.withPriority(steps.nextInt(-2, 3)).withTenant(
-                            RuntimeManager.of(round.manager).weights().tenant(round.anyTenant(steps))),
-=======
                     round.anyRoute(steps).withPriority(steps.nextInt(-2, 3)).withTenant(RuntimeManager.of(round.manager).weights().tenant(round.anyTenant(steps))),
->>>>>>> Stashed changes
                     steps.nextBoolean());
         } else if (choice < 84) {
             round.locks.contend(steps);

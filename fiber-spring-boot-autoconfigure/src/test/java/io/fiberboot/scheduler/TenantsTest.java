@@ -202,13 +202,9 @@ class TenantsTest {
             all.add(fiber.spawn(() -> {
                 most.accumulateAndGet(inGroup.addAndGet(grouped), Math::max);
                 ThisFiber.yieldNow();
-<<<<<<< Updated upstream
                 Caller.requeueWith(
                         CallAttributes.DEFAULT.withPriority(next).withTenant(RuntimeManager.of(manager).weights().tenant("u" + next)),
                         next == 0);
-=======
-                Caller.requeueWith(CallAttributes.DEFAULT.withPriority(next).withTenant(RuntimeManager.of(manager).weights().tenant("u" + next)), next == 0);
->>>>>>> Stashed changes
                 inGroup.addAndGet(-grouped);
             }));
             Fiber<?> earlier = all.get(random.nextInt(Math.max(0, call - 200), call + 1));
