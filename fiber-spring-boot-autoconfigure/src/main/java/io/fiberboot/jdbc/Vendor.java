@@ -10,7 +10,7 @@ import org.springframework.util.ClassUtils;
 /** The drivers in which a cancellation needs more than {@link Statement#cancel}, or can do with less caution. */
 enum Vendor {
     POSTGRES("org.postgresql.PGConnection") {
-        /** The statement's method works once for each execution, and not at all while a cursor is read. */
+        // The statement's method works once for each execution, and not at all while a cursor is read.
         @Override
         void cancel(Connection connection, Statement statement, boolean again)
                 throws SQLException, ReflectiveOperationException {
@@ -22,7 +22,7 @@ enum Vendor {
     },
 
     MARIADB("org.mariadb.jdbc.Connection") {
-        /** The statement's method calls this one, but throws once the statement has begun to close. */
+        // The statement's method calls this one, but throws once the statement has begun to close.
         @Override
         void cancel(Connection connection, Statement statement, boolean again)
                 throws SQLException, ReflectiveOperationException {
@@ -31,7 +31,7 @@ enum Vendor {
     },
 
     MYSQL("com.mysql.cj.jdbc.JdbcConnection") {
-        /** The driver takes a statement for finished while its rows are still streaming, and would send nothing. */
+        // The driver takes a statement for finished while its rows are still streaming, and would send nothing.
         @Override
         void cancel(Connection connection, Statement statement, boolean again)
                 throws SQLException, ReflectiveOperationException {
@@ -42,10 +42,8 @@ enum Vendor {
     },
 
     SQLITE("org.sqlite.SQLiteConnection") {
-        /**
-         * SQLite ends the transaction by itself when it stops a write. Its driver does not notice, fails to roll back,
-         * and would commit each statement from then on. A savepoint opens a transaction if there is none.
-         */
+        // SQLite ends the transaction by itself when it stops a write. Its driver does not notice, fails to roll back,
+        // and would commit each statement from then on. A savepoint opens a transaction if there is none.
         @Override
         void rollBack(Connection connection) throws SQLException {
             if (!connection.getAutoCommit()) {
@@ -54,13 +52,13 @@ enum Vendor {
             connection.rollback();
         }
 
-        /** A request to stop fails every statement for as long as any has a result, such as an insert's hidden keys. */
+        // A request to stop fails every statement for as long as any has a result, such as an insert's hidden keys.
         @Override
         void closeResults(Statement statement) throws SQLException {
             statement.close();
         }
 
-        /** A connection may be all there is of a database. It has no locks but those of a transaction. */
+        // A connection may be all there is of a database. It has no locks but those of a transaction.
         @Override
         boolean resetSession(Connection connection) throws SQLException {
             try (Statement statement = connection.createStatement()) {

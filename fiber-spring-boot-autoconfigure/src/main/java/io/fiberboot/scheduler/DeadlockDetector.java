@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
  * Finds a group whose permit holders all wait for fibers that need one of its permits, and fails those fibers. It looks
  * now and then while the group has a queue, so that joining costs nothing extra.
  *
- * <p>It acts only on proof, by following {@link Fiber#needs} through other fibers and groups. A group that merely stands
+ * <p>It acts only on proof, by following what each fiber joins through other fibers and groups. A group that merely stands
  * still is reported once, with its holders: they may be waiting for something slow that the runtime cannot see.
  */
 final class DeadlockDetector extends Review {

@@ -107,7 +107,7 @@ public final class ListenerMethod {
             UnaryOperator<Runnable> callerContext)
             throws Throwable {
         Delivery delivery = new Delivery(invocation, spawner);
-        return followed ? delivery.start(callerContext) : Fiber.completed(delivery.run());
+        return followed ? delivery.start(callerContext) : Fiber.<@Nullable Object>completed(delivery.run());
     }
 
     /** An invocation can proceed only once. */
@@ -137,6 +137,7 @@ public final class ListenerMethod {
          * Holds the consumer only until the call is accepted. A thread of its own then completes the outcome, as the
          * container writes to its socket there, and the interrupt of a cancelled fiber would close that.
          */
+        @SuppressWarnings("FutureReturnValueIgnored") // The offer keeps its fiber in a field.
         Fiber<?> start(UnaryOperator<Runnable> callerContext) {
             try {
                 Runnable again = callerContext.apply(this::settle);

@@ -35,10 +35,11 @@ public final class RabbitContainers implements BeanPostProcessor {
         }
         return proxy(bean, call -> {
             Object created = call.proceed();
-            if (created instanceof AbstractMessageListenerContainer container
-                    && container.getMessageListener() instanceof MessageListener listener
-                    && listener.isAsyncReplies()) {
-                intercept(container, listener);
+            if (created instanceof AbstractMessageListenerContainer container) {
+                MessageListener listener = container.getMessageListener();
+                if (listener != null && listener.isAsyncReplies()) {
+                    intercept(container, listener);
+                }
             }
             return created;
         });
