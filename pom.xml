@@ -246,6 +246,7 @@
       <id>integration</id>
       <modules>
         <module>integration-tests/web</module>
+        <module>integration-tests/http</module>
         <module>integration-tests/application</module>
         <module>integration-tests/libraries</module>
         <module>integration-tests/database</module>

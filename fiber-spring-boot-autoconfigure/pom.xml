@@ -100,6 +100,22 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-webflux</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.github.openfeign</groupId>
+      <artifactId>feign-core</artifactId>
+      <version>13.6.1</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>io.projectreactor</groupId>
       <artifactId>reactor-core</artifactId>
       <optional>true</optional>
@@ -156,11 +172,6 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-observation-test</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework</groupId>
-      <artifactId>spring-webflux</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -303,7 +314,7 @@
       </build>
     </profile>
     <profile>
-      <!-- Spring Boot 4 has WebServerFactoryCustomizer in a jar of its own. -->
+      <!-- Spring Boot 4 has WebServerFactoryCustomizer and the builders of HTTP clients in jars of their own. -->
       <id>boot4</id>
       <activation>
         <property>
@@ -315,6 +326,11 @@
         <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-web-server</artifactId>
+          <optional>true</optional>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-http-client</artifactId>
           <optional>true</optional>
         </dependency>
       </dependencies>

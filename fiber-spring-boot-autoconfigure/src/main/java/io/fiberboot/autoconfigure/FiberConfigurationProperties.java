@@ -2,8 +2,10 @@ package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.fiber.ThreadPriority;
+import io.fiberboot.http.HostPattern;
 import io.fiberboot.scheduler.GroupLimits;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -20,6 +22,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param priorities Names for priorities, which a priorityExpression may give instead of numbers. Higher runs first.
  * @param schedulers Schedulers by name. The one named "default" always exists.
  * @param jdbc How fibers use DataSource beans.
+ * @param http How calls to other services are made.
  * @param web How web requests run.
  * @param tenants Tenants by name. Each takes a weight, which is its share among the tenants of a priority.
  * @param executors Executor beans by name. Each takes a scheduler, a priority and a group.
@@ -31,6 +34,7 @@ public record FiberConfigurationProperties(
         @DefaultValue Map<String, Integer> priorities,
         @DefaultValue Map<String, SchedulerProperties> schedulers,
         @DefaultValue JdbcProperties jdbc,
+        @DefaultValue HttpProperties http,
         @DefaultValue WebProperties web,
         @DefaultValue Map<String, TenantProperties> tenants,
         @DefaultValue Map<String, ExecutorProperties> executors) {
@@ -93,6 +97,15 @@ public record FiberConfigurationProperties(
      *     statement.
      */
     public record JdbcProperties(@DefaultValue("true") boolean enabled) {}
+
+    /**
+     * The settings for outgoing HTTP calls.
+     *
+     * @param enabled Whether calls get the pooled connections of Apache HttpClient in priority order.
+     * @param peers Hosts that are told the priority and the deadline of a call, such as inventory or
+     *     *.svc.cluster.local.
+     */
+    public record HttpProperties(@DefaultValue("true") boolean enabled, @DefaultValue List<HostPattern> peers) {}
 
     /**
      * The settings of one scheduler. Null stands for the default of {@link io.fiberboot.scheduler.SchedulerPolicy}.

@@ -1,9 +1,11 @@
 package io.fiberboot.autoconfigure;
 
+import io.fiberboot.http.HostPattern;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +27,19 @@ final class SettingConverter implements GenericConverter {
 
     @Override
     public @Nullable Object convert(@Nullable Object source, TypeDescriptor sourceType, TypeDescriptor target) {
+        Class<?> type = target.getObjectType();
+        if (source instanceof Setting list && type == List.class) {
+            return Arrays.stream(list.text().split(","))
+                    .filter(element -> !element.isBlank())
+                    .map(element -> hostPattern(list, element.strip()))
+                    .toList();
+        }
         if (!(source instanceof Setting setting) || setting.text().isEmpty()) {
             return null;
         }
-        Class<?> type = target.getObjectType();
+        if (type == HostPattern.class) {
+            return hostPattern(setting, setting.text());
+        }
         AtLeast least = target.getAnnotation(AtLeast.class);
         if (type == Integer.class) {
             return wholeNumber(setting, least);
@@ -66,6 +77,15 @@ final class SettingConverter implements GenericConverter {
                 .orElseThrow(() -> invalid(
                         setting,
                         (positive ? "a positive" : "a") + " duration with its unit, such as 500ms, 30s or 2m"));
+    }
+
+    private static HostPattern hostPattern(Setting setting, String text) {
+        return HostPattern.parse(text)
+                .orElseThrow(() -> invalid(
+                        setting,
+                        HostPattern.parse(HostPattern.hostIn(text))
+                                .map(host -> "the host alone, with no scheme, port or path: " + host)
+                                .orElse("a host, such as inventory, or *. and a domain, such as *.svc.cluster.local")));
     }
 
     private static Object constant(Setting setting, Object[] constants) {

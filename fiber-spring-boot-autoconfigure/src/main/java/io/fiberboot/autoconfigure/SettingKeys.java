@@ -21,6 +21,9 @@ import org.springframework.core.ResolvableType;
  * {@code night-batch} in a file and {@code NIGHTBATCH} in a variable, and could not read {@code NIGHT_BATCH} at all.
  */
 final class SettingKeys {
+    /** The key of an element of the one setting that is a list. */
+    private static final String ELEMENT = "(?i)fiber\\.http\\.peers\\[.*";
+
     /** The names in each map, as they were first spelt. */
     private final Map<String, List<String>> names = new HashMap<>();
 
@@ -40,7 +43,7 @@ final class SettingKeys {
 
     /** Returns the key that the setting gives a value, or nothing if it only opens a section or is not ours. */
     Optional<String> keyOf(Setting setting) {
-        if (setting.key().contains("[0]")) {
+        if (setting.key().contains("[0]") && !setting.key().matches(ELEMENT)) {
             throw setting.mistake(
                     "is in a list", "Write a map: each name followed by a colon, with no dash before it.");
         }
@@ -54,6 +57,9 @@ final class SettingKeys {
     private Optional<String> follow(Setting setting, String path, ResolvableType type, List<String> words) {
         if (isValue(type)) {
             return Optional.of(path);
+        }
+        if (type.toClass() == List.class) {
+            return Optional.of(words.isEmpty() ? path : path + "[" + index(setting, words) + "]");
         }
         if (!type.toClass().isRecord()) {
             return followName(setting, path, type.getGeneric(1), words);
@@ -78,6 +84,13 @@ final class SettingKeys {
                 setting,
                 (named ? "Put a name before the key, and under each name" : "Put under it") + " any of: " + list(type)
                         + ".");
+    }
+
+    private static String index(Setting setting, List<String> words) {
+        if (words.size() > 1 || !words.getFirst().matches("\\d+")) {
+            throw setting.mistake("has keys where a list belongs", "Write the values alone, with commas between them.");
+        }
+        return words.getFirst();
     }
 
     private Optional<String> followName(Setting setting, String map, ResolvableType entry, List<String> words) {
@@ -183,7 +196,7 @@ final class SettingKeys {
     }
 
     private static boolean isValue(ResolvableType type) {
-        return !type.toClass().isRecord() && type.toClass() != Map.class;
+        return !type.toClass().isRecord() && type.toClass() != Map.class && type.toClass() != List.class;
     }
 
     private static List<String> after(List<String> words, int count) {

@@ -74,7 +74,9 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     @Override
     public boolean mayGrant(Claim claim, List<Claim> holders) {
         return leavesRoomForNesting(claim, holders)
-                && (leavesRoomForOthers(claim, holders) || (isBackground(claim) && isBackgroundStuck(holders)));
+                && (leavesRoomForOthers(claim, holders)
+ || PoolRoom.isOnlyBackground(claim, holders)
+ || (isBackground(claim) && isBackgroundStuck(holders)));
     }
 
     /** Tells whether each deeper level would still have its connection if the claim got one. */
@@ -106,22 +108,20 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     }
 
     /**
-     * Background work may always have one connection. It may have one more if none has been granted for the pool's timeout
+     * Background work may have one connection more if none has been granted for the pool's timeout
      * while a holder does nothing: that one may have leaked its connection, or wait for the claim in a way that cannot be seen.
      */
     private boolean isBackgroundStuck(List<Claim> holders) {
         long now = clock.getAsLong();
         long timeout = pool.timeoutNanos();
-        boolean hasAny = false;
         boolean isAnyIdle = false;
         for (Claim holder : holders) {
             if (isBackground(holder) && now - holder.grantedAt() < timeout) {
                 return false;
             }
-            hasAny |= isBackground(holder);
             isAnyIdle |= holder.isIdleFor(timeout, now);
         }
-        return !hasAny || isAnyIdle;
+        return isAnyIdle;
     }
 
     @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.GroupProperties;
+import io.fiberboot.autoconfigure.FiberConfigurationProperties.HttpProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.JdbcProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.SchedulerProperties;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.WebProperties;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -121,6 +123,7 @@ class SettingsTest {
                                 "default",
                                 new SchedulerProperties("shared-work", null, null, null, null, null, Map.of())),
                         new JdbcProperties(true),
+                        new HttpProperties(true, List.of()),
                         new WebProperties(false, "default", null, Map.of()),
                         Map.of(),
                         Map.of()));
@@ -190,6 +193,13 @@ class SettingsTest {
             fiber.shutdown.timeout: 2s                          | unknown key            | shutdown-timeout
             fiber.jdbc: false                                   | value where keys       | any of: enabled
             fiber.jdbc.enable: false                            | unknown key            | are: enabled
+            fiber.http.enabled: ture                            | 'ture' is not valid    | true or false
+            fiber.http.peer: inventory                          | unknown key            | enabled, peers
+            fiber.http.peers: [a, 'https://Inventory/api']      | is not valid           | port or path: inventory.
+            fiber.http.peers: a, inventory:8080                 | is not valid           | port or path: inventory.
+            fiber.http.peers: ['*inventory']                    | is not valid           | *. and a domain
+            fiber.http.peers: ['*']                             | is not valid           | *. and a domain
+            fiber.http.peers: [{host: inventory}]               | keys where a list      | values alone
             fiber.enabled: ture                                 | 'ture' is not valid    | true or false
             """)
     void mistakeNamesTheKeyItsPlaceAndTheChoices(String yaml, String problem, String cure) {
@@ -199,6 +209,17 @@ class SettingsTest {
                     assertThat(mistake.problem()).contains(yaml.substring(0, yaml.indexOf(':')), problem, "Origin");
                     assertThat(mistake.cure()).contains(cure);
                 });
+    }
+
+    @Test
+    void peersAreAListWhichAVariableReplacesWhole() throws IOException {
+        String yaml = "fiber.http.peers: [Inventory, '*.svc.cluster.local', '::1']";
+
+        assertThat(read(yaml).http().peers()).hasToString("[inventory, *.svc.cluster.local, ::1]");
+        assertThat(read(yaml, "FIBER_HTTP_PEERS=a, b").http().peers()).hasToString("[a, b]");
+        assertThat(read(yaml, "FIBER_HTTP_PEERS_0=a").http().peers()).hasToString("[a]");
+        assertThat(read(yaml, "FIBER_HTTP_PEERS=").http().peers()).isEmpty();
+        assertThat(read("fiber.http.peers: []").http().peers()).isEmpty();
     }
 
     @ParameterizedTest

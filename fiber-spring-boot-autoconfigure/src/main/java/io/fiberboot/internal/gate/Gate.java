@@ -7,6 +7,7 @@ import io.fiberboot.fiber.WaitQueue;
 import io.fiberboot.internal.concurrent.Headroom;
 import io.fiberboot.internal.concurrent.Memory;
 import io.fiberboot.internal.gate.Ticket.State;
+import io.fiberboot.internal.task.Joins;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -272,6 +273,13 @@ public final class Gate<T extends Ticket> {
     /** Returns the ticket with which a context is waiting here, or null. */
     public @Nullable T waitingTicketOf(FiberContext context) {
         return contexts.ticketOf(context);
+    }
+
+    /** Returns the tickets with which the fibers that a thread is joining wait here. */
+    public List<T> awaitedBy(Thread thread) {
+        return Joins.awaitedBy(thread).stream()
+                .flatMap(fiber -> Stream.ofNullable(contexts.ticketOf(fiber.context())))
+                .toList();
     }
 
     /** Counts those that wait, and those that have reserved a place to. */

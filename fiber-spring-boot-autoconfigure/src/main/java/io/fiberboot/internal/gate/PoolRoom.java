@@ -23,6 +23,11 @@ public final class PoolRoom {
         return ticket.priority < 0 && ticket.depth == 0;
     }
 
+    /** Tells whether a ticket is background work and no holder is. Such work may always have one permit. */
+    public static boolean isOnlyBackground(Ticket ticket, List<? extends Ticket> holders) {
+        return isBackground(ticket) && holders.stream().noneMatch(PoolRoom::isBackground);
+    }
+
     /** Returns how many permits a ticket has to leave free. */
     public int due(Ticket ticket, List<? extends Ticket> holders, int permits, long now) {
         if (isBackground(ticket)) {
