@@ -24,7 +24,6 @@ final class DatabaseTables {
     private static final String UNPROTECTED = "Unprotected";
     private static final String GROUP = "Group of " + Service.BULK_CONNECTIONS;
     private static final String TWO_POOLS = "Two pools";
-    private static final String JDK_PROXY = "The JDK's proxy";
     private static final List<Integer> RATES = List.of(10, 500);
     private static final List<Integer> HOLDS = List.of(5, 50, 500);
     private static final int SLOW_QUERY_MILLIS = 3;
@@ -137,23 +136,16 @@ final class DatabaseTables {
 
     private static Table rows() {
         String note = """
-                One fiber reads five columns of each row, 1,000 rows to a fetch. The JDK's proxy only forwards each call, so it is
-                the least that such a proxy would cost in place of our generated classes.
+                One fiber reads five columns of each row, 1,000 rows to a fetch. It takes turns between our generated classes
+                alone and a proxy of the JDK's in front of them. The figures are medians over those pairs.
                 """;
-        Row row = new Row(
-                "database/rows",
-                "A million rows",
-                Metric.MILLIS,
-                read(ReadRows.Through.STARTER),
+        Probe probe = Probe.program(ReadRows.class, THREADS);
+        return new Table(
+                "Reading a million rows",
+                note,
                 List.of(
-                        new Entry("The pool alone", read(ReadRows.Through.POOL)),
-                        new Entry(JDK_PROXY, read(ReadRows.Through.JDK_PROXY))),
-                atMost(1, JDK_PROXY));
-        return new Table("Reading a large result", note, List.of(row));
-    }
-
-    private static Probe read(ReadRows.Through through) {
-        return Probe.program(ReadRows.class, THREADS, through);
+                        new Row("database/rows", "With generated classes", Metric.MILLIS, probe, List.of()),
+                        new Row("database/rows", "What the JDK's proxy adds", Metric.SHARE, probe, List.of())));
     }
 
     private static List<Entry> sizedByHand(int rate, int hold) {

@@ -13,33 +13,33 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import java.util.stream.DoubleStream;
 
-/** What a proxy adds to each column of each row, which is the reason for generating the classes of ours. */
+/**
+ * What the boxing and reflection of the JDK's proxies would add to each row, which is why ours are generated. Two
+ * processes differ by more than that, so one reader takes turns.
+ */
 @NeedsVariable(Service.URL)
 public final class ReadRows {
     private static final int ROWS = 1_000_000;
 
-    /** What stands between the reader and the pool's result. */
-    public enum Through {
-        POOL,
-        STARTER,
-        JDK_PROXY
-    }
+    private record Pair(double generated, double reflective) {}
 
     private ReadRows() {}
 
-    /** Takes a {@link Through}. */
     public static void main(String[] arguments) {
-        Through through = Through.valueOf(arguments[0]);
         Trial.runAndExit(() -> {
             Service service = new Service(Protection.GATE, false);
             Runnable trial = Trial.orDie(() -> {
-                try (Connection connection =
-                        (through == Through.STARTER ? service.urgentPool : service.bare).getConnection()) {
+                try (Connection connection = service.urgentPool.getConnection()) {
                     connection.setAutoCommit(false); // The driver fetches in parts only in a transaction.
                     fill(connection);
-                    medianMillis(connection, through, Trial.warmUp());
-                    Metric.MILLIS.report(medianMillis(connection, through, Trial.window()));
+                    pairs(connection, Trial.warmUp().multipliedBy(3));
+                    List<Pair> pairs = pairs(connection, Trial.window());
+                    Metric.MILLIS.report(median(pairs.stream().mapToDouble(Pair::generated)));
+                    Metric.SHARE.report(
+                            median(pairs.stream().mapToDouble(pair -> 100 * (pair.reflective / pair.generated - 1))));
                 }
             });
             CompletableFuture.runAsync(trial, service.urgentCaller(true)).join();
@@ -57,22 +57,28 @@ public final class ReadRows {
         connection.commit();
     }
 
-    private static double medianMillis(Connection connection, Through through, Duration time) throws SQLException {
-        List<Double> millis = new ArrayList<>();
+    private static List<Pair> pairs(Connection connection, Duration time) throws SQLException {
+        List<Pair> pairs = new ArrayList<>();
         long deadline = System.nanoTime() + time.toNanos();
         do {
-            long start = System.nanoTime();
-            read(connection, through);
-            millis.add((System.nanoTime() - start) / 1e6);
+            pairs.add(new Pair(
+                    millisToRead(connection, UnaryOperator.identity()),
+                    millisToRead(connection, ReadRows::forwardingTo)));
         } while (System.nanoTime() - deadline < 0);
-        return millis.stream().sorted().toList().get(millis.size() / 2);
+        return pairs;
     }
 
-    private static void read(Connection connection, Through through) throws SQLException {
+    private static double median(DoubleStream values) {
+        double[] sorted = values.sorted().toArray();
+        return sorted[sorted.length / 2];
+    }
+
+    private static double millisToRead(Connection connection, UnaryOperator<ResultSet> wrapper) throws SQLException {
+        long start = System.nanoTime();
         try (PreparedStatement statement = connection.prepareStatement("select * from fiber_order")) {
             statement.setFetchSize(1_000);
             try (ResultSet result = statement.executeQuery()) {
-                ResultSet rows = through == Through.JDK_PROXY ? forwardingTo(result) : result;
+                ResultSet rows = wrapper.apply(result);
                 long sum = 0;
                 while (rows.next()) {
                     sum += sumOfColumns(rows);
@@ -82,6 +88,7 @@ public final class ReadRows {
                 }
             }
         }
+        return (System.nanoTime() - start) / 1e6;
     }
 
     private static long sumOfColumns(ResultSet row) throws SQLException {
