@@ -41,7 +41,7 @@ final class IncidentTables {
     }
 
     static List<Table> all(Options options) {
-        List<String> paths = options.quick() && options.names().isEmpty() ? FEW : options.names();
+        List<String> paths = options.isSample() ? FEW : options.names();
         List<Incident> chosen = Incidents.all().stream()
                 .filter(incident ->
                         paths.isEmpty() || paths.stream().anyMatch(path -> Row.isUnder(name(incident), path)))

@@ -8,13 +8,13 @@ import io.fiberboot.benchmarks.harness.Options;
 import io.fiberboot.benchmarks.harness.Results;
 import io.fiberboot.benchmarks.harness.Row;
 import io.fiberboot.benchmarks.harness.Table;
-import io.fiberboot.benchmarks.service.Work;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import joptsimple.OptionException;
 
@@ -44,7 +44,7 @@ public final class Main {
 
     private static List<Table> tables(Options options) {
         return Stream.of(
-                        service(options).all(),
+                        ServiceTables.all(options),
                         IncidentTables.all(options),
                         TenantTables.all(),
                         MicroTables.all(),
@@ -55,10 +55,6 @@ public final class Main {
                         options.quick() ? DatabaseTables.few() : DatabaseTables.all())
                 .flatMap(List::stream)
                 .toList();
-    }
-
-    private static ServiceTables service(Options options) {
-        return new ServiceTables(options.quick() ? List.of(Work.DATABASE) : List.of(Work.values()));
     }
 
     private static List<Row> rows(List<Table> tables) {
@@ -85,12 +81,19 @@ public final class Main {
         System.out.writeBytes(report.getBytes(StandardCharsets.UTF_8));
         Files.writeString(Path.of("target/results.md"), report);
 
-        Table quotes = service(options).quotes().select(options.names());
-        Path chart = Path.of("target/service.svg");
-        Files.deleteIfExists(chart);
-        if (!quotes.rows().isEmpty()) {
-            Files.writeString(chart, Chart.of(results, quotes));
-        }
+        draw("unmarked.svg", ServiceTables.unmarked(), tables, table -> Chart.of(results, table));
+        draw("service.svg", ServiceTables.marked(), tables, table -> Chart.of(results, table));
         return results;
+    }
+
+    /** Draws the rows of a table that were measured, if there are any. */
+    private static void draw(String file, Table whole, List<Table> measured, Function<Table, String> chart)
+            throws IOException {
+        Path path = Path.of("target", file);
+        Files.deleteIfExists(path);
+        List<Row> rows = whole.rows().stream().filter(rows(measured)::contains).toList();
+        if (!rows.isEmpty()) {
+            Files.writeString(path, chart.apply(new Table(whole.title(), whole.note(), rows)));
+        }
     }
 }

@@ -24,10 +24,16 @@ public final class Campaign {
     }
 
     public Results measure(List<Table> tables) throws InterruptedException {
-        for (Table table : tables) {
-            for (Row row : table.rows()) {
-                measure(row);
+        List<Row> rows = tables.stream().flatMap(table -> table.rows().stream()).toList();
+        for (Row row : rows) {
+            for (Entry entry : row.entries()) {
+                if (options.measures(entry) && entry.probe() instanceof Probe.Cell cell) {
+                    launcher.select(cell);
+                }
             }
+        }
+        for (Row row : rows) {
+            measure(row);
         }
         return results;
     }

@@ -22,7 +22,7 @@ public final class Chart {
         this.table = table;
     }
 
-    /** Draws the rows of a table whose probes report both metrics. */
+    /** Draws the cases of a table whose probes report both metrics. Its first two columns have colours of their own. */
     public static String of(Results results, Table table) {
         return new Chart(results, table).draw();
     }
@@ -31,7 +31,8 @@ public final class Chart {
         text(LABELS, 20, "bold", "Quote p99 in ms, logarithmic: shorter is better");
         text(LABELS + PANEL, 20, "bold", "Bulk requests a second: longer is better");
         int y = 30;
-        for (Row row : table.rows()) {
+        for (List<Row> rows : table.cases()) {
+            Row row = rows.getFirst();
             y += LINE;
             text(10, y, "bold", row.work());
             for (Entry entry : row.entries()) {

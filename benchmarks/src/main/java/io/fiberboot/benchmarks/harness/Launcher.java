@@ -12,8 +12,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -30,12 +32,18 @@ final class Launcher {
     private final PrintStream log;
     private final String calibration = Cpu.calibrate();
     private final Map<Probe.Program, List<Exit>> runs = new HashMap<>();
+    private final Map<Probe.Program, Set<String>> selected = new HashMap<>();
     private final Map<Probe.Cell, Integer> runsRead = new HashMap<>();
     private final Map<Toolchain, Boolean> installed = new EnumMap<>(Toolchain.class);
 
     Launcher(Options options, PrintStream log) {
         this.options = options;
         this.log = log;
+    }
+
+    /** Adds a cell to those that each run of its program measures. */
+    void select(Probe.Cell cell) {
+        selected.computeIfAbsent(cell.program(), _ -> new LinkedHashSet<>()).add(cell.name());
     }
 
     /** Builds a peer program when it is first needed, and returns false if a toolchain or server is missing. */
@@ -80,7 +88,7 @@ final class Launcher {
         List<Exit> made = runs.computeIfAbsent(cell.program(), _ -> new ArrayList<>());
         int number = runsRead.merge(cell, 1, Integer::sum);
         if (made.size() < number) {
-            made.add(run(cell.program()));
+            made.add(run(cell.program().withFlag(Trial.cellsFlag(selected.getOrDefault(cell.program(), Set.of())))));
         }
         return made.get(number - 1);
     }

@@ -2,12 +2,11 @@ package io.fiberboot.benchmarks.harness;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The results as tables. */
@@ -43,15 +42,64 @@ public final class Markdown {
     }
 
     String table(Table table) {
-        return "\n## " + table.title() + "\n\n" + table.note().strip() + "\n\n"
-                + (table.columns().isEmpty() ? lineForEachRow(table) : lineForEachName(table));
+        String body = switch (table.layout()) {
+            case LINE_FOR_EACH_ROW -> lineForEachRow(table);
+            case METRICS_ACROSS -> metricsAcross(table);
+            case CONTENDERS_ACROSS -> grid(casesAndContenders(table, "Case"));
+            case CASES_ACROSS -> grid(transposed(casesAndContenders(table, "Set-up")));
+        };
+        return "\n## " + table.title() + "\n\n" + table.note().strip() + "\n\n" + body;
     }
 
-    private String lineForEachName(Table table) {
+    /** Returns the headings, and a line for each case. */
+    private List<List<String>> casesAndContenders(Table table, String corner) {
+        List<List<String>> lines = new ArrayList<>();
+        lines.add(between(corner, table.headings().stream(), "Met"));
+        for (List<Row> rows : table.cases()) {
+            Stream<String> cells = table.headings().stream().map(heading -> figuresOf(heading, rows));
+            lines.add(between(rows.getFirst().work(), cells, verdict(rows)));
+        }
+        return lines;
+    }
+
+    /** Gives a contender's figure in each row, in bold if it is ours and misses a target. */
+    private String figuresOf(String heading, List<Row> rows) {
+        List<String> figures = new ArrayList<>();
+        for (Row row : rows) {
+            Probe probe = row.probe(heading).orElse(null);
+            if (probe == null) {
+                continue;
+            }
+            if (!results.hasTrials(probe)) {
+                return results.whyAbsent(probe);
+            }
+            String figure = results.figure(probe, row.metric()).map(Figure::toString).orElse("–");
+            boolean missed = heading.equals(Row.OURS) && verdict(List.of(row)).equals(MISSED);
+            figures.add(missed ? "**" + figure + "**" : figure);
+        }
+        return String.join(" / ", figures);
+    }
+
+    private static List<String> between(String first, Stream<String> middle, String last) {
+        return Stream.concat(Stream.concat(Stream.of(first), middle), Stream.of(last))
+                .toList();
+    }
+
+    private static List<List<String>> transposed(List<List<String>> lines) {
+        return IntStream.range(0, lines.getFirst().size())
+                .mapToObj(column -> lines.stream().map(line -> line.get(column)).toList())
+                .toList();
+    }
+
+    private static String grid(List<List<String>> lines) {
+        StringBuilder text = header(List.of(), lines.getFirst(), List.of());
+        lines.stream().skip(1).forEach(cells -> text.append(line(cells)));
+        return text.toString();
+    }
+
+    private String metricsAcross(Table table) {
         StringBuilder text = header(List.of("Work"), table.columns(), List.of("Met"));
-        Map<String, List<Row>> lines = table.rows().stream()
-                .collect(Collectors.groupingBy(Row::name, LinkedHashMap::new, Collectors.toList()));
-        for (List<Row> rows : lines.values()) {
+        for (List<Row> rows : table.cases()) {
             List<String> cells = new ArrayList<>(List.of(rows.getFirst().work()));
             rows.forEach(row -> cells.add(sideBySide(row)));
             cells.add(verdict(rows));
@@ -75,6 +123,9 @@ public final class Markdown {
                 .flatMap(row -> row.targets().stream()
                         .map(target -> target.value(row, results).map(target::isMetBy)))
                 .toList();
+        if (met.isEmpty()) {
+            return "";
+        }
         if (met.contains(Optional.of(false))) {
             return MISSED;
         }
@@ -95,12 +146,10 @@ public final class Markdown {
     }
 
     private String cell(Row row, String heading) {
-        return row.entries().stream()
-                .filter(entry -> entry.heading().equals(heading))
-                .findFirst()
-                .map(entry -> results.figure(entry.probe(), row.metric())
+        return row.probe(heading)
+                .map(probe -> results.figure(probe, row.metric())
                         .map(figure -> figure + (heading.equals(Row.OURS) ? "" : ratio(row, figure)))
-                        .orElse(results.whyAbsent(entry.probe())))
+                        .orElse(results.whyAbsent(probe)))
                 .orElse("");
     }
 

@@ -29,7 +29,7 @@ public record Options(
             Usage: benchmarks/run [option...] [name...]
 
             A name is a suite, such as matrix, or leads further into one, such as matrix/jdbc or micro/yield.
-            With none, everything runs. The tables, the chart and the trials' output go to benchmarks/target.
+            With none, everything runs. The tables, the charts and the trials' output go to benchmarks/target.
 
               --quick           one short trial of each: shows that all works, and the figures mean little
               --repeats N       fresh processes for each figure (3)
@@ -62,6 +62,11 @@ public record Options(
                 Duration.ofMillis(positive(given, "window", brief ? 300 : 2_000)),
                 words(given, "jvm"),
                 words(given, "jmh"));
+    }
+
+    /** Tells whether this is a quick run of everything, in which a long suite takes only a few of its rows. */
+    public boolean isSample() {
+        return quick && names.isEmpty();
     }
 
     boolean measures(Entry entry) {

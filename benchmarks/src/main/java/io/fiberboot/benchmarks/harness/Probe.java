@@ -56,7 +56,7 @@ public sealed interface Probe {
         }
     }
 
-    /** One of several things that a program measures. Each run of the program serves all of them. */
+    /** One of several things that a program measures. Each run of the program serves all that were selected. */
     record Cell(Program program, String name) implements Probe {}
 
     /** Work done by the peer program in another language. */

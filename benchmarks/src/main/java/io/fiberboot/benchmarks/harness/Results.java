@@ -32,6 +32,10 @@ public final class Results {
         absences.put(probe, reason);
     }
 
+    boolean hasTrials(Probe probe) {
+        return trials.containsKey(probe);
+    }
+
     boolean isAbandoned(Probe probe) {
         return absences.containsKey(probe);
     }

@@ -2,6 +2,7 @@ package io.fiberboot.benchmarks.harness;
 
 import io.fiberboot.benchmarks.trial.Metric;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -29,11 +30,15 @@ public record Row(String name, String work, Metric metric, Probe ours, List<Entr
         return Stream.concat(Stream.of(new Entry(OURS, ours)), peers.stream()).toList();
     }
 
-    Probe peer(String heading) {
-        return peers.stream()
-                .filter(peer -> peer.heading().equals(heading))
+    Optional<Probe> probe(String heading) {
+        return entries().stream()
+                .filter(entry -> entry.heading().equals(heading))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(name + " has no column '" + heading + "'"))
-                .probe();
+                .map(Entry::probe);
+    }
+
+    Probe peer(String heading) {
+        return probe(heading)
+                .orElseThrow(() -> new IllegalArgumentException(name + " has no column '" + heading + "'"));
     }
 }

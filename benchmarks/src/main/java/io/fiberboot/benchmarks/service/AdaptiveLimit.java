@@ -11,15 +11,28 @@ import java.io.IOException;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Netflix's limiter with its defaults, which promises nine tenths of its limit to quotes and probes. */
+/** Netflix's limiter, which promises nine tenths of its limit to requests that are not under {@code /bulk}. */
 @ConditionalOnProperty("adaptive-limit")
-final class AdaptiveLimit extends OncePerRequestFilter {
-    private final Limiter<String> limiter = new Partitions()
-            .limit(Gradient2Limit.newDefault())
-            .partitionResolver(path -> path.startsWith("/reports") ? "bulk" : "live")
-            .partition("live", 0.9)
-            .partition("bulk", 0.1)
-            .build();
+public final class AdaptiveLimit extends OncePerRequestFilter {
+    /** In place of the default minimum of 20, which is too many for two cores. */
+    public static final int SMALL_MINIMUM = 2;
+
+    private volatile Limiter<String> limiter = limiter(0);
+
+    /** Forgets what the limiter has learned. It begins at the minimum, and 0 stands for its defaults. */
+    public void restart(int minimum) {
+        limiter = limiter(minimum);
+    }
+
+    private static Limiter<String> limiter(int minimum) {
+        Gradient2Limit.Builder limit = Gradient2Limit.newBuilder();
+        return new Partitions()
+                .limit((minimum == 0 ? limit : limit.minLimit(minimum).initialLimit(minimum)).build())
+                .partitionResolver(path -> path.startsWith("/bulk") ? "bulk" : "live")
+                .partition("live", 0.9)
+                .partition("bulk", 0.1)
+                .build();
+    }
 
     private static final class Partitions extends AbstractPartitionedLimiter.Builder<Partitions, String> {
         @Override

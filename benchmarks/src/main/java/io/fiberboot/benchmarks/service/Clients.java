@@ -2,32 +2,35 @@ package io.fiberboot.benchmarks.service;
 
 import io.fiberboot.benchmarks.trial.Connection;
 import io.fiberboot.benchmarks.trial.Trial;
+import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 
 /** Clients that each send one request after another. One that is refused comes back after about a second. */
-final class Clients {
+public final class Clients {
     private final LongAdder served = new LongAdder();
     private final List<Thread> threads;
     private volatile boolean running = true;
-    private long servedBefore;
-    private long countingSince;
+
+    public Clients(int count, int port, String path) {
+        this(count, port, List.of(path));
+    }
 
     /** Starts the clients over a fifth of a second, so that they do not overflow the server's backlog of connections. */
-    Clients(int count, int port, String path) {
+    Clients(int count, int port, List<String> paths) {
         threads = IntStream.range(0, count)
                 .mapToObj(index -> Thread.startVirtualThread(Trial.orDie(() -> {
                     Thread.sleep(index * 200L / count);
-                    run(new Connection(port), path, new SplittableRandom(index));
+                    run(new Connection(port), paths, new SplittableRandom(index));
                 })))
                 .toList();
     }
 
-    private void run(Connection connection, String path, SplittableRandom random) throws InterruptedException {
+    private void run(Connection connection, List<String> paths, SplittableRandom random) throws InterruptedException {
         while (running) {
-            if (connection.get(path) == 200) {
+            if (connection.get(paths.get(random.nextInt(paths.size()))) == 200) {
                 served.increment();
             } else {
                 for (int pause = random.nextInt(10, 31); pause > 0 && running; pause--) {
@@ -38,13 +41,22 @@ final class Clients {
         connection.close();
     }
 
-    void beginWindow() {
-        countingSince = System.nanoTime();
-        servedBefore = served.sum();
+    double servedPerSecond(Duration leadIn, Duration window) throws InterruptedException {
+        Thread.sleep(leadIn);
+        long start = System.nanoTime();
+        long before = served.sum();
+        Thread.sleep(window);
+        return (served.sum() - before) * 1e9 / (System.nanoTime() - start);
     }
 
-    double servedPerSecond() {
-        return (served.sum() - servedBefore) / ((System.nanoTime() - countingSince) / 1e9);
+    /** Returns the requests served a second, and stops. It is an error if none was ever served. */
+    public double finish(Duration leadIn, Duration window) throws InterruptedException {
+        double rate = servedPerSecond(leadIn, window);
+        stop();
+        if (served.sum() == 0) {
+            throw new IllegalStateException("The service answered no request with 200");
+        }
+        return rate;
     }
 
     void stop() throws InterruptedException {

@@ -1,26 +1,23 @@
 package io.fiberboot.benchmarks.service;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.fiberboot.benchmarks.trial.Metric;
 import io.fiberboot.benchmarks.trial.NeedsVariable;
+import io.fiberboot.benchmarks.trial.ServerProcess;
 import io.fiberboot.benchmarks.trial.Trial;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 
 /**
- * Starts the {@link Shop} in a process of its own, warms it up, and measures one cell after another. A cell is
- * {@code idle}, {@code peak}, {@code crowd}, or a kind of {@link Work} with the size of a bulkhead, as in
- * {@code DATABASE:9}.
+ * Starts the {@link Shop} in a process of its own, warms it up, and measures one cell after another.
+ *
+ * <p>A cell is {@code idle}, {@code peak}, {@code crowd}, {@code alone:WORK}, {@code marked:WORK} or
+ * {@code plain:WORK:9}. The last number is the size of the bulkhead or the adaptive limiter's minimum, and 0 for neither.
  */
 @NeedsVariable(Load.URL)
 public final class Load {
-    public static final int CLIENTS = 400;
-    public static final int CROWD = 10 * CLIENTS;
+    public static final int CROWD = 4_000;
     public static final int PEAK_CLIENTS = 16;
 
     /** A quote and a probe are each due this often, by turns. */
@@ -31,85 +28,92 @@ public final class Load {
     private static final String QUOTE = "/quotes/42";
     private static final String PROBE = "/actuator/health/liveness";
 
-    private final BufferedReader answers;
-    private final PrintStream orders;
+    private final ServerProcess shop;
     private final int port;
 
-    private Load(Process shop) throws IOException {
-        answers = shop.inputReader(UTF_8);
-        orders = new PrintStream(shop.getOutputStream(), true, UTF_8);
-        port = (int) answer();
+    private Load(ServerProcess shop) throws IOException {
+        this.shop = shop;
+        port = (int) shop.order("port");
     }
 
-    /** Takes a {@link Setup} and the cells. */
+    /** Takes a {@link Setup}. */
     public static void main(String[] arguments) {
         Trial.runAndExit(() -> {
-            Process shop = Trial.fork(Shop.class, Setup.valueOf(arguments[0]).settings)
-                    .redirectErrorStream(true)
-                    .start();
-            Load load = new Load(shop);
-            load.warmUp();
-            for (String cell : Arrays.asList(arguments).subList(1, arguments.length)) {
-                load.measure(cell);
+            try (ServerProcess shop = new ServerProcess(Shop.class, List.of(arguments[0], "0"))) {
+                Load load = new Load(shop);
+                load.warmUp();
+                for (String cell : Trial.cells()) {
+                    load.measure(cell);
+                }
             }
-            shop.destroyForcibly().waitFor();
         });
     }
 
     /** Leaves the compiler a core at first, and ends with a pause for it. */
     private void warmUp() throws Exception {
-        for (String path : List.of(QUOTE, PROBE, "/reports/COMPUTE", QUOTE, PROBE)) {
-            Clients clients = new Clients(path.equals(QUOTE) ? 2 : 1, port, path);
-            Thread.sleep(Trial.warmUp());
-            clients.stop();
-        }
-        order("drop");
-        List<Clients> together = List.of(
+        run(1, new Clients(1, port, Work.COMPUTE.path(false)));
+        run(2, new Clients(2, port, QUOTE), new Clients(1, port, PROBE));
+        shop.order("drop");
+        run(
+                4,
                 new Clients(PEAK_CLIENTS, port, QUOTE),
                 new Clients(2, port, PROBE),
-                new Clients(PEAK_CLIENTS, port, "/reports/MIXED"));
-        Thread.sleep(Trial.warmUp().multipliedBy(8));
-        for (Clients clients : together) {
-            clients.stop();
-        }
-        flood("rehearsal", CLIENTS, Work.MIXED, 0);
+                new Clients(4, port, Work.MIXED.path(true)),
+                new Clients(4, port, Work.MIXED.path(false)));
+        shop.order("serve", 0);
+        run(1, new Clients(8, port, Work.MIXED.path(true)), new Clients(2, port, QUOTE));
         Thread.sleep(Trial.warmUp());
     }
 
+    private static void run(int warmUps, Clients... together) throws InterruptedException {
+        Thread.sleep(Trial.warmUp().multipliedBy(warmUps));
+        for (Clients clients : together) {
+            clients.stop();
+        }
+    }
+
     private void measure(String cell) throws Exception {
-        switch (cell) {
-            case "idle" -> flood(cell, 0, Work.MIXED, 0);
-            case "crowd" -> flood(cell, CROWD, Work.MIXED, 0);
+        String[] parts = cell.split(":", -1);
+        shop.order("serve", parts[0].equals("plain") ? parts[2] : 0);
+        switch (parts[0]) {
+            case "idle" -> flood(cell, 0, Work.MIXED, true);
+            case "crowd" -> flood(cell, CROWD, Work.MIXED, true);
             case "peak" -> {
                 Clients clients = new Clients(PEAK_CLIENTS, port, QUOTE);
-                Thread.sleep(Trial.warmUp().multipliedBy(4));
-                clients.beginWindow();
-                Thread.sleep(Trial.window());
-                Metric.REQUESTS.report(cell, clients.servedPerSecond());
-                clients.stop();
+                Metric.REQUESTS.report(cell, clients.finish(Trial.warmUp().multipliedBy(3), Trial.window()));
             }
+            case "alone" -> alone(cell, Work.valueOf(parts[1]));
             default -> {
-                String[] parts = cell.split(":", -1);
-                flood(cell, CLIENTS, Work.valueOf(parts[0]), Integer.parseInt(parts[1]));
+                Work work = Work.valueOf(parts[1]);
+                flood(cell, work.clients(), work, parts[0].equals("marked"));
             }
         }
     }
 
-    private void flood(String cell, int count, Work work, int bulkhead) throws Exception {
-        order(Integer.toString(bulkhead));
+    /** Begins half a window early, so that the last cell's quotes are no longer recent. */
+    private void alone(String cell, Work work) throws Exception {
+        Clients clients = new Clients(work.clients(), port, work.path(false));
+        Metric.REQUESTS.report(cell, throughput(clients, work, Trial.window().dividedBy(2)));
+        shop.order("drop");
+        clients.stop();
+    }
+
+    private void flood(String cell, int count, Work work, boolean marked) throws Exception {
         TimedCalls quotes = new TimedCalls(port, QUOTE);
         TimedCalls probes = new TimedCalls(port, PROBE);
-        Clients clients = new Clients(count, port, "/reports/" + work);
-        long due = callOnSchedule(System.nanoTime(), Trial.warmUp().dividedBy(2), quotes, probes, false);
-        clients.beginWindow();
+        Clients clients = new Clients(count, port, work.path(marked));
+        Duration leadIn = Trial.window().dividedBy(4);
+        FutureTask<Double> throughput = new FutureTask<>(() -> throughput(clients, work, leadIn));
+        Thread.ofPlatform().start(throughput);
+        long due = callOnSchedule(System.nanoTime(), leadIn, quotes, probes, false);
         callOnSchedule(due, Trial.window(), quotes, probes, true);
-        Metric.REQUESTS.report(cell, clients.servedPerSecond());
+        Metric.REQUESTS.report(cell, throughput.get());
         // The last calls meet the same load as the others. Only a set-up that starves them gets relief.
-        quotes.awaitAnswers(Trial.warmUp().dividedBy(3));
+        quotes.awaitAnswers(Trial.window().dividedBy(5));
         if (count == CROWD) {
-            Metric.HEAP.report(cell, order("heap") / 1e6);
+            Metric.HEAP.report(cell, shop.order("heap") / 1e6);
         }
-        order("drop");
+        shop.order("drop");
         clients.stop();
         quotes.awaitAnswers(Duration.ofMinutes(1));
         probes.awaitAnswers(Duration.ofMinutes(1));
@@ -117,6 +121,18 @@ public final class Load {
         Metric.P99.report(cell, quotes.millisAt(99));
         Metric.PROBE.report(cell, probes.millisAt(99));
         Metric.ERRORS.report(cell, (double) (quotes.errors.sum() + probes.errors.sum()));
+    }
+
+    /** Requests that only compute are counted in parts, as few of them end within a window, and often together. */
+    private double throughput(Clients clients, Work work, Duration leadIn) throws Exception {
+        if (work.burnMillis() == 0) {
+            return clients.servedPerSecond(leadIn, Trial.window());
+        }
+        Thread.sleep(leadIn);
+        long before = shop.order("burnt");
+        long start = System.nanoTime();
+        Thread.sleep(Trial.window());
+        return (shop.order("burnt") - before) * 1e9 / work.burnMillis() / (System.nanoTime() - start);
     }
 
     /** Returns when the last call was due. */
@@ -129,21 +145,5 @@ public final class Load {
             (call % 2 == 0 ? quotes : probes).call(due, counts);
         }
         return due;
-    }
-
-    private long order(String order) throws IOException {
-        orders.println(order);
-        return answer();
-    }
-
-    /** Passes on whatever else the service has printed. */
-    private long answer() throws IOException {
-        for (String line = answers.readLine(); line != null; line = answers.readLine()) {
-            if (line.startsWith(Shop.ANSWER)) {
-                return Long.parseLong(line.substring(Shop.ANSWER.length()));
-            }
-            System.out.println(line);
-        }
-        throw new IOException("The service has ended");
     }
 }

@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
@@ -18,6 +19,7 @@ public final class Trial {
     private static final String PARALLELISM = "jdk.virtualThreadScheduler.parallelism";
     private static final String WARM_UP = "trial.warmUp";
     private static final String WINDOW = "trial.window";
+    private static final String CELLS = "trial.cells";
 
     private Trial() {}
 
@@ -28,6 +30,16 @@ public final class Trial {
                 "-Dkotlinx.coroutines.scheduler.core.pool.size=" + threads,
                 "-D" + WARM_UP + "=" + warmUp,
                 "-D" + WINDOW + "=" + window);
+    }
+
+    /** Returns the JVM flag that tells a program which of its cells were selected. */
+    public static String cellsFlag(Collection<String> cells) {
+        return "-D" + CELLS + "=" + String.join(",", cells);
+    }
+
+    /** Returns the names of the cells to measure, in the order of the tables. */
+    public static List<String> cells() {
+        return List.of(System.getProperty(CELLS).split(",", -1));
     }
 
     /** Returns the JDK scheduler's parallelism, so that fibers cannot get more threads than virtual threads do. */

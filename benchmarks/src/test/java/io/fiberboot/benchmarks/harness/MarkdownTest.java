@@ -69,6 +69,24 @@ class MarkdownTest {
     }
 
     @Test
+    void aCompactCellHasAllFiguresOfItsContenderAndShowsWhichMissed() {
+        results.add(ours, Map.of(Metric.P99, 7.0, Metric.REQUESTS, 40.0));
+        results.add(low, Map.of(Metric.REQUESTS, 90.0));
+        List<Entry> peers = List.of(new Entry("Low", low), new Entry("High", high));
+        List<Row> rows = List.of(
+                new Row("row", "Work", Metric.P99, ours, peers, atMost(10)),
+                new Row("row", "Work", Metric.REQUESTS, ours, peers, atLeast(0.8, "Low")));
+        Markdown markdown = new Markdown(results);
+
+        assertThat(markdown.table(new Table("Title", "Note", rows, Table.Layout.CONTENDERS_ACROSS)))
+                .contains("| Case | Ours | Low | High | Met |")
+                .endsWith("| Work | 7 / **40** | – / 90 | not measured | **no** |\n");
+        assertThat(markdown.table(new Table("Title", "Note", rows, Table.Layout.CASES_ACROSS)))
+                .contains("| Set-up | Work |")
+                .endsWith("| Ours | 7 / **40** |\n| Low | – / 90 |\n| High | not measured |\n| Met | **no** |\n");
+    }
+
+    @Test
     void oneFailedTrialVoidsTheFigure() {
         measured(ours, 12);
         results.abandon(ours, Results.FAILED);
