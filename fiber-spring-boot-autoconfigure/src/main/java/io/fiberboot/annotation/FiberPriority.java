@@ -45,8 +45,17 @@ public @interface FiberPriority {
     String group() default "";
 
     /**
-     * How long the call may wait for its permit, such as {@code 2s}, before it is refused. For a request the wait for a
-     * carrier counts too. There is no limit by default.
+     * How long the call may wait for its permit, such as {@code 2s}, before it is refused. For a request the waits for a
+     * carrier and for its first database connection count too. There is no limit by default.
      */
     String maxWait() default "";
+
+    /**
+     * For a handler: how long after its request's arrival the work is cancelled, such as {@code 30s}. A statement stops,
+     * nothing commits afterwards, and the client gets a 503 unless the response has begun. There is no limit by default.
+     */
+    String timeout() default "";
+
+    /** For a handler: whether its work is cancelled in the same way when its client leaves, or the client's deadline passes. */
+    boolean cancelOnDisconnect() default false;
 }

@@ -46,12 +46,16 @@ public record FiberConfigurationProperties(
      * @param scheduler The scheduler that runs them.
      * @param capacity Most requests in progress, of which background ones may be half. By default the server's most
      *     connections, or fewer if the heap is small.
-     * @param routes Routes by name. Each takes a path, and a method, a priority, a group and a max-wait.
+     * @param dropAbandoned Whether a GET or HEAD that waits is dropped when its client has left. Turn it off for clients
+     *     that close their half of the connection and then wait for the answer.
+     * @param routes Routes by name. Each takes a path, and a method, a priority, a group, a max-wait, a timeout and
+     *     cancel-on-disconnect.
      */
     public record WebProperties(
             @DefaultValue("false") boolean enabled,
             @DefaultValue(FiberSchedulers.DEFAULT) String scheduler,
             @AtLeast(8) @Nullable Integer capacity,
+            @DefaultValue("true") boolean dropAbandoned,
             @DefaultValue Map<String, RouteProperties> routes) {}
 
     /**
@@ -61,14 +65,19 @@ public record FiberConfigurationProperties(
      * @param method HTTP methods, separated by commas, or null for all.
      * @param priority A number or the name of a priority.
      * @param group The group whose permit a request needs, or null.
-     * @param maxWait How long a request may wait for its handler to begin, or null for no limit.
+     * @param maxWait How long a request may wait for its handler to begin and for its first connection, or null for no
+     *     limit.
+     * @param timeout How long after a request's arrival its work is cancelled, or null for never.
+     * @param cancelOnDisconnect Whether its work is cancelled when its client leaves.
      */
     public record RouteProperties(
             @Nullable String path,
             @Nullable String method,
             @DefaultValue("0") String priority,
             @Nullable String group,
-            @AtLeast(1) @Nullable Duration maxWait) {}
+            @AtLeast(1) @Nullable Duration maxWait,
+            @AtLeast(1) @Nullable Duration timeout,
+            @DefaultValue("false") boolean cancelOnDisconnect) {}
 
     /**
      * The settings of one tenant.

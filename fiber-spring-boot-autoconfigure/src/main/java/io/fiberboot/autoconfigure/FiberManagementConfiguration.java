@@ -26,6 +26,7 @@ final class FiberManagementConfiguration {
         return FirstFilter.registration(SingletonSupplier.of(() -> new Requests(
                 application.manager(),
                 application.capacity(),
+                application.dropsAbandoned(),
                 new Routes(List.of(), ProbePaths.ofManagement(beans)),
                 null,
                 null)));

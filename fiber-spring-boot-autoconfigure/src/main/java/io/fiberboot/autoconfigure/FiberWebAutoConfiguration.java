@@ -118,6 +118,7 @@ public final class FiberWebAutoConfiguration {
             return new Requests(
                     settings.manager(),
                     settings.capacity(customizer.server()),
+                    properties.web().dropAbandoned(),
                     routes,
                     handlers,
                     classifier.getIfAvailable());

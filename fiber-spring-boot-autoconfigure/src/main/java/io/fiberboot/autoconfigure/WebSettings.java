@@ -3,6 +3,7 @@ package io.fiberboot.autoconfigure;
 import io.fiberboot.autoconfigure.FiberConfigurationProperties.RouteProperties;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.support.FiberSetupException;
+import io.fiberboot.internal.web.Cutoff;
 import io.fiberboot.internal.web.RouteSettings;
 import io.fiberboot.internal.web.Routes.Mapping;
 import java.util.ArrayList;
@@ -80,6 +81,7 @@ record WebSettings(References references, Environment environment) {
                 references.priority(key, settings.priority()),
                 references.find(key, null, settings.group()).group(),
                 settings.maxWait(),
+                new Cutoff(settings.timeout(), settings.cancelOnDisconnect()),
                 null);
         return new Mapping(pattern(key, settings.path(), parser), methods(key, settings.method()), route);
     }

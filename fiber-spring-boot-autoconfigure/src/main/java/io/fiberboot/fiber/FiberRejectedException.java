@@ -19,7 +19,11 @@ public final class FiberRejectedException extends RejectedExecutionException {
         /** The manager is shutting down. Thrown at the caller. */
         SHUTDOWN,
         /** The manager's algorithm has failed. Thrown at the caller. */
-        ALGORITHM_FAILED
+        ALGORITHM_FAILED,
+        /** The client of a web request has left. Thrown where the request waits. */
+        ABANDONED,
+        /** The timeout of a web request, or its caller's deadline, has passed. Thrown where the request waits. */
+        TIMED_OUT
     }
 
     private final Reason reason;

@@ -3,6 +3,7 @@ package io.fiberboot.jdbc;
 import io.fiberboot.fiber.ThisFiber.Computation;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.Log;
+import io.fiberboot.internal.gate.RequestWaits;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -45,6 +46,9 @@ class ConnectionSource implements MethodInterceptor {
         Connection connection = null;
         try {
             connection = borrow(claim, invocation);
+            if (claim.isRequest) {
+                RequestWaits.connectionTaken();
+            }
             // A routing data source returns what a pool behind it has wrapped already.
             return connection == null || JdbcProxy.behind(connection) != null
                     ? connection

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.metrics.MetricsTrackerFactory;
 import com.zaxxer.hikari.pool.HikariPool;
+import io.fiberboot.internal.gate.RequestWaits;
 import io.fiberboot.internal.platform.StackSpace;
 import java.lang.reflect.Field;
 import java.sql.Connection;
@@ -113,7 +114,7 @@ final class HikariSource extends ConnectionSource implements PoolState {
             if (claim.isWaiting()) {
                 // Behind a lazy connection this is inside a call of the driver, from which the interrupt is withheld.
                 PoolCall.<Boolean, InterruptedException>make(() -> {
-                    connections.await(claim);
+                    RequestWaits.await(RequestWaits.Resource.CONNECTION, connections.gate, claim, () -> connections.await(claim));
                     return true;
                 });
             }

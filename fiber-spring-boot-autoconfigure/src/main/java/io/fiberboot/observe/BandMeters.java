@@ -41,6 +41,7 @@ final class BandMeters {
         failed = counter(registry, "fiber.failed", "Fibers that ended with an exception", tags);
         cancelled = counter(registry, "fiber.cancelled", "Fibers that were cancelled or timed out", tags);
         rejectedByReason = Stream.of(Reason.values())
+                .takeWhile(reason -> reason != Reason.ABANDONED) // The rest are for web requests alone.
                 .map(reason -> counter(
                         registry, "fiber.rejected", "Fibers that were refused", tags.and("reason", word(reason))))
                 .toList();
@@ -78,7 +79,8 @@ final class BandMeters {
     }
 
     void countRejection(FiberRejectedException rejection) {
-        rejectedByReason.get(rejection.reason().ordinal()).increment();
+        int reason = rejection.reason().ordinal();
+        (reason < rejectedByReason.size() ? rejectedByReason.get(reason) : failed).increment();
     }
 
     void countEnd(@Nullable Throwable failure, boolean fromOutside) {

@@ -6,6 +6,7 @@ import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.internal.gate.Gate;
 import io.fiberboot.internal.gate.Permit;
+import io.fiberboot.internal.gate.RequestWaits;
 import io.fiberboot.internal.platform.StackSpace;
 import io.fiberboot.scheduler.GroupTicket.OfNewFiber;
 import io.fiberboot.scheduler.GroupTicket.OfRunningCode;
@@ -97,7 +98,7 @@ final class GroupGate {
         try {
             if (!gate.offer(ticket)) {
                 detector.start();
-                ticket.awaitGrant();
+                RequestWaits.await(RequestWaits.Resource.PERMIT, gate, ticket, ticket::awaitGrant);
             }
             return Permit.of(gate, ticket);
         } catch (RuntimeException | Error noPermit) {

@@ -116,7 +116,8 @@ abstract class GroupTicket extends Ticket {
                 throw new CancellationException(caller + " was interrupted while it waited for a permit of " + group);
             }
             if (!isGranted()) {
-                throw requireNonNull(refusal);
+                FiberRejectedException why = refusal;
+                throw why != null ? why : new CancellationException(caller + " has stopped waiting for " + group);
             }
         }
 

@@ -124,7 +124,7 @@ class SettingsTest {
                                 new SchedulerProperties("shared-work", null, null, null, null, null, Map.of())),
                         new JdbcProperties(true),
                         new HttpProperties(true, List.of()),
-                        new WebProperties(false, "default", null, Map.of()),
+                        new WebProperties(false, "default", null, true, Map.of()),
                         Map.of(),
                         Map.of()));
     }

@@ -18,6 +18,7 @@ import io.fiberboot.scheduler.ScheduleGroup;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import org.aopalliance.intercept.MethodInvocation;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 
@@ -28,6 +29,8 @@ public final class PriorityMethod {
     private final PriorityAndTenant source;
     private final @Nullable ScheduleGroup group;
     private final @Nullable Duration maxWait;
+    private final @Nullable Duration timeout;
+    private final boolean cancelOnDisconnect;
     private final TenantWeights weights;
     private final @Nullable PriorityScope scope;
     private final @Nullable ListenerMethod listener;
@@ -41,11 +44,28 @@ public final class PriorityMethod {
         SchedulerLookup.Found named = declaration.lookupIn(schedulers).find(null, declaration.name("group", beans));
         this.group = named.group();
         this.maxWait = declaration.duration("maxWait", beans);
+        this.timeout = declaration.duration("timeout", beans);
+        this.cancelOnDisconnect = declaration.flag("cancelOnDisconnect");
         this.scope = beans.getBeanProvider(PriorityScope.class).getIfAvailable();
         this.listener = ListenerMethod.of(declaration, beans);
         this.weights = RuntimeManager.of(named.manager()).weights();
         if (group != null && (scope == null || !scope.mayCover(declaration.method()))) {
             AsyncResults.check(declaration);
+        }
+        if (timeout != null || cancelOnDisconnect) {
+            requireRequest();
+        }
+    }
+
+    /** Only a warning for a handler, as the setting must be safe to turn off. */
+    private void requireRequest() {
+        if (scope == null) {
+            LogFactory.getLog(PriorityMethod.class)
+                    .warn(declaration + " has a timeout or cancelOnDisconnect, which need fiber.web.enabled to have any effect.");
+        } else if (!declaration.isFromType() && !scope.mayCover(declaration.method())) {
+            throw declaration.mistake(
+                    "has a timeout or cancelOnDisconnect, and handles no web request",
+                    "Move that to the controller's method, or use @FiberAsync(timeout).");
         }
     }
 
@@ -87,6 +107,16 @@ public final class PriorityMethod {
     /** Returns the longest wait, if the annotation gives one. */
     public @Nullable Duration maxWait() {
         return maxWait;
+    }
+
+    /** Returns the timeout of a handler's requests, if the annotation gives one. */
+    public @Nullable Duration timeout() {
+        return timeout;
+    }
+
+    /** Tells whether a handler's work is cancelled when its client leaves. */
+    public boolean cancelOnDisconnect() {
+        return cancelOnDisconnect;
     }
 
     /** Runs the call with its priority, and then gives the caller its own back. */

@@ -238,6 +238,10 @@ public record Declaration(Method method, Class<?> targetClass, MergedAnnotation<
                         "Give a positive duration with its unit, such as 500ms, 30s or 2m."));
     }
 
+    public boolean flag(String attribute) {
+        return annotation.getBoolean(attribute);
+    }
+
     /** Returns what finds the scheduler and the group of the annotation, or throws its {@link #mistake}. */
     public SchedulerLookup lookupIn(FiberSchedulers schedulers) {
         return new SchedulerLookup(schedulers, (what, cure) -> mistake("names " + what, cure));

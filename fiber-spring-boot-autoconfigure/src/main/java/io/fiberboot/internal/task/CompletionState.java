@@ -85,8 +85,13 @@ public final class CompletionState {
     /** The seal is that of a fiber which continues this one. Being chained to that fiber then lets no timeout in. */
     private static final int SEALED_BY_CONTINUATION = 1 << 10;
 
+    /** Only a part of the body is cancelled, and the future stays open. */
+    private static final int PART_CANCELLED = 1 << 11;
+
+    private static final int HAS_COMMITTED = 1 << 12;
+
     /** The bits from here up count the commits under way, as one may run in the callback of another. */
-    private static final int COMMIT = 1 << 11;
+    private static final int COMMIT = 1 << 13;
 
     private record Result(@Nullable Object value, @Nullable Throwable failure) {}
 
@@ -235,6 +240,48 @@ public final class CompletionState {
         }
     }
 
+    // Cancelling a part of the body, as one request is of a web server's task. The caller keeps these three from overlapping.
+
+    /** For the body: forgets the seal and the commits of what it has done before. */
+    public void beginPart() {
+        unseal();
+        clear(HAS_COMMITTED);
+    }
+
+    /**
+     * Cancels and interrupts the body until {@link #endPart}. Returns false if it cannot. If that is for a commit
+     * under way, the next waits until the caller has tried again.
+     */
+    public boolean cancelPart() {
+        int present;
+        int next;
+        do {
+            present = state;
+            if ((present & PHASE) != STARTED || (present & SEALED) != 0) {
+                clear(CANCELLER_WAITS);
+                return false;
+            }
+            next = present >= COMMIT
+                    ? present | CANCELLER_WAITS
+                    : ((present - STARTED + CANCELLED) | PART_CANCELLED) & ~CANCELLER_WAITS;
+        } while (!STATE.compareAndSet(this, present, next));
+        interruptOnce();
+        return present < COMMIT;
+    }
+
+    /** For the body: goes on as if no part of it had been cancelled. */
+    public void endPart() {
+        if ((clear(CANCELLER_WAITS) & PART_CANCELLED) != 0) {
+            acknowledge();
+            change(STARTED, PHASE - STARTED + PART_CANCELLED + INTERRUPT_USED);
+        }
+    }
+
+    /** Tells whether a commit has begun since {@link #beginPart}. */
+    public boolean hasCommitted() {
+        return (state & HAS_COMMITTED) != 0;
+    }
+
     // Keeping outsiders off. Only the body calls these.
 
     /** Makes the body's outcome final, and returns false if it already was. */
@@ -294,7 +341,7 @@ public final class CompletionState {
             if ((present & PHASE) >= DROPPED) {
                 return false;
             }
-        } while (!STATE.compareAndSet(this, present, mark == COMMIT ? present + COMMIT : present | mark));
+        } while (!STATE.compareAndSet(this, present, mark == COMMIT ? (present + COMMIT) | HAS_COMMITTED : present | mark));
         return true;
     }
 
@@ -347,7 +394,7 @@ public final class CompletionState {
     void acknowledge() {
         set(INTERRUPT_USED);
         clear(INTERRUPT_OWED);
-        while ((state & INTERRUPT_IN_FLIGHT) != 0 || (isCancelledWhileStarted() && !owner.isDone())) {
+        while ((state & INTERRUPT_IN_FLIGHT) != 0 || ((state & (PHASE | PART_CANCELLED)) == CANCELLED && !owner.isDone())) {
             Parker.tryYield();
         }
         Thread.interrupted();

@@ -22,6 +22,7 @@ final class CallableScope implements CallableProcessingInterceptor {
         saved = Caller.saveIfPlainThread();
         try {
             permit = exchange.beginCallable();
+            exchange.watch.enterWork();
         } catch (RuntimeException | Error refused) {
             postProcess(request, task, null); // Spring calls it only if this method has returned.
             throw refused;
@@ -30,6 +31,7 @@ final class CallableScope implements CallableProcessingInterceptor {
 
     @Override
     public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
+        exchange.watch.leaveWork();
         if (permit != null) {
             permit.leaveThread();
         }

@@ -40,6 +40,7 @@ final class Exchange {
     private final Waits waits;
     private final ResponseEnd responseEnd;
     private final CallerHeaders caller;
+    final Watch watch;
 
     /** What the path alone says, without the handler's annotation. */
     private RouteSettings pathRoute;
@@ -53,9 +54,10 @@ final class Exchange {
     private boolean goesFirst;
     private @Nullable FiberRejectedException lateRefusal;
 
-    private Exchange(Requests requests, RouteSettings pathRoute, RouteSettings route, ResponseEnd responseEnd, CallerHeaders caller) {
+    private Exchange(Requests requests, RouteSettings pathRoute, RouteSettings route, ResponseEnd responseEnd, CallerHeaders caller, Watch watch) {
         this.requests = requests;
-        this.waits = new Waits(requests.manager);
+        this.watch = watch;
+        this.waits = new Waits(requests.manager, watch);
         this.pathRoute = pathRoute;
         this.route = route;
         this.responseEnd = responseEnd;
@@ -63,17 +65,21 @@ final class Exchange {
         this.dispatching = Thread.currentThread();
     }
 
-    static Exchange open(HttpServletRequest request, Requests requests) {
+    static Exchange open(HttpServletRequest request, HttpServletResponse response, Requests requests) {
+        CallerHeaders caller = CallerHeaders.of(request);
+        Watch watch = new Watch(requests.watcher, request, response, caller.deadline());
         RouteSettings pathRoute = requests.routeOfServletPath(request);
         Exchange exchange = new Exchange(
-                requests, pathRoute, requests.expectedRoute(request, pathRoute), ResponseEnd.open(request), CallerHeaders.of(request));
+                requests, pathRoute, requests.expectedRoute(request, pathRoute), ResponseEnd.open(request), caller, watch);
         request.setAttribute(ATTRIBUTE, exchange);
+        watch.open();
         return exchange;
     }
 
     /** Opens an exchange for a dispatch that this one outlasts, such as an include. It starts with this one's route. */
     Exchange openNested(HttpServletRequest request) {
-        Exchange nested = new Exchange(requests, pathRoute, route, responseEnd, caller);
+        Exchange nested = new Exchange(requests, pathRoute, route, responseEnd, caller, watch);
+        watch.workBegan();
         nested.attributes = attributes;
         request.setAttribute(ATTRIBUTE, nested);
         return nested;
@@ -81,7 +87,7 @@ final class Exchange {
 
     void closeNested(HttpServletRequest request, Exchange nested) {
         nested.returnPermit();
-        nested.end();
+        nested.leavePlace();
         request.setAttribute(ATTRIBUTE, this);
         if (isDispatchingHere()) {
             Caller.rename(fiberName());
@@ -120,7 +126,11 @@ final class Exchange {
     void filtered(HttpServletRequest request) {
         if (request.getDispatcherType() == DispatcherType.REQUEST) {
             classify(request);
-        } else if (!requests.isForControllers(request)) {
+            watch.filtersPassed();
+            return;
+        }
+        watch.workBegan();
+        if (!requests.isForControllers(request)) {
             moveTo(request, requests.routeOfServletPath(request), null);
         }
     }
@@ -194,6 +204,7 @@ final class Exchange {
     /** When the handler has returned a future, such as a {@code Fiber}. The request waits for it until it ends. */
     void handlerReturned(Future<?> future) {
         returned = future;
+        watch.returned(future);
         RequestThreads.waitFor(this, future);
     }
 
@@ -215,9 +226,10 @@ final class Exchange {
         if (held != null) {
             held.leaveThread();
         }
+        boolean isWatched = watch.endDispatch(request.isAsyncStarted());
         if (request.isAsyncStarted() && (attributes.priority() < 0 || held != null)) {
             responseEnd.whenReached(request, this::end);
-        } else if (request.isAsyncStarted() && returned != null) {
+        } else if (request.isAsyncStarted() && (returned != null || isWatched)) {
             requests.limit.leave(this);
             responseEnd.whenReached(request, this::end);
         } else {
@@ -238,7 +250,7 @@ final class Exchange {
             return null;
         }
         if (held == null || !held.tryEnterThread()) {
-            held = new RequestPermit(new Waits(requests.manager).forPermit(route, group, fiberName()));
+            held = new RequestPermit(new Waits(requests.manager, watch).forPermit(route, group, fiberName()));
             held.endRequest();
         }
         return held;
@@ -265,6 +277,11 @@ final class Exchange {
     }
 
     private void end() {
+        watch.close();
+        leavePlace();
+    }
+
+    private void leavePlace() {
         if (returned != null) {
             RequestThreads.stopWaiting(this);
         }
@@ -277,8 +294,15 @@ final class Exchange {
 
     /** Not {@code sendError}: an error page costs time, and may turn the status into a demand to log in. */
     void refuse(HttpServletRequest request, HttpServletResponse response, FiberRejectedException refusal) {
-        if (response.isCommitted() || request.getDispatcherType() == DispatcherType.INCLUDE) {
+        boolean hasClient = refusal.reason() != Reason.ABANDONED;
+        if ((response.isCommitted() && hasClient) || request.getDispatcherType() == DispatcherType.INCLUDE) {
             throw refusal; // The status cannot be set from here.
+        }
+        if (watch.markRefused()) {
+            requests.listeners.forEach(listener -> listener.refused(route.name(), refusal.reason()));
+        }
+        if (response.isCommitted()) {
+            return;
         }
         response.resetBuffer();
         response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
@@ -287,7 +311,6 @@ final class Exchange {
         if (request.getProtocol().startsWith("HTTP/1")) {
             response.setHeader(HttpHeaders.CONNECTION, "close"); // Idle connections count against the server's limit.
         }
-        requests.listeners.forEach(listener -> listener.refused(route.name(), refusal.reason()));
     }
 
     // Waiting.
@@ -304,11 +327,10 @@ final class Exchange {
      */
     private void queue(int wanted, @Nullable String tenantName, boolean isFinal) {
         int priority = Math.min(wanted, caller.highestPriority());
-        attributes = requests.usageOf(route)
+        attributes = watch.follow(route, requests.usageOf(route)
                 .attributes
-                .withDeadline(caller.deadline())
                 .withPriority(goesFirst ? priority : Math.min(priority, RouteSettings.PROBE.priority() - 1))
-                .withTenant(RuntimeManager.of(requests.manager).weights().tenant(tenantName));
+                .withTenant(RuntimeManager.of(requests.manager).weights().tenant(tenantName)));
         Caller.rename(fiberName());
         if (ThisFiber.isCancelled()
                 || !requests.limit.tryEnter(

@@ -50,7 +50,7 @@ public final class FirstFilter implements Filter {
         HttpServletResponse response = (HttpServletResponse) anyResponse;
         DispatcherType type = request.getDispatcherType();
         Exchange exchange =
-                type == DispatcherType.REQUEST ? Exchange.open(request, requests.get()) : Exchange.of(request);
+                type == DispatcherType.REQUEST ? Exchange.open(request, response, requests.get()) : Exchange.of(request);
         if (exchange == null) {
             chain.doFilter(request, response); // The error page of a request that the server itself has refused.
         } else if (type != DispatcherType.REQUEST && type != DispatcherType.INCLUDE && exchange.isDispatchingHere()) {
@@ -89,8 +89,18 @@ public final class FirstFilter implements Filter {
             } else {
                 exchange.resume();
             }
-            chain.doFilter(request, response);
-        } catch (ServletException | RuntimeException failure) {
+            Watch watch = exchange.watch;
+            chain.doFilter(request, isFirst && watch.needsResponse() ? new WatchedResponse(response, watch) : response);
+            FiberRejectedException cancelled = watch.unanswered();
+            if (cancelled != null && !request.isAsyncStarted() && !response.isCommitted()) {
+                exchange.refuse(request, response, cancelled);
+            }
+        } catch (IOException | ServletException | RuntimeException failure) {
+            FiberRejectedException ended = exchange.watch.refusalBehind(failure);
+            if (ended != null) {
+                exchange.refuse(request, response, ended);
+                return;
+            }
             if (BadRequests.answer(failure, response)) {
                 return;
             }

@@ -49,6 +49,12 @@ public final class LastFilter implements Filter {
                 return;
             }
         }
-        chain.doFilter(request, response);
+        try {
+            chain.doFilter(request, response);
+        } finally {
+            if (exchange != null && request.getDispatcherType() == DispatcherType.REQUEST) {
+                exchange.watch.leaveWork();
+            }
+        }
     }
 }

@@ -26,6 +26,7 @@ public final class Requests {
 
     final FiberManager manager;
     final RequestLimit limit;
+    final Watcher watcher;
 
     final Probes probes;
 
@@ -41,11 +42,13 @@ public final class Requests {
     public Requests(
             FiberManager manager,
             int capacity,
+            boolean dropsAbandoned,
             Routes routes,
             @Nullable Handlers handlers,
             @Nullable FiberRequestClassifier classifier) {
         this.manager = manager;
         this.limit = new RequestLimit(capacity);
+        this.watcher = new Watcher(dropsAbandoned);
         this.probes = new Probes(manager.threads());
         this.routes = routes;
         this.handlers = handlers;
@@ -61,6 +64,11 @@ public final class Requests {
     /** Tells whether a request other than a health probe can have a priority above zero, or a tenant. */
     public boolean mayBeUrgent() {
         return mayBeUrgent;
+    }
+
+    /** Tells whether a request that waits is dropped when its client has left. */
+    public boolean dropsAbandoned() {
+        return watcher.dropsAbandoned;
     }
 
     /** Adds a listener. */

@@ -5,6 +5,9 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
+import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.context.request.async.DeferredResultProcessingInterceptor;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -31,10 +34,19 @@ public final class RouteInterceptor implements HandlerInterceptor, HandlerExcept
         }
         WebAsyncUtils.getAsyncManager(request)
                 .registerCallableInterceptor(RouteInterceptor.class, new CallableScope(exchange));
+        if (exchange.watch.mayCancel()) {
+            WebAsyncUtils.getAsyncManager(request)
+                    .registerDeferredResultInterceptor(RouteInterceptor.class, new DeferredResultProcessingInterceptor() {
+                        @Override
+                        public <T> void preProcess(NativeWebRequest ignored, DeferredResult<T> result) {
+                            exchange.watch.deferred(result::setErrorResult);
+                        }
+                    });
+        }
         return true;
     }
 
-    /** Answers a refusal that had to wait for the handler's arguments, before the application's own resolvers can. */
+    /** Answers a refusal or a cancellation that has come through the handler, before the application's own resolvers can. */
     @Override
     public @Nullable ModelAndView resolveException(
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception failure) {
@@ -42,9 +54,12 @@ public final class RouteInterceptor implements HandlerInterceptor, HandlerExcept
             return new ModelAndView();
         }
         Exchange exchange = Exchange.of(request);
-        if (exchange == null
-                || !(failure instanceof FiberRejectedException refusal)
-                || refusal != exchange.lateRefusal()) {
+        if (exchange == null) {
+            return null;
+        }
+        FiberRejectedException refusal =
+                failure == exchange.lateRefusal() ? exchange.lateRefusal() : exchange.watch.refusalBehind(failure);
+        if (refusal == null) {
             return null;
         }
         exchange.refuse(request, response, refusal);

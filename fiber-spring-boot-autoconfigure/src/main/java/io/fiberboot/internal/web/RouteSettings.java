@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param name identifies the route, stands for it wherever it is shown, and is never a client's text
  * @param group the group whose permit a request needs, or null
  * @param maxWait how long a request may wait before its handler begins, or null for no limit
+ * @param cutoff when a request's work is cancelled
  * @param handler the annotated method that handles the requests, or null
  */
 public record RouteSettings(
@@ -20,9 +21,10 @@ public record RouteSettings(
         int priority,
         @Nullable ScheduleGroup group,
         @Nullable Duration maxWait,
+        Cutoff cutoff,
         @Nullable PriorityMethod handler) {
-    static final RouteSettings UNMARKED = new RouteSettings("default", 0, null, null, null);
-    static final RouteSettings PROBE = new RouteSettings("health", Integer.MAX_VALUE, null, null, null);
+    static final RouteSettings UNMARKED = new RouteSettings("default", 0, null, null, Cutoff.NEVER, null);
+    static final RouteSettings PROBE = new RouteSettings("health", Integer.MAX_VALUE, null, null, Cutoff.NEVER, null);
 
     /** Returns these with whatever the handler's annotation says in their place. A declared route keeps its name otherwise. */
     RouteSettings handledBy(@Nullable Handler found) {
@@ -31,24 +33,25 @@ public record RouteSettings(
         }
         PriorityMethod method = found.annotation();
         if (method == null) {
-            return this == UNMARKED ? new RouteSettings(found.name(), 0, null, null, null) : this;
+            return this == UNMARKED ? new RouteSettings(found.name(), 0, null, null, Cutoff.NEVER, null) : this;
         }
         return new RouteSettings(
                         found.name(),
                         requireNonNullElse(method.fixedPriority(), priority),
                         method.group() != null ? method.group() : group,
                         method.maxWait() != null ? method.maxWait() : maxWait,
+                cutoff.with(method),
                         method);
     }
 
     /** Returns this route, in the other's group if it has none. */
     RouteSettings orGroupOf(RouteSettings other) {
-        return group != null ? this : new RouteSettings(name, priority, other.group, maxWait, handler);
+        return group != null ? this : new RouteSettings(name, priority, other.group, maxWait, cutoff, handler);
     }
 
     /** Returns what holds until it is known which of several handlers a request is for: nothing that may hold it up. */
     RouteSettings undecided(int highestPriority) {
-        return this == PROBE ? this : new RouteSettings(name, highestPriority, null, null, null);
+        return this == PROBE ? this : new RouteSettings(name, highestPriority, null, null, Cutoff.NEVER, null);
     }
 
     /** Tells whether the application has given this route. */

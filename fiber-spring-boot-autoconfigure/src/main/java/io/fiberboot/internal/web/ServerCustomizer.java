@@ -18,6 +18,8 @@ import org.apache.catalina.Engine;
 import org.apache.catalina.Lifecycle;
 import org.apache.catalina.LifecycleListener;
 import org.apache.catalina.connector.Connector;
+import org.apache.coyote.UpgradeProtocol;
+import org.apache.coyote.http2.Http2Protocol;
 import org.apache.tomcat.util.threads.VirtualThreadExecutor;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
@@ -126,10 +128,21 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
                             throw ownThreads("Tomcat", present);
                         }
                         connector.getProtocolHandler().setExecutor(executor);
+                        runAllStreams(connector);
                     }
                 }
             };
             call(factory, "addContextLifecycleListeners", (Object) new LifecycleListener[] {listener});
+        }
+
+        /** To spare its threads, Tomcat runs 20 streams of a connection and queues the rest in order of arrival. */
+        private static void runAllStreams(Connector connector) {
+            for (UpgradeProtocol protocol : connector.findUpgradeProtocols()) {
+                if (protocol instanceof Http2Protocol http2
+                        && http2.getMaxConcurrentStreamExecution() == new Http2Protocol().getMaxConcurrentStreamExecution()) {
+                    http2.setMaxConcurrentStreamExecution(Math.clamp(http2.getMaxConcurrentStreams(), 1, Integer.MAX_VALUE));
+                }
+            }
         }
     }
 
@@ -143,7 +156,10 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
             QueuedThreadPool pool = present instanceof QueuedThreadPool queued ? queued : new QueuedThreadPool();
             pool.setVirtualThreadsExecutor(executor);
             call(factory, "setThreadPool", pool);
-            customizeServer(factory, server -> server.insertHandler(new JettyEnd()));
+            customizeServer(factory, server -> {
+                server.insertHandler(new JettyEnd());
+                server.insertHandler(new JettyClients());
+            });
         }
 
         private static void customizeServer(WebServerFactory factory, Consumer<Server> action) {

@@ -1,6 +1,7 @@
 package io.fiberboot.internal.web;
 
 import io.fiberboot.internal.carrier.Caller;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -22,6 +23,9 @@ final class TomcatEnd extends ValveBase implements AccessLog {
 
     @Override
     public void invoke(Request request, Response response) throws IOException, ServletException {
+        if (request.getDispatcherType() == DispatcherType.REQUEST) {
+            request.setAttribute(Client.ATTRIBUTE, new TomcatClient(request.getCoyoteRequest()));
+        }
         try {
             getNext().invoke(request, response);
         } finally {

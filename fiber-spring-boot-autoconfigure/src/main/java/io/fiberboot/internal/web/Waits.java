@@ -10,6 +10,7 @@ import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.gate.Permit;
+import io.fiberboot.internal.gate.RequestWaits.Resource;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -19,10 +20,12 @@ import org.jspecify.annotations.Nullable;
 /** One request's waits before its handler, which together may take as long as its route's {@code max-wait}. */
 final class Waits {
     private final FiberManager manager;
+    private final Watch watch;
     private long nanos;
 
-    Waits(FiberManager manager) {
+    Waits(FiberManager manager, Watch watch) {
         this.manager = manager;
+        this.watch = watch;
     }
 
     long nanos() {
@@ -33,29 +36,47 @@ final class Waits {
     void forTurn(RouteSettings route, CallAttributes attributes, boolean asNew) {
         long began = System.nanoTime();
         Duration patience = requireTimeLeft(route);
-        if (patience == null) {
-            Caller.requeueWith(attributes, asNew);
-        } else {
-            requeueWithin(patience, attributes, asNew);
+        LastTurn lastTurn = new LastTurn(FiberContext.active().properties());
+        Alarm alarm = patience == null ? null : RuntimeManager.of(manager).control().schedule(patience, lastTurn);
+        try {
+            watch.await(Resource.CARRIER, lastTurn, () -> Caller.requeueWith(attributes, asNew));
+        } finally {
+            if (alarm != null) {
+                alarm.cancel();
+            }
+            lastTurn.end();
+            nanos += System.nanoTime() - began;
         }
-        nanos += System.nanoTime() - began;
     }
 
-    /** A request that has waited too long is lent the highest priority, so that it can say so. */
-    private void requeueWithin(Duration patience, CallAttributes attributes, boolean asNew) {
-        FiberProperties properties = FiberContext.active().properties();
-        AtomicBoolean expired = new AtomicBoolean();
-        IntSupplier donor = () -> expired.get() ? Integer.MAX_VALUE : Integer.MIN_VALUE;
-        properties.inheritFrom(donor);
-        Alarm alarm = RuntimeManager.of(manager).control().schedule(patience, () -> {
-            expired.set(true);
-            properties.notifyInheritanceChanged();
-        });
-        try {
-            Caller.requeueWith(attributes, asNew);
-        } finally {
-            alarm.cancel();
-            properties.stopInheritingFrom(donor);
+    /** Lends the highest priority to a request that is to wait no longer, so that it can say so. */
+    private static final class LastTurn implements Runnable, IntSupplier {
+        private final FiberProperties properties;
+        private final AtomicBoolean isDecided = new AtomicBoolean();
+        private volatile boolean hasEnded;
+
+        LastTurn(FiberProperties properties) {
+            this.properties = properties;
+        }
+
+        @Override
+        public void run() {
+            if (isDecided.compareAndSet(false, true)) {
+                properties.inheritFrom(this);
+                properties.notifyInheritanceChanged();
+            }
+        }
+
+        void end() {
+            if (!isDecided.compareAndSet(false, true)) {
+                hasEnded = true; // The loan may yet be on its way.
+                properties.stopInheritingFrom(this);
+            }
+        }
+
+        @Override
+        public int getAsInt() {
+            return hasEnded ? Integer.MIN_VALUE : Integer.MAX_VALUE;
         }
     }
 

@@ -121,7 +121,7 @@ class HeadStartTest {
     }
 
     private static boolean isChargedFor(FiberManager manager, int capacity) {
-        Requests requests = new Requests(manager, capacity, new Routes(List.of(), List.of()), null, null);
+        Requests requests = new Requests(manager, capacity, true, new Routes(List.of(), List.of()), null, null);
         Filter filter = FirstFilter.registration(() -> requests).getFilter();
         TimeBudget budget = spy(new TimeBudget(1, System.nanoTime()));
         HeadStart headStart = new HeadStart(budget);

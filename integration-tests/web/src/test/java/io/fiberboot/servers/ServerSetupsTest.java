@@ -352,7 +352,7 @@ class ServerSetupsTest {
                 HttpResponse.BodyHandlers.ofString());
     }
 
-    private static Path createKeyStore(Path folder) throws Exception {
+    static Path createKeyStore(Path folder) throws Exception {
         Path store = folder.resolve("server.p12");
         String keytool =
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
@@ -374,7 +374,7 @@ class ServerSetupsTest {
         return store;
     }
 
-    private static SSLContext trusting(Path store) throws Exception {
+    static SSLContext trusting(Path store) throws Exception {
         TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init(KeyStore.getInstance(store.toFile(), "secret".toCharArray()));
         SSLContext context = SSLContext.getInstance("TLS");
