@@ -1,7 +1,6 @@
 package io.fiberboot.algorithm;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.Ranking;
@@ -11,6 +10,7 @@ import io.fiberboot.internal.concurrent.Party;
 import io.fiberboot.internal.task.RuntimeContext;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartyLines {
     private static final Supplier<Line> NEW_LINE = Line::new;
+    private static final Predicate<FairShares<Line>.Account> IS_QUICK = account -> account.queue.pace == Pace.QUICK;
+    private static final Predicate<FairShares<Line>.Account> IS_NOT_SLOW = account -> account.queue.pace != Pace.SLOW;
 
     final Lanes lanes;
 
@@ -132,15 +134,13 @@ final class PartyLines {
         if (others != null) {
             others.setWaiting(contested);
         }
-        if (lane == null) {
+        if (lane == null || Ranks.of(priority, Pace.QUICK) <= rank) {
             return null;
         }
         boolean any = Ranks.of(priority, Pace.SLOW) > rank;
         var first = any
                 ? shares.first(priority)
-                : shares.first(
-                        priority,
-                        account -> Ranks.of(priority, requireNonNullElse(account.queue.pace, Pace.ORDINARY)) > rank);
+                : shares.first(priority, Ranks.of(priority, Pace.ORDINARY) > rank ? IS_NOT_SLOW : IS_QUICK);
         if (first == null) {
             return any ? lane.peek() : null;
         }

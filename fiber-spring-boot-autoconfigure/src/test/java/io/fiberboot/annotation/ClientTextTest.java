@@ -138,7 +138,7 @@ class ClientTextTest {
                             "server.port=0",
                             "server.address=127.0.0.1",
                             "spring.main.banner-mode=off",
-                            "logging.level.io.fiberboot.web.BadRequests=debug",
+                            "logging.level.io.fiberboot.internal.web.BadRequests=debug",
                             "management.endpoints.web.exposure.include=fibers",
                             "management.endpoint.fibers.access=unrestricted",
                             "fiber.priorities.urgent=10",

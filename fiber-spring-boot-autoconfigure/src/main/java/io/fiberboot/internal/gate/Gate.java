@@ -305,11 +305,11 @@ public final class Gate<T extends Ticket> {
             T oldest = null;
             long longestWait = Long.MAX_VALUE;
             for (Line<T> line : lines) {
-                T high = line.isEmpty() ? null : line.firstBeside(line.highest(), mayGrant);
+                T high = line.isEmpty() ? null : line.firstBeside(line.highest());
                 if (high != null) {
                     highest = highest == null || high.priority >= highest.priority ? high : highest;
                     T first = line.oldestFirst().getFirst();
-                    T old = first.priority == high.priority ? high : line.firstBeside(first, mayGrant);
+                    T old = first.priority == high.priority ? high : line.firstBeside(first);
                     if (old != null && first.arrival < longestWait) {
                         oldest = old;
                         longestWait = first.arrival;
@@ -336,7 +336,7 @@ public final class Gate<T extends Ticket> {
     @GuardedBy("lock")
     private Line<T> lineOf(T ticket) {
         while (lines.size() <= ticket.depth) {
-            lines.add(new Line<>());
+            lines.add(new Line<>(mayGrant));
         }
         return lines.get(ticket.depth);
     }

@@ -23,6 +23,11 @@ final class Line<T extends Ticket> {
     private final NavigableSet<T> byPriority = new TreeSet<>(HIGHEST_FIRST);
     private final SequencedSet<T> byArrival = new LinkedHashSet<>();
     private final FairShares<SequencedSet<T>> shares = new FairShares<>(LinkedHashSet::new);
+    private final Predicate<FairShares<SequencedSet<T>>.Account> mayGrant;
+
+    Line(Predicate<T> mayGrant) {
+        this.mayGrant = account -> mayGrant.test(account.queue.getFirst());
+    }
 
     /** Adds a ticket, whose priority and arrival must not change while it is here. */
     void add(T ticket) {
@@ -59,10 +64,10 @@ final class Line<T extends Ticket> {
         requireNonNull(ticket.account).end(ticket.estimate, now - ticket.grantedAt);
     }
 
-    /** Returns the ticket whose turn it is among those that have the priority of the given one and pass a test. */
+    /** Returns the ticket whose turn it is among those that have the priority of the given one and may be granted. */
     @Nullable
-    T firstBeside(T ticket, Predicate<T> test) {
-        var account = shares.first(ticket.priority, candidate -> test.test(candidate.queue.getFirst()));
+    T firstBeside(T ticket) {
+        var account = shares.first(ticket.priority, mayGrant);
         if (account == null) {
             return null;
         }
