@@ -1,5 +1,6 @@
 package io.fiberboot.autoconfigure;
 
+import io.fiberboot.internal.web.CorsHeaders;
 import io.fiberboot.internal.web.FirstFilter;
 import io.fiberboot.internal.web.Requests;
 import io.fiberboot.internal.web.Routes;
@@ -25,10 +26,11 @@ final class FiberManagementConfiguration {
     FilterRegistrationBean<FirstFilter> fiberManagementFilter(Requests application, BeanFactory beans) {
         return FirstFilter.registration(SingletonSupplier.of(() -> new Requests(
                 application.manager(),
-                application.capacity(),
+                application.limit().emptyCopy(),
                 application.dropsAbandoned(),
                 new Routes(List.of(), ProbePaths.ofManagement(beans)),
                 null,
-                null)));
+                null,
+                CorsHeaders.NONE)));
     }
 }

@@ -2,6 +2,7 @@ package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.web.RouteTable;
 import io.fiberboot.observe.FiberCallConvention;
 import io.fiberboot.observe.FiberCallObserver;
 import io.fiberboot.observe.FiberEvents;
@@ -73,11 +74,11 @@ public final class FiberObservabilityAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean
         @ConditionalOnAvailableEndpoint
-        FibersEndpoint fibersEndpoint(FiberSchedulers schedulers, Environment environment) {
+        FibersEndpoint fibersEndpoint(FiberSchedulers schedulers, ObjectProvider<RouteTable> routes, Environment environment) {
             Access access = Binder.get(environment)
                     .bind(FibersEndpoint.ACCESS_PROPERTY, Access.class)
                     .orElse(Access.READ_ONLY);
-            return new FibersEndpoint(schedulers, access == Access.UNRESTRICTED);
+            return new FibersEndpoint(schedulers, () -> routes.stream().flatMap(table -> table.all().stream()).toList(), access == Access.UNRESTRICTED);
         }
     }
 }

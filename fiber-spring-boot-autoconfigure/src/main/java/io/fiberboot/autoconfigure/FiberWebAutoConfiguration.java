@@ -3,6 +3,7 @@ package io.fiberboot.autoconfigure;
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.internal.aop.FiberPriorityAspect;
 import io.fiberboot.internal.support.FiberSetupException;
+import io.fiberboot.internal.web.CorsHeaders;
 import io.fiberboot.internal.web.FirstFilter;
 import io.fiberboot.internal.web.HandlerScope;
 import io.fiberboot.internal.web.Handlers;
@@ -10,6 +11,7 @@ import io.fiberboot.internal.web.LastFilter;
 import io.fiberboot.internal.web.Requests;
 import io.fiberboot.internal.web.ReturnValues;
 import io.fiberboot.internal.web.RouteInterceptor;
+import io.fiberboot.internal.web.RouteTable;
 import io.fiberboot.internal.web.Routes;
 import io.fiberboot.internal.web.ServerCustomizer;
 import io.fiberboot.observe.RequestMeters;
@@ -17,8 +19,7 @@ import io.fiberboot.web.FiberRequestClassifier;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.ServletContext;
 import java.util.List;
-import java.util.function.Supplier;
-import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
@@ -63,9 +64,7 @@ public final class FiberWebAutoConfiguration {
 
         @Bean
         static ServerCustomizer fiberServerCustomizer(ObjectProvider<Requests> requests) {
-            Supplier<Requests> once = SingletonSupplier.of(requests::getObject);
-            return new ServerCustomizer(
-                    () -> once.get().manager(), () -> once.get().mayBeUrgent());
+            return new ServerCustomizer(SingletonSupplier.of(requests::getObject));
         }
 
         @Bean
@@ -103,7 +102,7 @@ public final class FiberWebAutoConfiguration {
                 ObjectProvider<FiberRequestClassifier> classifier,
                 ObjectProvider<ServletContext> servletContext,
                 Environment environment,
-                BeanFactory beans) {
+                ListableBeanFactory beans) {
             if (customizer.server() == null) {
                 servletContext.ifAvailable(Servlets::requireMock);
             }
@@ -117,11 +116,17 @@ public final class FiberWebAutoConfiguration {
                             : List.of());
             return new Requests(
                     settings.manager(),
-                    settings.capacity(customizer.server()),
+                    settings.limit(customizer.server()),
                     properties.web().dropAbandoned(),
                     routes,
                     handlers,
-                    classifier.getIfAvailable());
+                    classifier.getIfAvailable(),
+                    CorsHeaders.of(beans));
+        }
+
+        @Bean
+        RouteTable fiberRouteTable(Requests requests) {
+            return requests.routeTable();
         }
 
         /** Under MockMvc there is no server, and a request has its priority on the test's own thread. */

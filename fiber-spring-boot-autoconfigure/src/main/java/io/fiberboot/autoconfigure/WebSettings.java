@@ -4,6 +4,7 @@ import io.fiberboot.autoconfigure.FiberConfigurationProperties.RouteProperties;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.web.Cutoff;
+import io.fiberboot.internal.web.RequestLimit;
 import io.fiberboot.internal.web.RouteSettings;
 import io.fiberboot.internal.web.Routes.Mapping;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.LogFactory;
@@ -37,16 +39,15 @@ record WebSettings(References references, Environment environment) {
     }
 
     /**
-     * Returns as many requests as half of the heap has room for. The usual limit on connections caps that, so that some
+     * Allows by default as many requests as half of the heap has room for. The usual limit on connections caps that, so that some
      * are left for probes. One that the user has set does not: it is meant to make clients wait, and refuses nobody.
      */
-    int capacity(@Nullable String server) {
-        Integer given = references.properties().web().capacity();
-        if (given != null) {
-            return given;
-        }
-        long fitting = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_REQUEST;
-        return Math.clamp(fitting, 8, isSet(server, "max-connections") ? Integer.MAX_VALUE : USUAL_CONNECTIONS);
+    RequestLimit limit(@Nullable String server) {
+        int fitting = Math.clamp(
+                Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_REQUEST,
+                8,
+                isSet(server, "max-connections") ? Integer.MAX_VALUE : USUAL_CONNECTIONS);
+        return new RequestLimit(Objects.requireNonNullElse(references.properties().web().capacity(), fitting), fitting);
     }
 
     void warnOfThreadLimit(@Nullable String server) {
@@ -82,7 +83,7 @@ record WebSettings(References references, Environment environment) {
                 references.find(key, null, settings.group()).group(),
                 settings.maxWait(),
                 new Cutoff(settings.timeout(), settings.cancelOnDisconnect()),
-                null);
+                null, false);
         return new Mapping(pattern(key, settings.path(), parser), methods(key, settings.method()), route);
     }
 

@@ -9,6 +9,7 @@ import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.internal.declaration.SchedulerLookup;
 import io.fiberboot.internal.support.Spelling;
+import io.fiberboot.internal.web.RouteUsage;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -51,11 +53,12 @@ public final class FibersEndpoint {
      * The answer to a query.
      *
      * @param schedulers the scheduler that was asked for, or else all
+     * @param routes the web server's, the dearest first
      * @param matching how many fibers match, listed or not
      * @param fibers the oldest of those
      * @hidden
      */
-    public record Overview(List<SchedulerDescriptor> schedulers, int matching, List<FiberDescriptor> fibers)
+    public record Overview(List<SchedulerDescriptor> schedulers, List<RouteDescriptor> routes, int matching, List<FiberDescriptor> fibers)
             implements OperationResponseBody {}
 
     private record Found(String scheduler, Fiber<?> fiber) {
@@ -66,10 +69,12 @@ public final class FibersEndpoint {
 
     private final FiberSchedulers schedulers;
     private final SchedulerLookup lookup;
+    private final Supplier<List<RouteUsage>> routes;
     private final boolean writable;
 
     /** Creates the endpoint. Unless it is writable it changes no fiber, whatever access the actuator grants. */
-    public FibersEndpoint(FiberSchedulers schedulers, boolean writable) {
+    public FibersEndpoint(FiberSchedulers schedulers, Supplier<List<RouteUsage>> routes, boolean writable) {
+        this.routes = routes;
         this.schedulers = schedulers;
         this.lookup =
                 new SchedulerLookup(schedulers, (what, cure) -> invalid("The request names " + what + ". " + cure));
@@ -111,6 +116,7 @@ public final class FibersEndpoint {
         boolean withStack = requireNonNullElse(stack, false);
         return new Overview(
                 described,
+                RouteDescriptor.dearestFirst(routes.get()),
                 matching,
                 oldest.stream()
                         .sorted(OLDEST_FIRST)

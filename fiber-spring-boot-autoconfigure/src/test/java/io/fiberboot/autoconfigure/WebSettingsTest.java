@@ -5,11 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
 import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.content;
 
-import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.internal.web.Requests;
 import io.fiberboot.internal.web.ServerCustomizer;
-import io.fiberboot.web.FiberRequestClassifier;
 import jakarta.servlet.Filter;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -37,15 +35,6 @@ class WebSettingsTest {
         @GetMapping("/reports/1")
         String report() {
             return "priority " + FiberContext.active().properties().getPriority();
-        }
-    }
-
-    @RestController
-    static class Marked {
-        @GetMapping("/marked")
-        @FiberPriority(priorityExpression = "marked")
-        String marked() {
-            return "";
         }
     }
 
@@ -89,25 +78,6 @@ class WebSettingsTest {
                 });
     }
 
-    @ParameterizedTest
-    @CsvSource({"-1, 0, false", "1, 0, true", "0, 1, true"})
-    void everyTaskGetsAHeadStartOnlyIfARouteOrAControllerIsAboveZero(int route, int controller, boolean expected) {
-        runner.withUserConfiguration(Reports.class, Marked.class)
-                .withPropertyValues(
-                        "fiber.web.routes.a.path=/a",
-                        "fiber.web.routes.a.priority=" + route,
-                        "fiber.priorities.marked=" + controller)
-                .run(context -> assertThat(context.getBean(Requests.class).mayBeUrgent())
-                        .isEqualTo(expected));
-    }
-
-    @Test
-    void everyTaskGetsAHeadStartIfAClassifierMayRaiseIt() {
-        runner.withBean(FiberRequestClassifier.class, () -> (_, proposed) -> proposed)
-                .run(context -> assertThat(context.getBean(Requests.class).mayBeUrgent())
-                        .isTrue());
-    }
-
     @Test
     void isOffByDefault() {
         new WebApplicationContextRunner()
@@ -117,7 +87,7 @@ class WebSettingsTest {
 
     @Test
     void otherServersAreRefusedAtStartUp() {
-        assertThatThrownBy(() -> new ServerCustomizer(() -> null, () -> true).customize(new WebServerFactory() {}))
+        assertThatThrownBy(() -> new ServerCustomizer(() -> null).customize(new WebServerFactory() {}))
                 .hasMessageContaining("embedded Tomcat or Jetty");
         new ReactiveWebApplicationContextRunner()
                 .withConfiguration(FIBERS)

@@ -26,7 +26,7 @@ class FibersEndpointTest {
     private final ObservedScheduler work =
             new ObservedScheduler(oneThread().capacity(50), GroupLimits.of(1).withMaxWait(Duration.ofHours(1)));
 
-    private final FibersEndpoint endpoint = new FibersEndpoint(work.schedulers, true);
+    private final FibersEndpoint endpoint = new FibersEndpoint(work.schedulers, List::of, true);
 
     @Test
     void showsPolicyCarriersAndGroups() {
@@ -51,7 +51,7 @@ class FibersEndpointTest {
 
     @Test
     void showsAManagerThatHasNoScheduler() {
-        FibersEndpoint bare = new FibersEndpoint(new FiberSchedulers(Map.of(), Map.of("bare", work.manager)), false);
+        FibersEndpoint bare = new FibersEndpoint(new FiberSchedulers(Map.of(), Map.of("bare", work.manager)), List::of, false);
 
         assertThat(bare.fibers("bare", null, null, null, null)
                         .schedulers()

@@ -9,7 +9,6 @@ import io.fiberboot.internal.aop.PriorityMethod;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
-import io.fiberboot.internal.concurrent.Headroom;
 import io.fiberboot.internal.support.RequestThreads;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.web.RequestClass;
@@ -22,7 +21,6 @@ import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpHeaders;
 import org.springframework.web.filter.ServerHttpObservationFilter;
 
 /**
@@ -34,7 +32,6 @@ import org.springframework.web.filter.ServerHttpObservationFilter;
  */
 final class Exchange {
     private static final String ATTRIBUTE = Exchange.class.getName();
-    private static final String RETRY_AFTER_SECONDS = "1";
 
     private final Requests requests;
     private final Waits waits;
@@ -111,7 +108,7 @@ final class Exchange {
         if (route == RouteSettings.PROBE) {
             queue(goesFirst ? route.priority() : 0, null, !goesFirst);
         } else {
-            queue(route.priority(), null, !hasClassifier() && !route.needsArguments());
+            queue(route.priority(), null, !hasClassifier() && route.isFinal());
         }
     }
 
@@ -140,7 +137,7 @@ final class Exchange {
             RequestClass chosen = requireNonNull(
                     requireNonNull(requests.classifier).classify(request, new RequestClass(route.priority(), null)),
                     "The FiberRequestClassifier returned null");
-            queue(chosen.priority(), chosen.tenant(), !route.needsArguments());
+            queue(chosen.priority(), chosen.tenant(), route.isFinal());
         }
         if (!route.needsArguments()) {
             takePermit();
@@ -211,7 +208,6 @@ final class Exchange {
     /** At the start of each later dispatch. An error page that follows the request's end has no permit. */
     void resume() {
         dispatching = Thread.currentThread();
-        HeadStart.requestAccepted();
         applyToThread();
         RequestPermit held = permit;
         if (held != null && !held.tryEnterThread()) {
@@ -292,24 +288,17 @@ final class Exchange {
         }
     }
 
-    /** Not {@code sendError}: an error page costs time, and may turn the status into a demand to log in. */
     void refuse(HttpServletRequest request, HttpServletResponse response, FiberRejectedException refusal) {
         boolean hasClient = refusal.reason() != Reason.ABANDONED;
         if ((response.isCommitted() && hasClient) || request.getDispatcherType() == DispatcherType.INCLUDE) {
             throw refusal; // The status cannot be set from here.
         }
         if (watch.markRefused()) {
+            requests.usageOf(route).refused.increment();
             requests.listeners.forEach(listener -> listener.refused(route.name(), refusal.reason()));
         }
-        if (response.isCommitted()) {
-            return;
-        }
-        response.resetBuffer();
-        response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
-        response.setHeader(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
-        response.setContentLength(0);
-        if (request.getProtocol().startsWith("HTTP/1")) {
-            response.setHeader(HttpHeaders.CONNECTION, "close"); // Idle connections count against the server's limit.
+        if (!response.isCommitted()) {
+            Refusals.answer(request, response, requests.cors);
         }
     }
 
@@ -322,24 +311,21 @@ final class Exchange {
     /**
      * Counts the request against the capacity, and waits for a turn.
      *
-     * @param isFinal false if a classifier or an expression may still change the priority. Until then the request goes
+     * @param isFinal false if the route, the priority or the tenant may still change. Until then the request goes
      *     before its equals.
      */
     private void queue(int wanted, @Nullable String tenantName, boolean isFinal) {
         int priority = Math.min(wanted, caller.highestPriority());
-        attributes = watch.follow(route, requests.usageOf(route)
-                .attributes
+        RouteUsage usage = requests.usageOf(route);
+        attributes = watch.follow(route, usage.attributes
                 .withPriority(goesFirst ? priority : Math.min(priority, RouteSettings.PROBE.priority() - 1))
                 .withTenant(RuntimeManager.of(requests.manager).weights().tenant(tenantName)));
-        Caller.rename(fiberName());
-        if (ThisFiber.isCancelled()
-                || !requests.limit.tryEnter(
-                        this, new Headroom.Member(attributes.priority(), attributes.party()), isFinal)) {
+        Caller.rename(usage.fiberName);
+        if (ThisFiber.isCancelled() || !requests.limit.tryEnter(this, usage, attributes, isFinal)) {
             throw new FiberRejectedException(
                     Reason.CAPACITY,
                     "There is no room for a request of " + route.name() + " at priority " + priority + ".");
         }
-        HeadStart.requestAccepted();
         waits.forTurn(route, attributes, isFinal);
         waits.requireTimeLeft(route);
     }

@@ -22,9 +22,9 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.core.Ordered;
 
 /**
- * Opens and ends each request's {@link Exchange}, and turns a refusal into a 503. A fiber keeps the request's priority
+ * Opens and ends each request's {@link Exchange}, and turns a refusal into a 503. A fiber keeps the request's route and priority
  * afterwards, for the error page and the rest of the response, and until the next request on its connection.
- * Only a probe's does not.
+ * Only a probe loses its priority.
  */
 public final class FirstFilter implements Filter {
     private static final Log log = LogFactory.getLog(FirstFilter.class);

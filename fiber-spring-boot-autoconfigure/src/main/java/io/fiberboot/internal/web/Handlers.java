@@ -96,12 +96,6 @@ public final class Handlers {
         return requireNonNullElse(parser, PathPatternParser.defaultInstance);
     }
 
-    boolean mayBeUrgent() {
-        return handlers.values().stream()
-                .flatMap(handler -> Stream.ofNullable(handler.annotation()))
-                .anyMatch(method -> method.needsArguments() || requireNonNullElse(method.fixedPriority(), 0) > 0);
-    }
-
     boolean usesPathPatterns() {
         return parser != null;
     }

@@ -11,8 +11,15 @@ import org.eclipse.jetty.util.Callback;
  * request until it times out, which may be never. When it aborts a response, it tells no {@code AsyncListener}.
  */
 final class JettyEnd extends Handler.Wrapper {
+    private final ServerExecutor executor;
+
+    JettyEnd(ServerExecutor executor) {
+        this.executor = executor;
+    }
+
     @Override
     public boolean handle(Request request, Response response, Callback callback) throws Exception {
+        executor.beforeRequest();
         ResponseEnd end = new ResponseEnd();
         request.setAttribute(ResponseEnd.ATTRIBUTE, end);
         return super.handle(request, new Watched(request, response, end), Callback.from(callback, end::reached));

@@ -2,87 +2,136 @@ package io.fiberboot.internal.web;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.fiberboot.fiber.SpinLock;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Headroom;
 import io.fiberboot.internal.concurrent.Headroom.Member;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Limits the requests in progress, each of which holds a connection and the server's buffers. Background requests may
- * take half of the capacity and others three quarters. Beyond that, a request gets a quarter of its {@link Headroom}, so
- * the lowest priority and the greediest tenant are refused first, and about a seventh stays free for health probes.
+ * Limits the requests in progress, each of which holds a connection and the server's buffers. Anybody may fill three
+ * quarters of the capacity. The rest goes by {@link Headroom}, as in a group's queue, so the lowest priority and the
+ * tenant or route that has most are refused first.
+ *
+ * <p>Before it is classified, a quiet tenant's request looks like a loud one's. So it needs no place within the capacity
+ * yet, but only one of those that the heap has room for besides.
  */
-final class RequestLimit {
+public final class RequestLimit {
     private final int capacity;
+    private final int mostThatFit;
     private final SpinLock lock = new SpinLock();
-    private final Headroom headroom = new Headroom(this::members);
 
     @GuardedBy("lock")
-    private final Map<Object, Member> places = new HashMap<>();
+    private final Places classified = new Places();
 
     @GuardedBy("lock")
-    private long changes;
+    private final Places unclassified = new Places();
 
-    RequestLimit(int capacity) {
+    private record Place(Member member, RouteUsage route) {}
+
+    /** Takes the limit of classified requests, and how many of any kind the heap and the server have room for. */
+    public RequestLimit(int capacity, int mostThatFit) {
         this.capacity = capacity;
+        this.mostThatFit = Math.max(capacity, mostThatFit);
+    }
+
+    /** Returns another with the same limits. */
+    public RequestLimit emptyCopy() {
+        return new RequestLimit(capacity, mostThatFit);
     }
 
     /**
      * Gives a request a place, or a new one in return for that which it has. Returns false if it then has none.
      *
-     * @param isFinal false if its priority or tenant may yet change, so that it gets a little more room
+     * @param isFinal false if its route, priority or tenant may yet change
      */
-    boolean tryEnter(Object request, Member member, boolean isFinal) {
+    boolean tryEnter(Object request, RouteUsage route, CallAttributes attributes, boolean isFinal) {
+        Place place = new Place(new Member(attributes.priority(), attributes.party()), route);
         lock.lock();
         try {
-            places.remove(request);
-            if (!hasRoomFor(member, isFinal)) {
+            remove(request);
+            Places places = isFinal || isProbe(place) ? classified : unclassified;
+            int limit = isFinal ? capacity : mostThatFit - classified.size();
+            if (!isProbe(place) && (size() >= mostThatFit || !places.hasRoomFor(place.member, limit))) {
                 return false;
             }
-            places.put(request, member);
-            changes += isFinal ? 1 : 0;
+            places.add(request, place);
             return true;
         } finally {
             lock.unlock();
         }
     }
 
-    @GuardedBy("lock")
-    private boolean hasRoomFor(Member member, boolean isFinal) {
-        if (member.priority() == RouteSettings.PROBE.priority()) {
-            return places.size() < capacity;
-        }
-
-        int limit = member.priority() < 0 ? capacity / 2 : capacity - capacity / 4;
-        int excess = places.size() - limit;
-        return excess < (isFinal ? 0 : capacity / 16 + 1) || excess < headroom.placesFor(member, limit, changes) / 4;
-    }
-
-    @SuppressWarnings("GuardedBy") // Only hasRoomFor asks the headroom.
-    private Stream<Member> members() {
-        return places.values().stream();
+    /** {@link Probes} lets only a few have that priority at once. */
+    private static boolean isProbe(Place place) {
+        return place.member.priority() == RouteSettings.PROBE.priority();
     }
 
     void leave(Object request) {
         lock.lock();
         try {
-            places.remove(request);
+            remove(request);
         } finally {
             lock.unlock();
         }
     }
 
-    int inProgress() {
+    @GuardedBy("lock")
+    private void remove(Object request) {
+        if (classified.remove(request) == null) {
+            var _ = unclassified.remove(request);
+        }
+    }
+
+    @GuardedBy("lock")
+    private int size() {
+        return classified.size() + unclassified.size();
+    }
+
+    /** Counts the requests that are waiting or being handled. */
+    public int inProgress() {
         lock.lock();
         try {
-            return places.size();
+            return size();
         } finally {
             lock.unlock();
         }
     }
 
-    int capacity() {
+    public int capacity() {
         return capacity;
+    }
+
+    private static final class Places {
+        private final Map<Object, Place> byRequest = new HashMap<>();
+        private final Headroom headroom = new Headroom(() -> byRequest.values().stream().map(Place::member));
+        private long arrivals;
+
+        /** A whole headroom could double the number, and half of one adds at most the quarter that is left. */
+        boolean hasRoomFor(Member newcomer, int limit) {
+            int forAnybody = limit - limit / 4;
+            int excess = size() - forAnybody;
+            return excess < 0 || (size() < limit && 2 * excess < headroom.placesFor(newcomer, forAnybody, arrivals));
+        }
+
+        void add(Object request, Place place) {
+            byRequest.put(request, place);
+            place.route.inProgress.incrementAndGet();
+            arrivals++;
+        }
+
+        @Nullable
+        Place remove(Object request) {
+            Place place = byRequest.remove(request);
+            if (place != null) {
+                place.route.inProgress.decrementAndGet();
+            }
+            return place;
+        }
+
+        int size() {
+            return byRequest.size();
+        }
     }
 }

@@ -6,13 +6,12 @@ import static jakarta.servlet.RequestDispatcher.INCLUDE_REQUEST_URI;
 import static jakarta.servlet.RequestDispatcher.INCLUDE_SERVLET_PATH;
 
 import io.fiberboot.fiber.FiberManager;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.web.FiberRequestClassifier;
 import jakarta.servlet.http.HttpServletMapping;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
@@ -27,33 +26,37 @@ public final class Requests {
     final FiberManager manager;
     final RequestLimit limit;
     final Watcher watcher;
-
     final Probes probes;
+    final CorsHeaders cors;
+
+    /** The attributes of the server's tasks that are not known to be requests. */
+    final CallAttributes serverTask;
 
     final @Nullable FiberRequestClassifier classifier;
     final List<RequestListener> listeners = new CopyOnWriteArrayList<>();
 
-    private final boolean mayBeUrgent;
     private final Routes routes;
-    private final Map<String, RouteUsage> usages = new ConcurrentHashMap<>();
+    private final RouteTable table = new RouteTable();
     private final @Nullable Handlers handlers;
 
     /** Takes null for the handlers of an application without Spring MVC. */
     public Requests(
             FiberManager manager,
-            int capacity,
+            RequestLimit limit,
             boolean dropsAbandoned,
             Routes routes,
             @Nullable Handlers handlers,
-            @Nullable FiberRequestClassifier classifier) {
+            @Nullable FiberRequestClassifier classifier,
+            CorsHeaders cors) {
         this.manager = manager;
-        this.limit = new RequestLimit(capacity);
+        this.limit = limit;
         this.watcher = new Watcher(dropsAbandoned);
         this.probes = new Probes(manager.threads());
         this.routes = routes;
         this.handlers = handlers;
         this.classifier = classifier;
-        this.mayBeUrgent = classifier != null || routes.hasUrgent() || (handlers != null && handlers.mayBeUrgent());
+        this.cors = cors;
+        this.serverTask = table.named("server").attributes.forChild();
     }
 
     /** Returns the manager that runs the requests. */
@@ -61,9 +64,12 @@ public final class Requests {
         return manager;
     }
 
-    /** Tells whether a request other than a health probe can have a priority above zero, or a tenant. */
-    public boolean mayBeUrgent() {
-        return mayBeUrgent;
+    public RouteTable routeTable() {
+        return table;
+    }
+
+    public RequestLimit limit() {
+        return limit;
     }
 
     /** Tells whether a request that waits is dropped when its client has left. */
@@ -76,20 +82,8 @@ public final class Requests {
         listeners.add(listener);
     }
 
-    /** Counts the requests that are waiting or being handled. */
-    public int inProgress() {
-        return limit.inProgress();
-    }
-
-    /** Returns the most that there may be. */
-    public int capacity() {
-        return limit.capacity();
-    }
-
-    /** A route comes into being with its first request. */
     RouteUsage usageOf(RouteSettings route) {
-        RouteUsage known = usages.get(route.name());
-        return known != null ? known : usages.computeIfAbsent(route.name(), RouteUsage::new);
+        return table.named(route.name());
     }
 
     /** Goes by the path as the server has decoded and normalised it, which is what decides the servlet. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxWait how long a request may wait before its handler begins, or null for no limit
  * @param cutoff when a request's work is cancelled
  * @param handler the annotated method that handles the requests, or null
+ * @param isGuess whether these hold only until Spring MVC has chosen one of several handlers
  */
 public record RouteSettings(
         String name,
@@ -22,9 +23,10 @@ public record RouteSettings(
         @Nullable ScheduleGroup group,
         @Nullable Duration maxWait,
         Cutoff cutoff,
-        @Nullable PriorityMethod handler) {
-    static final RouteSettings UNMARKED = new RouteSettings("default", 0, null, null, Cutoff.NEVER, null);
-    static final RouteSettings PROBE = new RouteSettings("health", Integer.MAX_VALUE, null, null, Cutoff.NEVER, null);
+        @Nullable PriorityMethod handler,
+        boolean isGuess) {
+    static final RouteSettings UNMARKED = new RouteSettings("default", 0, null, null, Cutoff.NEVER, null, false);
+    static final RouteSettings PROBE = new RouteSettings("health", Integer.MAX_VALUE, null, null, Cutoff.NEVER, null, false);
 
     /** Returns these with whatever the handler's annotation says in their place. A declared route keeps its name otherwise. */
     RouteSettings handledBy(@Nullable Handler found) {
@@ -41,22 +43,27 @@ public record RouteSettings(
                         method.group() != null ? method.group() : group,
                         method.maxWait() != null ? method.maxWait() : maxWait,
                 cutoff.with(method),
-                        method);
+                        method, false);
     }
 
     /** Returns this route, in the other's group if it has none. */
     RouteSettings orGroupOf(RouteSettings other) {
-        return group != null ? this : new RouteSettings(name, priority, other.group, maxWait, cutoff, handler);
+        return group != null ? this : new RouteSettings(name, priority, other.group, maxWait, cutoff, handler, isGuess);
     }
 
     /** Returns what holds until it is known which of several handlers a request is for: nothing that may hold it up. */
     RouteSettings undecided(int highestPriority) {
-        return this == PROBE ? this : new RouteSettings(name, highestPriority, null, null, Cutoff.NEVER, null);
+        return this == PROBE ? this : new RouteSettings(name, highestPriority, null, null, Cutoff.NEVER, null, true);
     }
 
     /** Tells whether the application has given this route. */
     boolean isDeclared() {
         return this != UNMARKED && this != PROBE;
+    }
+
+    /** Tells whether only a classifier can still change the route, the priority or the tenant. */
+    boolean isFinal() {
+        return !isGuess && !needsArguments();
     }
 
     boolean needsArguments() {

@@ -15,7 +15,6 @@ public final class Routes {
     /** Paths come decoded, and decoding one twice would let {@code %252F} pass for a separator. */
     private static final PathContainer.Options DECODED = PathContainer.Options.create('/', false);
 
-    private final List<Mapping> mappings;
     private final PathIndex<Mapping> index;
 
     /**
@@ -32,7 +31,7 @@ public final class Routes {
         // A route that merely happens to cover a probe, such as /{a}/{b}/{c}, is not meant for it.
         Predicate<Mapping> namesAProbe = mapping -> mapping.route == RouteSettings.PROBE
                 || probePaths.stream().anyMatch(path -> (mapping.pattern + "/").startsWith(path + "/"));
-        this.mappings = Stream.concat(declared.stream(), probes)
+        List<Mapping> mappings = Stream.concat(declared.stream(), probes)
                 .sorted(Comparator.comparing((Mapping mapping) -> !namesAProbe.test(mapping))
                         .thenComparing(Mapping::pattern, PathPattern.SPECIFICITY_COMPARATOR)
                         .thenComparing(mapping -> mapping.route == RouteSettings.PROBE)
@@ -48,10 +47,6 @@ public final class Routes {
     /** A HEAD request runs the handler of a GET. */
     static boolean allows(Set<String> methods, String method) {
         return methods.isEmpty() || methods.contains(method) || (method.equals("HEAD") && methods.contains("GET"));
-    }
-
-    boolean hasUrgent() {
-        return mappings.stream().anyMatch(mapping -> mapping.route != RouteSettings.PROBE && mapping.route.priority() > 0);
     }
 
     RouteSettings find(PathContainer path, String method) {

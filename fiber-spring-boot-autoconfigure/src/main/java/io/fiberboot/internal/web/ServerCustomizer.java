@@ -3,14 +3,12 @@ package io.fiberboot.internal.web;
 import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.Fiber;
-import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.support.FiberSetupException;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.catalina.Context;
@@ -38,9 +36,9 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
     private volatile @Nullable Object bootsJettyPool;
     private volatile @Nullable String server;
 
-    /** Takes the manager, and whether any request but a probe may be above zero. Both are first asked for with a task. */
-    public ServerCustomizer(Supplier<FiberManager> manager, BooleanSupplier mayBeUrgent) {
-        this.executor = new ServerExecutor(manager, mayBeUrgent);
+    /** The supplier is first asked with the server's first task. */
+    public ServerCustomizer(Supplier<Requests> requests) {
+        this.executor = new ServerExecutor(requests);
     }
 
     /** Returns {@code tomcat} or {@code jetty} once a server has been set up, and otherwise null. */
@@ -115,12 +113,12 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
 
     private static final class OnTomcat {
         /** By the time that its context starts, the service has all its connectors, and none has begun to listen. */
-        static void install(WebServerFactory factory, Executor executor) {
+        static void install(WebServerFactory factory, ServerExecutor executor) {
             LifecycleListener listener = event -> {
                 if (event.getType().equals(Lifecycle.BEFORE_START_EVENT)
                         && event.getLifecycle() instanceof Context context
                         && context.getParent().getParent() instanceof Engine engine) {
-                    context.getPipeline().addValve(new TomcatEnd());
+                    context.getPipeline().addValve(new TomcatEnd(executor));
                     for (Connector connector : engine.getService().findConnectors()) {
                         Executor present = connector.getProtocolHandler().getExecutor();
                         // The last is what Spring Boot sets for virtual threads.
@@ -148,7 +146,7 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
 
     private static final class OnJetty {
         /** Jetty's selectors and acceptors stay on the pool's own threads. */
-        static void install(WebServerFactory factory, Executor executor, @Nullable Object bootsPool) {
+        static void install(WebServerFactory factory, ServerExecutor executor, @Nullable Object bootsPool) {
             Object present = call(factory, "getThreadPool");
             if (present != null && present != bootsPool) {
                 throw ownThreads("Jetty", present);
@@ -157,7 +155,7 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
             pool.setVirtualThreadsExecutor(executor);
             call(factory, "setThreadPool", pool);
             customizeServer(factory, server -> {
-                server.insertHandler(new JettyEnd());
+                server.insertHandler(new JettyEnd(executor));
                 server.insertHandler(new JettyClients());
             });
         }

@@ -4,7 +4,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Limits work that any client can cause, and that goes before all else, to a quarter of the carriers' time. After a
+ * Limits the probes, which any client can send and which go before all else, to a quarter of the carriers' time. After a
  * quiet spell it may have all of them for a second.
  */
 final class TimeBudget {

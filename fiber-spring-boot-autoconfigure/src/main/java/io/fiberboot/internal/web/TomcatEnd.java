@@ -17,12 +17,16 @@ import org.apache.coyote.ActionCode;
  * that, so the dispatch's fiber looks once more as it ends.
  */
 final class TomcatEnd extends ValveBase implements AccessLog {
-    TomcatEnd() {
+    private final ServerExecutor executor;
+
+    TomcatEnd(ServerExecutor executor) {
         super(true);
+        this.executor = executor;
     }
 
     @Override
     public void invoke(Request request, Response response) throws IOException, ServletException {
+        executor.beforeRequest();
         if (request.getDispatcherType() == DispatcherType.REQUEST) {
             request.setAttribute(Client.ATTRIBUTE, new TomcatClient(request.getCoyoteRequest()));
         }

@@ -11,13 +11,13 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -35,6 +35,8 @@ class RequestsTest {
         server = new Server(
                 Detours.class,
                 "fiber.web.capacity=32",
+                "fiber.web.routes.origins.path=/origins/**",
+                "fiber.web.routes.origins.priority=-1",
                 "fiber.web.routes.servlet.path=/servlet/*",
                 "fiber.web.routes.servlet.priority=-8",
                 "fiber.web.routes.servlet.group=exports");
@@ -72,7 +74,9 @@ class RequestsTest {
 
     private static void assertRefused(HttpResponse<String> response) {
         assertThat(response.statusCode()).isEqualTo(503);
-        assertThat(response.headers().firstValue("Retry-After")).contains("1");
+        assertThat(response.headers().firstValueAsLong("Retry-After").orElse(0)).isBetween(1L, 5L);
+        assertThat(response.headers().firstValue("Content-Type").orElse("")).startsWith("application/problem+json");
+        assertThat(response.body()).contains("\"status\":503");
     }
 
     @Test
@@ -227,12 +231,10 @@ class RequestsTest {
     }
 
     @Test
-    void probesAndUrgentRequestsPassAHandlerThatComputesAndTheRestWaitInOrder() {
+    void probesAndUrgentRequestsPassAHandlerThatComputesAndBackgroundOnesWait() {
         begin("/compute", "compute");
         var report = server.send("/reports/1");
         server.awaitFibers("web:Front.report", FiberState.READY, 1);
-        var plain = server.send("/plain");
-        server.awaitFibers("web:Front.plain", FiberState.READY, 1);
 
         for (String probe : List.of("/actuator/health", "/actuator/health/liveness", "/livez", "/readyz")) {
             HttpResponse<String> response = server.send(probe).join();
@@ -240,25 +242,68 @@ class RequestsTest {
             assertThat(response.headers().firstValue("Filtered")).contains("<web:health " + Integer.MAX_VALUE + ">");
         }
         assertThat(server.get("/legacy/checkout/1")).isEqualTo("<web:checkout 10>");
-        assertThat(List.of(report, plain)).noneMatch(CompletableFuture::isDone);
+        assertThat(report).isNotDone();
 
         server.signals.release();
-        assertThat(List.of(report, plain)).allMatch(response -> response.join().statusCode() == 200);
+        assertThat(report.join().statusCode()).isEqualTo(200);
+    }
+
+    /** Takes all the places that anybody may have. */
+    private static List<CompletableFuture<HttpResponse<String>>> fillUp() {
+        var accepted = Stream.generate(() -> server.send("/block")).limit(24).toList();
+        eventually().until(() -> server.signals.handled.size() == accepted.size());
+        return accepted;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mvc", "annotation", "filter", "security"})
+    void refusalHasTheApplicationsCorsHeaders(String kind) {
+        String path = "/origins/" + kind + "?page=1";
+        String origin = "https://" + kind + ".test";
+        fillUp();
+
+        var refused = server.send(server.request(path).header("Origin", origin)).join();
+        var preflight = server.send(server.request(path)
+                        .method("OPTIONS", BodyPublishers.noBody())
+                        .header("Origin", origin)
+                        .header("Access-Control-Request-Method", "GET"))
+                .join();
+        var stranger = server.send(server.request(path).header("Origin", "https://stranger.test")).join();
+
+        assertRefused(refused);
+        assertThat(refused.headers().allValues("Access-Control-Expose-Headers")).contains("Retry-After");
+        assertThat(preflight.statusCode()).isEqualTo(200);
+        assertThat(List.of(refused, preflight)).allSatisfy(response -> {
+            assertThat(response.headers().allValues("Access-Control-Allow-Origin")).containsExactly(origin);
+            assertThat(response.headers().allValues("Filtered")).isEmpty();
+        });
+        assertThat(stranger.statusCode()).isEqualTo(403);
+        assertThat(stranger.headers().allValues("Access-Control-Allow-Origin")).isEmpty();
     }
 
     @Test
-    void lowestPriorityIsRefusedFirstAndBeforeItsHandler() {
-        List<CompletableFuture<HttpResponse<String>>> accepted = new ArrayList<>();
-        for (int request = 0; request < 16; request++) {
-            accepted.add(begin("/block/bulk", "bulk"));
-        }
-        assertRefused(server.send("/reports/1").join());
-        for (int request = 0; request < 10; request++) {
-            accepted.add(begin("/block", "block"));
-        }
-        assertRefused(server.send("/plain").join());
+    void refusalsAllowNoOriginUnaskedAndSpreadTheRetries() {
+        fillUp();
 
-        assertThat(server.signals.handled).doesNotContain("report", "plain");
+        var refusals = Stream.generate(() -> server.send(server.request("/origins/none").header("Origin", "https://mvc.test")).join())
+                .limit(20)
+                .toList();
+
+        assertThat(refusals).allSatisfy(response -> {
+            assertRefused(response);
+            assertThat(response.headers().allValues("Access-Control-Allow-Origin")).isEmpty();
+        });
+        assertThat(refusals.stream().map(response -> response.headers().firstValue("Retry-After")).distinct()).hasSizeGreaterThan(1);
+    }
+
+    @Test
+    void lowestPriorityAndTheRouteThatHasMostAreRefusedFirstAndBeforeTheirHandlers() {
+        var accepted = fillUp();
+
+        assertRefused(server.send("/reports/1").join());
+        assertRefused(server.send("/block").join());
+        assertThat(server.signals.handled).hasSameSizeAs(accepted);
+        assertThat(server.get("/plain")).isEqualTo("<web:Front.plain 0>");
         assertThat(server.get("/legacy/checkout/1")).isEqualTo("<web:checkout 10>");
         assertThat(server.get("/livez")).contains("UP");
         assertThat(server.meters()
