@@ -42,8 +42,8 @@ final class PathIndex<T> {
         Node<T> node = root;
         Node<T> lastLiteral = root;
         for (String segment : StringUtils.tokenizeToStringArray(pattern.getPatternString(), "/", false, true)) {
-            if (mayCoverSeveral(segment)) {
-                break;
+            if (segment.contains("**") || segment.startsWith("{*")) {
+                break; // It covers any number of segments.
             }
             if (segment.matches("[^{*?]*")) {
                 node = node.literals.computeIfAbsent(segment, _ -> new Node<>());
@@ -54,13 +54,6 @@ final class PathIndex<T> {
             }
         }
         return lastLiteral;
-    }
-
-    /** A brace is left open where the slash was part of a regular expression. */
-    private static boolean mayCoverSeveral(String segment) {
-        return segment.contains("**")
-                || segment.startsWith("{*")
-                || StringUtils.countOccurrencesOf(segment, "{") != StringUtils.countOccurrencesOf(segment, "}");
     }
 
     /** Returns the values in the order in which they were given. */

@@ -35,7 +35,7 @@ public record RouteSettings(
         }
         PriorityMethod method = found.annotation();
         if (method == null) {
-            return this == UNMARKED ? new RouteSettings(found.name(), 0, null, null, Cutoff.NEVER, null) : this;
+            return this == UNMARKED ? new RouteSettings(found.name(), 0, null, null, Cutoff.NEVER, null, false) : this;
         }
         return new RouteSettings(
                         found.name(),

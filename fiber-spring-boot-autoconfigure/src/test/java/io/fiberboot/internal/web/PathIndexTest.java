@@ -24,7 +24,7 @@ class PathIndexTest {
         parser.setCaseSensitive(caseSensitive);
         List<PathPattern> patterns = Stream.of(
                         "", "/", "/**", "/a", "/A/b", "/a/", "/a/*", "/a/**", "/a/{*rest}", "/{x}/b", "/{x}/{y}", "/*/b/a",
-                        "/a/{x:[^/]+}/b", "/a/{x:\\w{1}}/b", "/?/a", "/a*/b", "/{x}.b/a", "/b/{x}/a/**")
+                        "/a/{x:.+}/b", "/a/{x:\\w{1}}/b", "/?/a", "/a*/b", "/{x}.b/a", "/b/{x}/a/**")
                 .map(parser::parse)
                 .toList();
         PathIndex<PathPattern> index = new PathIndex<>(patterns, Function.identity());
