@@ -52,7 +52,7 @@ final class IncidentTables {
     private Table table() {
         String note = """
                 Each cell has the figure with the starter, and then the control's. The targets are 0.9 × the control's \
-                useful throughput (0.7 × for the imports), no kind of failure that the control lacks, and a p99 of at \
+                useful throughput (0.7 × for the imports and exports), no kind of failure that the control lacks, and a p99 of at \
                 most 2 × the control's or 10 ms. A miss is in bold.
                 """;
         return new Table(

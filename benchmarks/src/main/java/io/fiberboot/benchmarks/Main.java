@@ -46,6 +46,7 @@ public final class Main {
         return Stream.of(
                         ServiceTables.all(options),
                         IncidentTables.all(options),
+                        ChainTables.all(options),
                         TenantTables.all(),
                         MicroTables.all(),
                         LatencyTables.all(),

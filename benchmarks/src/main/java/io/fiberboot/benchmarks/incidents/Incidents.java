@@ -1,5 +1,6 @@
 package io.fiberboot.benchmarks.incidents;
 
+import io.fiberboot.benchmarks.incidents.Chain.Bottleneck;
 import java.time.Duration;
 import java.util.List;
 
@@ -27,6 +28,15 @@ public final class Incidents {
                 new Incident("database/fail-over", "The database fails over", Incidents::failOver),
                 new Incident("hung-upstream/few", "An upstream hangs 100 requests", scene -> hungUpstream(scene, 50)),
                 new Incident("hung-upstream/many", "An upstream hangs 400 requests", scene -> hungUpstream(scene, 200)),
+                new Incident("outgoing/unmarked", "Unmarked calls fill an HTTP pool", Incidents::unmarkedCalls),
+                new Incident("outgoing/pool", "Exports fill an HTTP pool", scene -> exports(scene, Bottleneck.POOL))
+                        .withLeastThroughput(0.7),
+                new Incident(
+                                "outgoing/next-service",
+                                "Exports fill the next service",
+                                scene -> exports(scene, Bottleneck.CONNECTIONS))
+                        .withLeastThroughput(0.7),
+                new Incident("outgoing/nested", "Calls inside open responses", Incidents::nestedCalls),
                 new Incident("slow-clients/uploads", "Slow uploads", scene -> slowClients(scene, SlowClient::upload)),
                 new Incident("slow-clients/readers", "Slow readers", scene -> slowClients(scene, SlowClient::download)),
                 new Incident("pause", "The JVM pauses for 2 s", Incidents::pause),
@@ -141,6 +151,24 @@ public final class Incidents {
                 "/upstream/%d/%d".formatted(scene.hungServer(), Scene.scaled(2).toMillis());
         scene.requests(path).inBackground().perSecond(rate, 2);
         scene.requests(LOOKUP).givingUpAfter(2).perSecond(200, 3.5);
+    }
+
+    private static void unmarkedCalls(Scene scene) throws Exception {
+        scene.start(Outgoing.calling(scene.start()));
+        scene.requests("/quote/small/wait/10").fromClients(20, 2);
+    }
+
+    private static void exports(Scene scene, Bottleneck bottleneck) throws Exception {
+        scene.start(Outgoing.calling(scene.start()));
+        scene.requests(bottleneck.export("")).untimed().fromClients(20, 2.5);
+        scene.sleep(0.5);
+        scene.requests(bottleneck.quote()).countedAs(0).perSecond(100, 2);
+    }
+
+    /** One client more could take the last of the pool's five connections, and the control would hang. */
+    private static void nestedCalls(Scene scene) throws Exception {
+        scene.start(Outgoing.calling(scene.start()));
+        scene.requests("/export/nested").fromClients(4, 2);
     }
 
     private static void slowClients(Scene scene, SlowClient client) throws Exception {

@@ -20,7 +20,7 @@ import org.springframework.context.annotation.Import;
 
 /** The application. Its JVM starts and stops instances as its standard input says, and ends when that does. */
 @EnableAutoConfiguration
-@Import({Endpoints.class, Endpoints.Calls.class, Streams.class})
+@Import({Endpoints.class, Endpoints.Calls.class, Streams.class, Outgoing.class, Outgoing.Called.class})
 public class Store {
     /** Begins an order that has settings between tabs. Any other order is the port of an instance to stop. */
     static final String START = "start ";

@@ -40,12 +40,20 @@ final class Tally {
         latencies.recordValue(nanos);
     }
 
+    synchronized double throughput() {
+        return useful * 1e9 / (period.getMax() - period.getMin());
+    }
+
+    synchronized double p99() {
+        return latencies.getValueAtPercentile(99) / 1e6;
+    }
+
     synchronized void report(String incident) {
-        Metric.REQUESTS.report(incident, useful * 1e9 / (period.getMax() - period.getMin()));
+        Metric.REQUESTS.report(incident, throughput());
         for (Metric kind : List.of(Metric.ERRORS, Metric.REFUSALS, Metric.UNANSWERED)) {
             kind.report(incident, failures.getOrDefault(kind, 0));
         }
         Metric.P50.report(incident, latencies.getValueAtPercentile(50) / 1e6);
-        Metric.P99.report(incident, latencies.getValueAtPercentile(99) / 1e6);
+        Metric.P99.report(incident, p99());
     }
 }

@@ -19,6 +19,8 @@ public enum Metric {
     REFUSALS("calls"),
     /** Given up by the client, or cut off. */
     UNANSWERED("calls"),
+    /** Begun after the caller had given up. */
+    LATE("calls"),
     HEAP("MB"),
     THROUGHPUT("jobs/s"),
     CPU("µs/s"),
