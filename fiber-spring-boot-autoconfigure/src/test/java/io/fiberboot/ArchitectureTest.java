@@ -44,6 +44,7 @@ class ArchitectureTest {
             "io.fiberboot.internal.messaging",
             "io.fiberboot.internal.aop",
             "io.fiberboot.jdbc",
+            "io.fiberboot.internal.http",
             "io.fiberboot.http",
             "io.fiberboot.web",
             "io.fiberboot.internal.web",

@@ -2,7 +2,7 @@ package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.FiberSchedulers;
 import io.fiberboot.fiber.ThreadPriority;
-import io.fiberboot.http.HostPattern;
+import io.fiberboot.internal.http.HostPattern;
 import io.fiberboot.scheduler.GroupLimits;
 import java.time.Duration;
 import java.util.List;
@@ -114,7 +114,9 @@ public record FiberConfigurationProperties(
      * @param peers Hosts that are told the priority and the deadline of a call, such as inventory or
      *     *.svc.cluster.local.
      */
-    public record HttpProperties(@DefaultValue("true") boolean enabled, @DefaultValue List<HostPattern> peers) {}
+    public record HttpProperties(
+            @DefaultValue("true") boolean enabled,
+            @DefaultValue List<HostPattern> peers) {}
 
     /**
      * The settings of one scheduler. Null stands for the default of {@link io.fiberboot.scheduler.SchedulerPolicy}.

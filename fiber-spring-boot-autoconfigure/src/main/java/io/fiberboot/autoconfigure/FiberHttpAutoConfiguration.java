@@ -1,11 +1,11 @@
 package io.fiberboot.autoconfigure;
 
 import io.fiberboot.annotation.FiberSchedulers;
-import io.fiberboot.http.ApachePostProcessor;
-import io.fiberboot.http.ClientCustomizers;
-import io.fiberboot.http.FeignHeaders;
-import io.fiberboot.http.Peers;
-import io.fiberboot.http.RedirectPostProcessor;
+import io.fiberboot.internal.http.ApachePostProcessor;
+import io.fiberboot.internal.http.ClientCustomizers;
+import io.fiberboot.internal.http.FeignHeaders;
+import io.fiberboot.internal.http.Peers;
+import io.fiberboot.internal.http.RedirectPostProcessor;
 import io.fiberboot.observe.HttpMeters;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
@@ -67,7 +67,9 @@ public final class FiberHttpAutoConfiguration {
         @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
         static ApachePostProcessor fiberApachePostProcessor(ConfigurableListableBeanFactory beans) {
             return new ApachePostProcessor(
-                    () -> beans.getBean(FiberConfigurationProperties.class).http().enabled(),
+                    () -> beans.getBean(FiberConfigurationProperties.class)
+                            .http()
+                            .enabled(),
                     () -> beans.getBean(Peers.class));
         }
 

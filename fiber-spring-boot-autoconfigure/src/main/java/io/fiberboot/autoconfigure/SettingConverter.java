@@ -1,6 +1,6 @@
 package io.fiberboot.autoconfigure;
 
-import io.fiberboot.http.HostPattern;
+import io.fiberboot.internal.http.HostPattern;
 import io.fiberboot.internal.support.FiberSetupException;
 import io.fiberboot.internal.support.Spelling;
 import java.time.Duration;

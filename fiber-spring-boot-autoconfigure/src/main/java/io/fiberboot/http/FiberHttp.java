@@ -2,7 +2,7 @@ package io.fiberboot.http;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.List;
+import io.fiberboot.internal.http.GatedPool;
 import org.apache.hc.client5.http.io.HttpClientConnectionManager;
 
 /** Has a connection pool of Apache HttpClient serve in priority order. */
@@ -22,11 +22,12 @@ public final class FiberHttp {
      */
     public static <T extends HttpClientConnectionManager> T prioritize(T manager) {
         if (!GatedPool.canKeepClass(requireNonNull(manager, "manager"))) {
-            throw new IllegalArgumentException(manager.getClass().getName()
-                    + " is final, so nothing can stand in for it. Make it open, or prioritize the pool that it delegates to.");
+            throw new IllegalArgumentException(
+                    manager.getClass().getName()
+                            + " is final, so nothing can stand in for it. Make it open, or prioritize the pool that it delegates to.");
         }
         @SuppressWarnings("unchecked") // It is a subclass.
-        T gated = (T) GatedPool.proxy(manager, true, Peers.NONE, List.of());
+        T gated = (T) GatedPool.proxy(manager);
         return gated;
     }
 }

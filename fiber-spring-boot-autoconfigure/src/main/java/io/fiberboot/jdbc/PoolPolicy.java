@@ -39,7 +39,9 @@ final class PoolPolicy implements GrantPolicy<Claim> {
 
     @Override
     public int depthOf(Claim claim, List<Claim> holders) {
-        engaged |= claim.isFiber || claim.presentPriority() != 0 || !claim.attributes().party().isNone();
+        engaged |= claim.isFiber
+                || claim.presentPriority() != 0
+                || !claim.attributes().party().isNone();
         int depth = 0;
         for (int index = 0; engaged && index < holders.size(); index++) {
             if (holders.get(index).thread == claim.thread) {
@@ -75,8 +77,8 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     public boolean mayGrant(Claim claim, List<Claim> holders) {
         return leavesRoomForNesting(claim, holders)
                 && (leavesRoomForOthers(claim, holders)
- || PoolRoom.isOnlyBackground(claim, holders)
- || (isBackground(claim) && isBackgroundStuck(holders)));
+                        || PoolRoom.isOnlyBackground(claim, holders)
+                        || (isBackground(claim) && isBackgroundStuck(holders)));
     }
 
     /** Tells whether each deeper level would still have its connection if the claim got one. */
@@ -95,7 +97,9 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     }
 
     boolean leavesRoomForOthers(Claim claim, List<Claim> holders) {
-        int due = engaged ? room.due(claim, holders, pool.size(), claim.isWaiting() ? clock.getAsLong() : claim.askedAt) : 0;
+        int due = engaged
+                ? room.due(claim, holders, pool.size(), claim.isWaiting() ? clock.getAsLong() : claim.askedAt)
+                : 0;
         if (due == 0) {
             return true;
         }

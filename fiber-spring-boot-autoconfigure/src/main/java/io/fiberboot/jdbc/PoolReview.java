@@ -7,7 +7,6 @@ import io.fiberboot.internal.support.RequestThreads;
 import io.fiberboot.internal.task.Joins;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +55,7 @@ final class PoolReview extends Review {
             if (isTakenBackByPool(holder)) {
                 connections.release(holder);
             } else {
-                claimsOf(Joins.awaitedBy(holder.thread)).forEach(child -> markNested(child, holder.depth() + 1));
+                gate.waitingTicketsOf(Joins.awaitedBy(holder.thread)).forEach(child -> markNested(child, holder.depth() + 1));
             }
         }
         giveUpNestingRoomIfStill(now);
@@ -76,18 +75,6 @@ final class PoolReview extends Review {
         }
     }
 
-    /** Returns the claims at this gate that the fibers are waiting with. */
-    private List<Claim> claimsOf(List<Fiber<?>> fibers) {
-        List<Claim> claims = new ArrayList<>();
-        for (Fiber<?> fiber : fibers) {
-            Claim claim = gate.waitingTicketOf(fiber.context());
-            if (claim != null) {
-                claims.add(claim);
-            }
-        }
-        return claims;
-    }
-
     private void markNested(Claim claim, int depth) {
         if (claim.depth() < depth) {
             gate.change(() -> connections.policy.sawNesting(depth));
@@ -104,7 +91,8 @@ final class PoolReview extends Review {
         if (now - connections.servedAt() >= PATIENCE
                 && holders.size() < connections.pool.size()
                 && holders.stream().allMatch(holder -> holder.depth() == 0)
-                && (holders.stream().anyMatch(HolderReport::isJoining) || gate.anyWaiter(claim -> !claim.isPatient()))) {
+                && (holders.stream().anyMatch(HolderReport::isJoining)
+                        || gate.anyWaiter(claim -> !claim.isPatient()))) {
             gate.change(connections.policy::forgetNesting);
         }
     }
@@ -119,7 +107,7 @@ final class PoolReview extends Review {
         RequestThreads.all().forEach(thread -> awaited.put(thread, Joins.awaitedBy(thread)));
         RequestThreads.returned().forEach((request, future) -> awaited.put(request, Joins.fibersBehind(future)));
         awaited.forEach((request, fibers) -> {
-            for (Claim claim : claimsOf(fibers)) {
+            for (Claim claim : gate.waitingTicketsOf(fibers)) {
                 Join join = new Join(request, claim);
                 long since = joinedSince.getOrDefault(join, now);
                 if (now - connections.deadlineFrom(since) >= 0) {

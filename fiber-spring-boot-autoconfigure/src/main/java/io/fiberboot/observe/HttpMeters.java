@@ -3,9 +3,9 @@ package io.fiberboot.observe;
 import static io.fiberboot.observe.Vocabulary.word;
 import static java.util.Objects.requireNonNull;
 
-import io.fiberboot.http.HostPattern;
-import io.fiberboot.http.Peers;
-import io.fiberboot.http.PoolListener;
+import io.fiberboot.internal.http.HostPattern;
+import io.fiberboot.internal.http.Peers;
+import io.fiberboot.internal.http.PoolListener;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -52,7 +52,8 @@ public final class HttpMeters implements PoolListener {
         Counter.Builder timeouts = Counter.builder("fiber.http.timeouts")
                 .description("Outgoing calls that got no connection in time")
                 .tag(PEER, peer);
-        return new OfPeer(waits, waiting, registries.stream().map(timeouts::register).toList());
+        return new OfPeer(
+                waits, waiting, registries.stream().map(timeouts::register).toList());
     }
 
     private OfPeer of(@Nullable HostPattern peer) {

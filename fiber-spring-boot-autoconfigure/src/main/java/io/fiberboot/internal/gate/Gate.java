@@ -1,13 +1,13 @@
 package io.fiberboot.internal.gate;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.fiber.WaitQueue;
 import io.fiberboot.internal.concurrent.Headroom;
 import io.fiberboot.internal.concurrent.Memory;
 import io.fiberboot.internal.gate.Ticket.State;
-import io.fiberboot.internal.task.Joins;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -264,20 +264,16 @@ public final class Gate<T extends Ticket> {
     public boolean anyWaiter(Predicate<T> test) {
         lock.lock();
         try {
-            return lines.stream().anyMatch(line -> line.oldestFirst().reversed().stream().anyMatch(test));
+            return lines.stream()
+                    .anyMatch(line -> line.oldestFirst().reversed().stream().anyMatch(test));
         } finally {
             lock.unlock();
         }
     }
 
-    /** Returns the ticket with which a context is waiting here, or null. */
-    public @Nullable T waitingTicketOf(FiberContext context) {
-        return contexts.ticketOf(context);
-    }
-
-    /** Returns the tickets with which the fibers that a thread is joining wait here. */
-    public List<T> awaitedBy(Thread thread) {
-        return Joins.awaitedBy(thread).stream()
+    /** Returns the tickets with which some fibers are waiting here. */
+    public List<T> waitingTicketsOf(List<Fiber<?>> fibers) {
+        return fibers.stream()
                 .flatMap(fiber -> Stream.ofNullable(contexts.ticketOf(fiber.context())))
                 .toList();
     }

@@ -84,14 +84,18 @@ class PeerHeadersTest {
                     url -> rest.get().uri(url).retrieve().body(String.class),
                     url -> template.getForObject(url, String.class),
                     url -> inventory.get(URI.create(url)),
-                    url -> web.get().uri(url).retrieve().bodyToMono(String.class).block());
+                    url -> web.get()
+                            .uri(url)
+                            .retrieve()
+                            .bodyToMono(String.class)
+                            .block());
         }
 
         /** The builder has another package in Boot 4. */
         private RestTemplate restTemplate() {
             Object builder = service.context.getBean("restTemplateBuilder");
-            return (RestTemplate) ReflectionUtils.invokeMethod(
-                    BeanUtils.findMethod(builder.getClass(), "build"), builder);
+            return (RestTemplate)
+                    ReflectionUtils.invokeMethod(BeanUtils.findMethod(builder.getClass(), "build"), builder);
         }
 
         private WebClient webClient() {
@@ -117,7 +121,10 @@ class PeerHeadersTest {
 
         static void assertTold(Seen request) {
             assertThat(request.headers().get(PRIORITY)).containsExactly("-10");
-            assertThat(request.headers().get(EXPECT_WITHIN)).singleElement().asString().matches("\\d+\\.\\d{3}");
+            assertThat(request.headers().get(EXPECT_WITHIN))
+                    .singleElement()
+                    .asString()
+                    .matches("\\d+\\.\\d{3}");
             assertThat(Double.parseDouble(request.header(EXPECT_WITHIN))).isBetween(0.001, 60.0);
         }
 
@@ -151,7 +158,8 @@ class PeerHeadersTest {
         void callWhoseTimeHasRunOutIsNotSentUnlessItIsShieldedOrForAStranger() throws Exception {
             for (UnaryOperator<String> client : clients) {
                 forget();
-                assertThatThrownBy(service.call(0, within(Duration.ZERO, () -> client.apply(upstream.peer("/end"))))::get)
+                assertThatThrownBy(
+                                service.call(0, within(Duration.ZERO, () -> client.apply(upstream.peer("/end"))))::get)
                         .hasRootCauseInstanceOf(SocketTimeoutException.class);
                 assertThat(upstream.seen).isEmpty();
 
@@ -237,9 +245,15 @@ class PeerHeadersTest {
         @Test
         void strangerIsToldNothingWithoutTheGateEither() throws Exception {
             try (Service ungated = start("fiber.http.enabled=false")) {
-                ungated.restClient().get().uri(upstream.peer("/away/302")).retrieve().toBodilessEntity();
+                ungated.restClient()
+                        .get()
+                        .uri(upstream.peer("/away/302"))
+                        .retrieve()
+                        .toBodilessEntity();
 
-                assertThat(upstream.seen).extracting(seen -> seen.header(PRIORITY)).containsExactly("0", null);
+                assertThat(upstream.seen)
+                        .extracting(seen -> seen.header(PRIORITY))
+                        .containsExactly("0", null);
                 assertThat(ungated.meters().find("fiber.http.wait").timers()).isEmpty();
             }
         }
@@ -255,7 +269,11 @@ class PeerHeadersTest {
         void redirectIsNotFollowedIfTheApplicationSaysSo() {
             try (Service strict =
                     start("spring.http.client.redirects=dont-follow", "spring.http.clients.redirects=dont-follow")) {
-                var response = strict.restClient().get().uri(upstream.peer("/away/302")).retrieve().toBodilessEntity();
+                var response = strict.restClient()
+                        .get()
+                        .uri(upstream.peer("/away/302"))
+                        .retrieve()
+                        .toBodilessEntity();
 
                 assertThat(response.getStatusCode().value()).isEqualTo(302);
             }

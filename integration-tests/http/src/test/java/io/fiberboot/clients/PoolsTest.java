@@ -48,7 +48,11 @@ class PoolsTest {
 
     @BeforeAll
     static void start() {
-        service = new Service(WithPool.class, Upstream.PEERS, "spring.http.client.read-timeout=20s", "spring.http.clients.read-timeout=20s");
+        service = new Service(
+                WithPool.class,
+                Upstream.PEERS,
+                "spring.http.client.read-timeout=20s",
+                "spring.http.clients.read-timeout=20s");
     }
 
     @AfterAll
@@ -100,7 +104,11 @@ class PoolsTest {
     void urgentCallPassesAFloodInAClientOfSpringBoots() throws Exception {
         assertUrgentCallPassesAFlood();
 
-        assertThat(service.meters().get("fiber.http.wait").tags("peer", "localhost", "priority", "low").timer().count())
+        assertThat(service.meters()
+                        .get("fiber.http.wait")
+                        .tags("peer", "localhost", "priority", "low")
+                        .timer()
+                        .count())
                 .isGreaterThanOrEqualTo(4);
     }
 
@@ -113,8 +121,8 @@ class PoolsTest {
 
     @Test
     void urgentCallPassesAFloodInAPoolOfTheApplications() throws Exception {
-        PoolingHttpClientConnectionManager pool =
-                FiberHttp.prioritize(PoolingHttpClientConnectionManagerBuilder.create().build());
+        PoolingHttpClientConnectionManager pool = FiberHttp.prioritize(
+                PoolingHttpClientConnectionManagerBuilder.create().build());
         client = over(pool, Timeout.ofMinutes(1));
 
         assertUrgentCallPassesAFlood();
@@ -123,14 +131,22 @@ class PoolsTest {
     @Test
     void openResponseHoldsItsConnectionAndTheNextCallerGetsTheLibrarysTimeout() throws Exception {
         client = over(service.context.getBean(PoolingHttpClientConnectionManager.class), Timeout.ofMilliseconds(50));
-        double before = service.meters().get("fiber.http.timeouts").tag("peer", "localhost").counter().count();
+        double before = service.meters()
+                .get("fiber.http.timeouts")
+                .tag("peer", "localhost")
+                .counter()
+                .count();
         List<ClientHttpResponse> open = new ArrayList<>();
         for (int count = 0; count < 5; count++) {
             open.add(client.get().uri(upstream.peer("/end")).exchange((_, response) -> response, false));
         }
 
         assertThatThrownBy(() -> get("/end")).hasCauseInstanceOf(ConnectionRequestTimeoutException.class);
-        assertThat(service.meters().get("fiber.http.timeouts").tag("peer", "localhost").counter().count())
+        assertThat(service.meters()
+                        .get("fiber.http.timeouts")
+                        .tag("peer", "localhost")
+                        .counter()
+                        .count())
                 .isEqualTo(before + 1);
         open.removeLast().close();
         assertThat(get("/end")).isEqualTo("done");
@@ -172,7 +188,8 @@ class PoolsTest {
         upstream.release.complete(true);
         late.get();
 
-        assertThat(Double.parseDouble(upstream.seen.getLast().header("Expect-Within"))).isLessThan(59.8);
+        assertThat(Double.parseDouble(upstream.seen.getLast().header("Expect-Within")))
+                .isLessThan(59.8);
     }
 
     @Test

@@ -1,4 +1,4 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -18,11 +18,7 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.http.client.HttpComponentsClientHttpRequestFactoryBuilder;
 import org.springframework.util.ClassUtils;
 
-/**
- * Puts a gate in front of each of Apache HttpClient's pools that is a bean, or that Spring Boot builds.
- *
- * @hidden
- */
+/** Puts a gate in front of each of Apache HttpClient's pools that is a bean, or that Spring Boot builds. */
 public final class ApachePostProcessor implements BeanPostProcessor {
     /** Boot 4 has it in a jar of its own. */
     private static final boolean HAS_BUILDERS = ClassUtils.isPresent(

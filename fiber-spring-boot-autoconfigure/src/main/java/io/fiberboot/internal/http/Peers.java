@@ -1,14 +1,10 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import java.net.URI;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The hosts that are told a call's priority and deadline.
- *
- * @hidden
- */
+/** The hosts that are told a call's priority and deadline. */
 public record Peers(List<HostPattern> patterns) {
     static final Peers NONE = new Peers(List.of());
 

@@ -1,4 +1,4 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import java.lang.reflect.Modifier;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.springframework.util.ClassUtils;
  * happens here. There is a gate for each host and one for the total. With a single line, those who wait for a busy host
  * would hold up those behind them.
  */
-final class GatedPool implements MethodInterceptor {
+public final class GatedPool implements MethodInterceptor {
     /** Beyond so many, the gates of hosts that nobody is calling are dropped. */
     private static final int MOST_IDLE_HOSTS = 256;
 
@@ -39,6 +39,11 @@ final class GatedPool implements MethodInterceptor {
         this.manager = manager;
         this.sizes = (ConnPoolControl<HttpRoute>) manager;
         this.total = new PoolGate(this::totalSize);
+    }
+
+    /** Gives a gate to a manager that belongs to no application context, and so has neither peers nor meters. */
+    public static HttpClientConnectionManager proxy(HttpClientConnectionManager manager) {
+        return proxy(manager, true, Peers.NONE, List.of());
     }
 
     /**
@@ -66,7 +71,8 @@ final class GatedPool implements MethodInterceptor {
         return manager;
     }
 
-    static boolean canKeepClass(HttpClientConnectionManager manager) {
+    /** Tells whether a proxy can have the manager's class. */
+    public static boolean canKeepClass(HttpClientConnectionManager manager) {
         return manager instanceof Advised
                 || !Modifier.isFinal(ClassUtils.getUserClass(manager).getModifiers());
     }
@@ -74,7 +80,8 @@ final class GatedPool implements MethodInterceptor {
     private static @Nullable GatedPool behind(HttpClientConnectionManager manager) {
         return manager instanceof Advised proxy
                 ? Stream.of(proxy.getAdvisors())
-                        .flatMap(advisor -> Stream.ofNullable(advisor.getAdvice() instanceof GatedPool pool ? pool : null))
+                        .flatMap(advisor ->
+                                Stream.ofNullable(advisor.getAdvice() instanceof GatedPool pool ? pool : null))
                         .findFirst()
                         .orElse(null)
                 : null;
@@ -103,14 +110,20 @@ final class GatedPool implements MethodInterceptor {
             }
         }
         Object result = call.proceed();
-        return result instanceof PoolStats stats ? withWaiters(stats, arguments.length == 0 ? null : arguments[0]) : result;
+        return result instanceof PoolStats stats
+                ? withWaiters(stats, arguments.length == 0 ? null : arguments[0])
+                : result;
     }
 
     /** The pool does not see who waits here, so an alert on its pending requests would never ring. */
     private PoolStats withWaiters(PoolStats stats, @Nullable Object route) {
-        int waiting = total.gate.waiters(0, ticket -> route == null || route.equals(ticket.lease.route)).size();
+        int waiting = total.gate
+                .waiters(0, ticket -> route == null || route.equals(ticket.lease.route))
+                .size();
         for (Map.Entry<HttpRoute, PoolGate> host : hosts.entrySet()) {
-            waiting += route == null || route.equals(host.getKey()) ? host.getValue().gate.waiting() : 0;
+            waiting += route == null || route.equals(host.getKey())
+                    ? host.getValue().gate.waiting()
+                    : 0;
         }
         return new PoolStats(stats.getLeased(), stats.getPending() + waiting, stats.getAvailable(), stats.getMax());
     }
@@ -124,7 +137,8 @@ final class GatedPool implements MethodInterceptor {
             // A caller may be about to pass a gate that is dropped. At worst somebody then waits in the pool itself.
             hosts.values().removeIf(PoolGate::isUnused);
         }
-        return hosts.computeIfAbsent(route, _ -> new PoolGate(() -> Math.min(sizes.getMaxPerRoute(route), totalSize())));
+        return hosts.computeIfAbsent(
+                route, _ -> new PoolGate(() -> Math.min(sizes.getMaxPerRoute(route), totalSize())));
     }
 
     /** A lax pool has no total, and says 0. */

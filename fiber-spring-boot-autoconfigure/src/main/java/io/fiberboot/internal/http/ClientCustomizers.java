@@ -1,4 +1,4 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import java.io.IOException;
 import java.lang.invoke.MethodHandleProxies;
@@ -23,8 +23,6 @@ import reactor.core.publisher.Mono;
 /**
  * Registers the customizers through which Spring Boot's builders and HTTP interfaces send the {@link PeerHeaders}. Their
  * interfaces have other packages in Boot 4, so they are implemented by name.
- *
- * @hidden
  */
 public final class ClientCustomizers implements ImportBeanDefinitionRegistrar {
     private final BeanFactory beans;

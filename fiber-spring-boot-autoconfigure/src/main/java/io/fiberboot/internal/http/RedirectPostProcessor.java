@@ -1,4 +1,4 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import static java.util.Objects.requireNonNull;
 
@@ -25,8 +25,6 @@ import org.springframework.util.function.SingletonSupplier;
  * Keeps the {@link PeerHeaders} from other hosts, in the clients that Spring Boot builds. Most of those copy all headers
  * to wherever they are redirected, and the JDK's has no hook to prevent it. So calls to peers go through a twin that
  * follows no redirect. The builders' settings are other classes in Boot 4, hence the proxy and the reflection.
- *
- * @hidden
  */
 public final class RedirectPostProcessor implements BeanPostProcessor {
     private static final String DONT_FOLLOW = "DONT_FOLLOW";

@@ -1,5 +1,6 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
+import io.fiberboot.http.FiberHttp;
 import java.util.concurrent.Callable;
 import org.apache.hc.client5.http.HttpRoute;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;

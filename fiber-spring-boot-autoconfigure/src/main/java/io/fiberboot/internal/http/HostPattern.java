@@ -1,14 +1,10 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/**
- * A host's name or address, or {@code *.} and a domain, which stands for every host below that.
- *
- * @hidden
- */
+/** A host's name or address, or {@code *.} and a domain, which stands for every host below that. */
 public final class HostPattern {
     private static final Pattern NAME = Pattern.compile("(\\*\\.)?[a-z0-9_-]+(\\.[a-z0-9_-]+)*");
     private static final Pattern IPV6 = Pattern.compile("([0-9a-f]*:){2,}[0-9a-f.]*");
@@ -22,7 +18,8 @@ public final class HostPattern {
     /** Returns nothing if the text is no pattern. */
     public static Optional<HostPattern> parse(String text) {
         return Optional.of(normalize(text))
-                .filter(host -> NAME.matcher(host).matches() || IPV6.matcher(host).matches())
+                .filter(host ->
+                        NAME.matcher(host).matches() || IPV6.matcher(host).matches())
                 .map(HostPattern::new);
     }
 

@@ -1,4 +1,4 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import static io.fiberboot.testing.Managers.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.fiber.Fiber;
+import io.fiberboot.http.FiberHttp;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.scheduler.Scheduler;
@@ -113,7 +114,8 @@ class GatedPoolTest {
     @Test
     void nestedCallPassesTheReserveAndItsEquals() throws Exception {
         CompletableFuture<Boolean> nest = new CompletableFuture<>();
-        Fiber<?> outer = spawn(-10, pool.with(1, () -> nest.get() ? pool.with(1, pool::waiting).call() : null));
+        Fiber<?> outer = spawn(
+                -10, pool.with(1, () -> nest.get() ? pool.with(1, pool::waiting).call() : null));
         eventually().until(() -> pool.leased() == 1);
         enqueue(-10, pool.with(1, () -> true));
         nest.complete(true);
@@ -124,8 +126,8 @@ class GatedPoolTest {
     @Test
     @org.junit.jupiter.api.Timeout(9) // After ten seconds the room would be given up anyway.
     void fiberThatAHolderJoinsPassesTheReserve() throws Exception {
-        Fiber<?> outer =
-                spawn(-10, pool.with(1, () -> spawn(-10, pool.with(1, pool::leased)).get()));
+        Fiber<?> outer = spawn(
+                -10, pool.with(1, () -> spawn(-10, pool.with(1, pool::leased)).get()));
 
         assertThat(outer.get()).isEqualTo(2);
     }

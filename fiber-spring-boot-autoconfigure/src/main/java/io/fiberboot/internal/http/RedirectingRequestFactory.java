@@ -1,4 +1,4 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -63,7 +63,8 @@ record RedirectingRequestFactory(
 
         @Override
         protected ClientHttpResponse executeInternal(HttpHeaders headers) throws IOException {
-            boolean mayFollow = getMethod().equals(HttpMethod.GET) || !(client instanceof SimpleClientHttpRequestFactory);
+            boolean mayFollow =
+                    getMethod().equals(HttpMethod.GET) || !(client instanceof SimpleClientHttpRequestFactory);
             if (!mayFollow || headers.getFirst(PeerHeaders.PRIORITY) == null) {
                 return send(client, first, headers);
             }

@@ -1,15 +1,11 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import feign.RequestInterceptor;
 import feign.RequestTemplate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/**
- * Gives OpenFeign's calls to peers the {@link PeerHeaders}.
- *
- * @hidden
- */
+/** Gives OpenFeign's calls to peers the {@link PeerHeaders}. */
 public final class FeignHeaders implements RequestInterceptor {
     private final Peers peers;
 

@@ -1,4 +1,4 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import java.io.IOException;
 import org.apache.hc.client5.http.protocol.HttpClientContext;

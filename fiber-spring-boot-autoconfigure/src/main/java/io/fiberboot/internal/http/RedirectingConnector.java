@@ -1,4 +1,4 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import java.net.URI;
 import java.util.function.Function;
@@ -35,7 +35,9 @@ record RedirectingConnector(ClientHttpConnector client, Supplier<ClientHttpConne
                     Hop next = hop.next(response.getStatusCode(), response.getHeaders());
                     return next == null
                             ? Mono.just(response)
-                            : response.getBody().doOnNext(DataBufferUtils::release).then(follow(next, writer));
+                            : response.getBody()
+                                    .doOnNext(DataBufferUtils::release)
+                                    .then(follow(next, writer));
                 });
     }
 

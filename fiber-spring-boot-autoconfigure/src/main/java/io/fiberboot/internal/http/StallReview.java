@@ -1,7 +1,8 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import io.fiberboot.internal.gate.Gate;
 import io.fiberboot.internal.gate.Review;
+import io.fiberboot.internal.task.Joins;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.hc.core5.http.EndpointDetails;
@@ -38,10 +39,12 @@ final class StallReview extends Review {
         long now = System.nanoTime();
         boolean isAnyStill = false;
         for (PoolTicket holder : holders) {
-            gate.awaitedBy(holder.lease.thread).forEach(child -> gate.reposition(child, 1));
+            gate.waitingTicketsOf(Joins.awaitedBy(holder.lease.thread)).forEach(child -> gate.reposition(child, 1));
             isAnyStill |= standsStill(holder, now);
         }
-        if (isAnyStill && holders.size() < pool.permits() && gate.anyWaiter(waiter -> isStalled(waiter, holders, now))) {
+        if (isAnyStill
+                && holders.size() < pool.permits()
+                && gate.anyWaiter(waiter -> isStalled(waiter, holders, now))) {
             pool.giveUpRoom();
         }
         gate.reconsider();
@@ -63,6 +66,8 @@ final class StallReview extends Review {
                 && holders.stream()
                         .noneMatch(holder -> now - holder.grantedAt() < UNREAD
                                 && holder.priority() <= waiter.priority()
-                                && holder.attributes().party().equals(waiter.attributes().party()));
+                                && holder.attributes()
+                                        .party()
+                                        .equals(waiter.attributes().party()));
     }
 }

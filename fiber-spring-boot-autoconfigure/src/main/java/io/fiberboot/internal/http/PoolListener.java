@@ -1,12 +1,10 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import org.jspecify.annotations.Nullable;
 
 /**
  * Hears, on the caller's thread, what happens in front of the pools. A host is known by the pattern that makes it a peer,
  * or by null if it is none, so there are only a few.
- *
- * @hidden
  */
 public interface PoolListener {
     /** Says that a caller has begun to wait for its turn, with 1, or has ceased to, with -1. */

@@ -1,4 +1,4 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.fiberboot.http;
+package io.fiberboot.internal.http;
 
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.gate.Gate;
