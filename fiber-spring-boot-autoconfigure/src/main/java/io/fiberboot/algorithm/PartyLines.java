@@ -10,6 +10,9 @@ import io.fiberboot.internal.concurrent.Party;
 import io.fiberboot.internal.task.RuntimeContext;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
+import io.fiberboot.internal.concurrent.CallAttributes;
+import io.fiberboot.internal.concurrent.NewestFirst;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartyLines {
     private static final Supplier<Line> NEW_LINE = Line::new;
+    private static final Function<FiberContext, CallAttributes> ATTRIBUTES = RuntimeContext::attributesOf;
     private static final Predicate<FairShares<Line>.Account> IS_QUICK = account -> account.queue.pace == Pace.QUICK;
     private static final Predicate<FairShares<Line>.Account> IS_NOT_SLOW = account -> account.queue.pace != Pace.SLOW;
 
@@ -40,6 +44,8 @@ final class PartyLines {
         /** What its lane counts it as, or null while it is empty. */
         private @Nullable Pace pace;
 
+        private long turns;
+
         private void add(FiberContext fiber) {
             (fiber.wokeFromLock() ? answered : EqualsOrder.lineOf(fiber, answered, begun, fresh)).add(fiber);
         }
@@ -55,10 +61,7 @@ final class PartyLines {
         }
 
         private FiberContext next() {
-            FiberContext unstarted = firstOf(fresh);
-            if (unstarted != null && RuntimeContext.attributesOf(unstarted).yieldsToNewer()) {
-                unstarted = fresh.getLast();
-            }
+            FiberContext unstarted = fresh.isEmpty() ? null : NewestFirst.choose(fresh, ATTRIBUTES, turns++);
             return order.choose(firstOf(answered), firstOf(begun), unstarted);
         }
 
@@ -140,7 +143,7 @@ final class PartyLines {
         boolean any = Ranks.of(priority, Pace.SLOW) > rank;
         var first = any
                 ? shares.first(priority)
-                : shares.first(priority, Ranks.of(priority, Pace.ORDINARY) > rank ? IS_NOT_SLOW : IS_QUICK);
+                : shares.first(priority, Ranks.of(priority, Pace.ORDINARY) > rank ? IS_NOT_SLOW : IS_QUICK, Integer.MAX_VALUE);
         if (first == null) {
             return any ? lane.peek() : null;
         }

@@ -7,6 +7,7 @@ import io.fiberboot.internal.gate.GrantPolicy;
 import io.fiberboot.internal.gate.PoolRoom;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /**
@@ -58,15 +59,18 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     }
 
     void sawNesting(int depth) {
-        deepest = Math.max(levels(), depth);
-        nestingSeenAt = clock.getAsLong();
+        // Shallow nesting must not keep the memory of one deep call alive.
+        if (depth >= levels()) {
+            deepest = depth;
+            nestingSeenAt = clock.getAsLong();
+        }
     }
 
     void forgetNesting() {
         deepest = 0;
     }
 
-    private int levels() {
+    int levels() {
         if (deepest > 0 && clock.getAsLong() - nestingSeenAt >= NESTING_MEMORY) {
             forgetNesting();
         }
@@ -77,8 +81,18 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     public boolean mayGrant(Claim claim, List<Claim> holders) {
         return leavesRoomForNesting(claim, holders)
                 && (leavesRoomForOthers(claim, holders)
-                        || PoolRoom.isOnlyBackground(claim, holders)
-                        || (isBackground(claim) && isBackgroundStuck(holders)));
+ || PoolRoom.isOnlyBackground(claim, holders)
+ || (isBackground(claim) ? isBackgroundStuck(holders) : mayBeAwaited(claim, holders)));
+    }
+
+    /** A holder that is parked on a future or a latch may be waiting for this claim of its own route, and nobody can tell. */
+    private static boolean mayBeAwaited(Claim claim, List<Claim> holders) {
+        return !claim.isRequest
+                && holders.stream()
+                        .anyMatch(holder -> !holder.executing
+                                && holder.connection != null
+                                && holder.attributes().route() == claim.attributes().route()
+                                && LockSupport.getBlocker(holder.thread) != null);
     }
 
     /** Tells whether each deeper level would still have its connection if the claim got one. */

@@ -89,6 +89,7 @@ final class PoolReview extends Review {
     private void giveUpNestingRoomIfStill(long now) {
         List<Claim> holders = gate.holders();
         if (now - connections.servedAt() >= PATIENCE
+                && gate.read(_ -> connections.policy.levels()) > 0
                 && holders.size() < connections.pool.size()
                 && holders.stream().allMatch(holder -> holder.depth() == 0)
                 && (holders.stream().anyMatch(HolderReport::isJoining)

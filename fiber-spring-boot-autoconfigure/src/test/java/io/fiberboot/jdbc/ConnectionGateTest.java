@@ -1,5 +1,6 @@
 package io.fiberboot.jdbc;
 
+import static io.fiberboot.testing.Managers.eventually;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -20,6 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -224,6 +227,55 @@ class ConnectionGateTest {
 
         assertThat(gate.holders()).hasSize(9);
         assertThat(of(quiet).isGranted()).isTrue();
+    }
+
+    @Test
+    void routeLeavesNoRoomToOneThatHoldsMuchItself() {
+        poolSize = 5;
+        CallAttributes blocked = CallAttributes.ofRequest(new Route("blocked"));
+        CallAttributes other = CallAttributes.ofRequest(new Route("other"));
+        IntStream.range(0, 3).forEach(_ -> of(blocked));
+        of(other);
+
+        assertThat(of(other).isGranted()).isTrue();
+    }
+
+    @Test
+    void childThatAHolderOfItsRouteMayBeWaitingForGetsTheRoom() {
+        CallAttributes page = CallAttributes.ofRequest(new Route("page"));
+        connections.release(of(CallAttributes.ofRequest(new Route("health"))));
+        CompletableFuture<Boolean> child = new CompletableFuture<>();
+        Thread waiting = Thread.ofVirtual().start(child::join);
+        eventually().until(() -> LockSupport.getBlocker(waiting) != null);
+        IntStream.range(0, 8).forEach(_ -> of(page));
+        request(new Claim(waiting, ModelCarriers.with(model.fiber(0), page), now));
+
+        assertThat(of(page.forChild()).isGranted()).isTrue();
+        child.complete(true);
+    }
+
+    @Test
+    void shallowNestingDoesNotKeepConnectionsForOneDeepCall() {
+        nestedIn(nestedIn(nestedIn(fiber(0))));
+        gate.holders().forEach(connections::release);
+        for (int round = 0; round < 4; round++) {
+            now += PoolPolicy.NESTING_MEMORY / 3 + 1;
+            nestedIn(fiber(0));
+            gate.holders().forEach(connections::release);
+        }
+        fibers(10, 0);
+
+        assertThat(gate.holders()).hasSize(9);
+    }
+
+    @Test
+    void holderThatLowersItsPriorityStillInherits() {
+        poolSize = 1;
+        Claim holder = fiber(0);
+        fiber(0);
+        holder.context().properties().setPriority(-10);
+
+        assertThat(holder.context().properties().getEffectivePriority()).isZero();
     }
 
     @Test

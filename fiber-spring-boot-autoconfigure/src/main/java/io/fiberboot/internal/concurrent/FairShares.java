@@ -51,10 +51,10 @@ public final class FairShares<Q> {
         return level == null ? null : level.waiting.peek();
     }
 
-    /** Returns the first waiting account that passes a test. It takes time in proportion to those that fail. */
-    public @Nullable Account first(int priority, Predicate<Account> test) {
+    /** Returns the first waiting account that passes a test, among at most so many from near the front. */
+    public @Nullable Account first(int priority, Predicate<Account> test, int mostTested) {
         Level level = levels.get(priority);
-        return level == null ? null : level.waiting.first(test);
+        return level == null ? null : level.waiting.first(test, mostTested);
     }
 
     /** Tells whether any party waits, is served or is in debt at the priority. */

@@ -30,19 +30,19 @@ public abstract class IndexedHeap<E> {
         return elements.get(precedes(elements.get(1), elements.get(2)) ? 1 : 2);
     }
 
-    /** Returns the first element that passes a test, and looks at none that comes after one which does. */
-    public final @Nullable E first(Predicate<? super E> test) {
-        return firstFrom(0, test);
+    /** Returns the first element that passes a test, among so many from the top. It tests none below one that passes. */
+    public final @Nullable E first(Predicate<? super E> test, int count) {
+        return firstFrom(0, test, Math.min(count, elements.size()));
     }
 
-    private @Nullable E firstFrom(int index, Predicate<? super E> test) {
-        if (index >= elements.size()) {
+    private @Nullable E firstFrom(int index, Predicate<? super E> test, int end) {
+        if (index >= end) {
             return null;
         } else if (test.test(elements.get(index))) {
             return elements.get(index);
         }
-        E left = firstFrom(2 * index + 1, test);
-        E right = firstFrom(2 * index + 2, test);
+        E left = firstFrom(2 * index + 1, test, end);
+        E right = firstFrom(2 * index + 2, test, end);
         return left == null || (right != null && precedes(right, left)) ? right : left;
     }
 

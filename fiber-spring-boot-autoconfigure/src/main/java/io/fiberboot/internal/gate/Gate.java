@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the resource's tickets
  */
 public final class Gate<T extends Ticket> {
-    /** At least one grant in this many goes to the priority of the longest waiter. */
+    /** At least one grant in this many goes to a lower priority, if one waits. */
     private static final int MINIMUM_SHARE = 16;
 
     private final GrantPolicy<T> policy;
@@ -60,7 +60,10 @@ public final class Gate<T extends Ticket> {
     private long arrivals;
 
     @GuardedBy("lock")
-    private int grantsPastOldest;
+    private int grantsPastLower;
+
+    @GuardedBy("lock")
+    private int lastShared = Integer.MAX_VALUE;
 
     /** The tickets that have been granted and have yet to be told. They are linked under the lock. */
     private volatile @Nullable Ticket firstGranted;
@@ -102,7 +105,7 @@ public final class Gate<T extends Ticket> {
 
     @SuppressWarnings("GuardedBy") // Only reserve asks the headroom, and holds the lock meanwhile.
     private Stream<Headroom.Member> queued() {
-        return Stream.concat(reserved.stream(), lines.stream().flatMap(line -> line.oldestFirst().stream()))
+        return Stream.concat(reserved.stream(), lines.stream().flatMap(Line::stream))
                 .map(Gate::memberOf);
     }
 
@@ -121,7 +124,11 @@ public final class Gate<T extends Ticket> {
             reserved.remove(ticket);
             ticket.depth = policy.depthOf(ticket, holders.view);
             ticket.priority = ticket.presentPriority();
-            if (waiting == 0 && holders.size() < policy.permits() && mayGrant.test(ticket)) {
+            // If a permit is free while others wait, they have to leave it, and perhaps for this one.
+            if (holders.size() < policy.permits()
+                    && ticket.priority >= highestBelow(Long.MAX_VALUE)
+                    && (waiting == 0 || firstBelow(Long.MAX_VALUE) == null)
+                    && mayGrant.test(ticket)) {
                 grant(ticket);
                 return true;
             }
@@ -248,13 +255,13 @@ public final class Gate<T extends Ticket> {
         return read(List::copyOf);
     }
 
-    /** Returns the waiters of at least the given depth that pass a test, the deepest first and then the oldest. */
+    /** Returns the waiters of at least the given depth that pass a test, the deepest first. */
     public List<T> waiters(int depth, Predicate<T> test) {
         lock.lock();
         try {
             return lines.reversed().stream()
                     .limit(Math.max(0, lines.size() - depth))
-                    .flatMap(line -> line.oldestFirst().stream().filter(test))
+                    .flatMap(line -> line.stream().filter(test))
                     .toList();
         } finally {
             lock.unlock();
@@ -264,8 +271,7 @@ public final class Gate<T extends Ticket> {
     public boolean anyWaiter(Predicate<T> test) {
         lock.lock();
         try {
-            return lines.stream()
-                    .anyMatch(line -> line.oldestFirst().reversed().stream().anyMatch(test));
+            return lines.stream().anyMatch(line -> line.stream().anyMatch(test));
         } finally {
             lock.unlock();
         }
@@ -297,34 +303,46 @@ public final class Gate<T extends Ticket> {
     @GuardedBy("lock")
     private void grantToWaiters() {
         while (waiting > 0 && holders.size() < policy.permits()) {
-            T highest = null;
-            T oldest = null;
-            long longestWait = Long.MAX_VALUE;
-            for (Line<T> line : lines) {
-                T high = line.isEmpty() ? null : line.firstBeside(line.highest());
-                if (high != null) {
-                    highest = highest == null || high.priority >= highest.priority ? high : highest;
-                    T first = line.oldestFirst().getFirst();
-                    T old = first.priority == high.priority ? high : line.firstBeside(first);
-                    if (old != null && first.arrival < longestWait) {
-                        oldest = old;
-                        longestWait = first.arrival;
-                    }
-                }
-            }
-            if (highest == null) {
+            T chosen = firstBelow(Long.MAX_VALUE);
+            if (chosen == null) {
                 break;
             }
-            T chosen = oldest != null && grantsPastOldest >= MINIMUM_SHARE - 1 ? oldest : highest;
+            if (highestBelow(chosen.priority) == Line.NONE) {
+                grantsPastLower = 0;
+            } else if (++grantsPastLower >= MINIMUM_SHARE) {
+                // The lower priorities take turns, or an old backlog at the bottom would get every share.
+                T lower = firstBelow(Math.min(lastShared, chosen.priority));
+                lower = lower != null ? lower : firstBelow(chosen.priority);
+                if (lower != null) {
+                    chosen = lower;
+                    lastShared = lower.priority;
+                    grantsPastLower = 0;
+                }
+            }
             grant(chosen);
-            grantsPastOldest = chosen == oldest || oldest == null ? 0 : grantsPastOldest + 1;
         }
-        int highest = Holders.NOBODY_WAITS;
+        holders.lend((int) Math.max(highestBelow(Long.MAX_VALUE), Holders.NOBODY_WAITS));
+    }
+
+    /** Returns the ticket that may be granted at the highest priority below the given one. Of equals, the deepest. */
+    @GuardedBy("lock")
+    private @Nullable T firstBelow(long priority) {
+        T first = null;
+        for (int depth = 0; depth < lines.size(); depth++) {
+            long highest = lines.get(depth).highestBelow(priority);
+            T next = highest == Line.NONE ? null : lines.get(depth).next((int) highest);
+            first = next != null && (first == null || next.priority >= first.priority) ? next : first;
+        }
+        return first;
+    }
+
+    @GuardedBy("lock")
+    private long highestBelow(long priority) {
+        long highest = Line.NONE;
         for (int depth = 0; waiting > 0 && depth < lines.size(); depth++) {
-            Line<T> line = lines.get(depth);
-            highest = line.isEmpty() ? highest : Math.max(highest, line.highest().priority);
+            highest = Math.max(highest, lines.get(depth).highestBelow(priority));
         }
-        holders.lend(highest);
+        return highest;
     }
 
     // The transitions.

@@ -62,12 +62,16 @@ final class Holders<T extends Ticket> implements IntSupplier {
 
     private void lendTo(T holder, int lentNowOrBefore) {
         FiberContext context = holder.context;
+        if (context == null || lentNowOrBefore == NOBODY_WAITS) {
+            return;
+        }
+        // Also if that changes nothing now, as the holder may go on to lower its own priority.
+        if (!holder.inherits) {
+            context.properties().inheritFrom(this);
+            holder.inherits = true;
+        }
         // A notice sends a ready fiber behind its equals, so there is none without a change.
-        if (context != null && lentNowOrBefore > context.properties().getPriority()) {
-            if (!holder.inherits) {
-                context.properties().inheritFrom(this);
-                holder.inherits = true;
-            }
+        if (lentNowOrBefore > context.properties().getPriority()) {
             changed.add(context.properties());
         }
     }
@@ -75,7 +79,9 @@ final class Holders<T extends Ticket> implements IntSupplier {
     void stopLending(T holder) {
         if (holder.inherits) {
             FiberProperties properties = requireNonNull(holder.context).properties();
-            changed.add(properties);
+            if (highestWaiting > properties.getPriority()) {
+                changed.add(properties);
+            }
             properties.stopInheritingFrom(this);
             holder.inherits = false;
         }

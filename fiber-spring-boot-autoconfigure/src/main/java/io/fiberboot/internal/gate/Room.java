@@ -8,7 +8,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has a route, or a tenant, that holds more than a fifth of a pool leave some of that fifth to others who have lately come.
+ * Has a route, or a tenant, that holds a fifth of a pool leave up to another fifth to others who have lately come and hold less.
  * Alone, it leaves nothing. The gate's lock guards it.
  */
 final class Room {
@@ -40,17 +40,19 @@ final class Room {
     /** Returns how many permits the ticket has to leave free. */
     int due(Ticket ticket, List<? extends Ticket> holders, int permits, long now) {
         Arrival other = Objects.equals(latest.owner, owner.apply(ticket.party)) ? earlier : latest;
-        return other.priority >= ticket.priority && now - other.at < MEMORY && isLarge(ticket, holders, permits)
-                ? Math.min(reserve.size(permits, now), permits / Reserve.LARGEST_PART)
-                : 0;
+        boolean isDue = other.priority >= ticket.priority
+                && now - other.at < MEMORY
+                && isLarge(owner.apply(ticket.party), ticket, holders, permits)
+                && !isLarge(other.owner, ticket, holders, permits);
+        return isDue ? Math.min(reserve.size(permits, now), permits / Reserve.LARGEST_PART) : 0;
     }
 
     /** Takes note of a grant, and returns true if {@link #returned} is due for it. */
     boolean granted(Ticket ticket, List<? extends Ticket> holders, int permits, long now) {
-        if (isLarge(ticket, holders, permits)) {
+        Object own = owner.apply(ticket.party);
+        if (isLarge(own, ticket, holders, permits)) {
             return false;
         }
-        Object own = owner.apply(ticket.party);
         if (!Objects.equals(latest.owner, own)) {
             Arrival reused = earlier;
             earlier = latest;
@@ -67,9 +69,8 @@ final class Room {
         reserve.change(-1, now);
     }
 
-    /** Tells whether the ticket's owner has a fifth of the permits besides it. */
-    private boolean isLarge(Ticket ticket, List<? extends Ticket> holders, int permits) {
-        Object own = owner.apply(ticket.party);
+    /** Tells whether an owner has a fifth of the permits, not counting the ticket's. */
+    private boolean isLarge(@Nullable Object own, Ticket ticket, List<? extends Ticket> holders, int permits) {
         int missing = Math.max(1, permits / Reserve.LARGEST_PART);
         for (int index = 0; index < holders.size() && missing > 0; index++) {
             Ticket holder = holders.get(index);

@@ -68,6 +68,19 @@ public abstract class GateContract {
     }
 
     @Test
+    protected void lowerPrioritiesTakeTurnsAtThatSixteenth() throws Exception {
+        hold(0);
+        enqueue("bottom", 1, null);
+        enqueue("bottom", 1, null);
+        enqueue("middle", 2, null);
+        for (int count = 0; count < 33; count++) {
+            enqueue("high", 3, null);
+        }
+
+        assertThat(finish().subList(0, 32)).contains("middle", "bottom");
+    }
+
+    @Test
     protected void tenantsShareAPriority() throws Exception {
         hold(0);
         for (int count = 0; count < 10; count++) {
@@ -109,6 +122,24 @@ public abstract class GateContract {
         route.setNewestFirst(true);
 
         assertThat(finish()).containsExactlyElementsOf(hasRequests() ? List.of("c", "b", "a") : List.of("a", "b", "c"));
+    }
+
+    @Test
+    protected void workThatAnOverloadedRouteHasStartedIsNotBuried() throws Exception {
+        Route route = new Route("overloaded");
+        CallAttributes request = CallAttributes.ofRequest(route);
+        hold(0);
+        enqueue("oldest", request);
+        enqueue("first mail", request.forChild());
+        enqueue("second mail", request.forChild());
+        for (int count = 0; count < 20; count++) {
+            enqueue("request", request);
+        }
+        route.setNewestFirst(true);
+
+        List<String> served = finish();
+        assertThat(served.subList(0, 16)).contains("first mail");
+        assertThat(served).containsSubsequence("first mail", "second mail");
     }
 
     @Test
