@@ -12,8 +12,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.EnumSet;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 
 /**
@@ -21,7 +19,6 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
  * take up a place.
  */
 public final class LastFilter implements Filter {
-    private static final Log log = LogFactory.getLog(LastFilter.class);
 
     private LastFilter() {}
 
@@ -44,8 +41,9 @@ public final class LastFilter implements Filter {
                 exchange.refuse((HttpServletRequest) request, (HttpServletResponse) response, refusal);
                 return;
             } catch (InvalidNameException invalid) {
-                log.debug(invalid.getMessage());
-                ((HttpServletResponse) response).sendError(HttpServletResponse.SC_BAD_REQUEST);
+                if (!BadRequests.answer(invalid, (HttpServletResponse) response)) {
+                    throw invalid;
+                }
                 return;
             }
         }
