@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.metrics.MetricsTrackerFactory;
 import com.zaxxer.hikari.pool.HikariPool;
+import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.gate.RequestWaits;
 import io.fiberboot.internal.platform.StackSpace;
 import java.lang.reflect.Field;
@@ -128,14 +129,18 @@ final class HikariSource extends ConnectionSource implements PoolState {
     }
 
     private @Nullable Connection takeFromPool(Claim claim, boolean waited) throws Throwable {
-        for (boolean late = waited; ; late = true) {
+        long deadline = claim.isRequest ? RequestWaits.connectionDeadline() : Deadlines.NONE;
+        for (boolean late = waited || deadline != Deadlines.NONE; ; late = true) {
             long servedBefore = connections.servedAt();
             HikariPool running = late ? runningPool() : null;
             try {
                 return running == null
                         ? ask(claim, pool::getConnection)
-                        : ask(claim, () -> running.getConnection(millisLeft(claim)));
+                        : ask(claim, () -> running.getConnection(Math.min(millisLeft(claim), millisUntil(deadline))));
             } catch (SQLTransientConnectionException timedOut) {
+                if (Deadlines.hasPassed(deadline)) {
+                    throw RequestWaits.noConnectionInTime();
+                }
                 // The pool has fewer connections than it may, as when the server allows no more, but it serves.
                 if (!claim.isPatient() || connections.servedAt() == servedBefore) {
                     connections.failed(timedOut);
@@ -143,6 +148,13 @@ final class HikariSource extends ConnectionSource implements PoolState {
                 }
             }
         }
+    }
+
+    /** Rounds up, so that the deadline has passed when the pool gives up. */
+    private static long millisUntil(long deadline) {
+        return deadline == Deadlines.NONE
+                ? Long.MAX_VALUE
+                : Math.max(0, NANOSECONDS.toMillis(deadline - System.nanoTime())) + 2;
     }
 
     /** Returns what takes a timeout, unless a subclass may have something of its own to do in getConnection. */

@@ -1,7 +1,10 @@
 package io.fiberboot.internal.gate;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.ThisFiber.Action;
+import io.fiberboot.internal.concurrent.Deadlines;
 import org.jspecify.annotations.Nullable;
 
 /** Hears of the waits of a thread that handles a request, so that it can end one that nobody has a use for any more. */
@@ -34,6 +37,21 @@ public abstract class RequestWaits {
 
     /** Runs a wait, which {@code wake} cuts short from another thread without blocking. */
     public abstract <E extends Throwable> void await(Resource resource, Runnable wake, Action<E> wait) throws E;
+
+    /** Returns how long the calling thread may wait for a connection in a pool itself, where nothing can wake it. */
+    public static long connectionDeadline() {
+        RequestWaits request = CURRENT.get();
+        return request == null ? Deadlines.NONE : request.deadlineOfConnection();
+    }
+
+    protected abstract long deadlineOfConnection();
+
+    /** Returns what to throw when the calling thread has waited until its {@link #connectionDeadline}. */
+    public static FiberRejectedException noConnectionInTime() {
+        return requireNonNull(CURRENT.get()).connectionCameTooLate();
+    }
+
+    protected abstract FiberRejectedException connectionCameTooLate();
 
     /** Says that the calling thread has been given a database connection. */
     public static void connectionTaken() {

@@ -22,7 +22,7 @@ final class CallableScope implements CallableProcessingInterceptor {
         saved = Caller.saveIfPlainThread();
         try {
             permit = exchange.beginCallable();
-            exchange.watch.enterWork();
+            exchange.watch.enterCallable();
         } catch (RuntimeException | Error refused) {
             postProcess(request, task, null); // Spring calls it only if this method has returned.
             throw refused;

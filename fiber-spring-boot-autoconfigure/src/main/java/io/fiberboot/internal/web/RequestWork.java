@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class RequestWork {
     private final List<SpawnedFiber<?>> fibers = new ArrayList<>(1);
+    /** One of Spring's pool that runs the {@code Callable}, until it has been interrupted. That is all that it can be. */
+    private @Nullable Thread plainThread;
+
     private @Nullable Fiber<?> returned;
     private @Nullable Consumer<FiberRejectedException> failResult;
     private boolean isResultCancelled;
@@ -31,12 +34,23 @@ final class RequestWork {
         }
     }
 
+    /** Adds the calling fiber or thread, which runs the request's {@code Callable}. */
+    void enterCallable() {
+        enter();
+        if (Caller.fiber() == null) {
+            plainThread = Thread.currentThread();
+            hasCommitted = true; // Nothing could keep it from that, or would hear of it.
+        }
+    }
+
     /** Removes the calling fiber, and lifts its cancellation: it has a response to write, and perhaps more requests. */
     void leave() {
         SpawnedFiber<?> fiber = Caller.fiber();
         if (fiber != null && fibers.remove(fiber)) {
             hasCommitted |= fiber.outcome.hasCommitted();
             fiber.outcome.endPart();
+        } else if (plainThread == Thread.currentThread()) {
+            plainThread = null;
         }
     }
 
@@ -59,6 +73,11 @@ final class RequestWork {
         for (SpawnedFiber<?> fiber : fibers) {
             isCancelled |= fiber.outcome.cancelPart();
         }
+        if (plainThread != null) {
+            plainThread.interrupt();
+            plainThread = null;
+            isCancelled = true;
+        }
         Fiber<?> fiber = returned;
         Consumer<FiberRejectedException> fail = failResult;
         if (isResultCancelled || fail == null) {
@@ -66,6 +85,10 @@ final class RequestWork {
         }
         isResultCancelled = true;
         return fiber != null ? () -> fiber.cancel(true) : () -> fail.accept(refusal);
+    }
+
+    boolean isRunning() {
+        return !fibers.isEmpty() || plainThread != null || (returned != null && !returned.isDone());
     }
 
     /** Tells whether a fiber has been cancelled while it worked on the request. */

@@ -154,6 +154,22 @@ final class Watch extends RequestWaits {
         }
     }
 
+    @Override
+    protected synchronized long deadlineOfConnection() {
+        if (isAtWork) {
+            return Deadlines.NONE;
+        }
+        Duration maxWait = route.maxWait();
+        return Deadlines.earlier(
+                attributes.deadline(), maxWait == null ? Deadlines.NONE : Deadlines.after(maxWait.minusNanos(waitedNanos)));
+    }
+
+    @Override
+    protected synchronized FiberRejectedException connectionCameTooLate() {
+        isWaitEnded = true;
+        return refusal(isOutOfTime() ? Reason.TIMED_OUT : Reason.WAIT_EXPIRED);
+    }
+
     synchronized void returned(Future<?> future) {
         if (work != null) {
             work.returned(future);
@@ -166,10 +182,10 @@ final class Watch extends RequestWaits {
         }
     }
 
-    /** Lets a cancellation reach the calling fiber, which runs the request's {@code Callable}. */
-    synchronized void enterWork() {
+    /** Lets a cancellation reach the calling thread, which runs the request's {@code Callable}. */
+    synchronized void enterCallable() {
         if (work != null) {
-            work.enter();
+            work.enterCallable();
         }
     }
 
@@ -226,6 +242,9 @@ final class Watch extends RequestWaits {
         if (isWaitEnded || (work != null && work.isCancelled())) {
             return refusal;
         }
+        if (isClosed && hasLeft && route.cutoff().onDisconnect()) {
+            return refusal(Reason.ABANDONED); // The server has noticed first.
+        }
         boolean isOfResult = work != null
                 && work.isResultCancelled()
                 && Causes.of(failure, RuntimeException.class)
@@ -255,9 +274,19 @@ final class Watch extends RequestWaits {
         return !isClosed;
     }
 
+    /** Ends the lease on the socket. Work that outlasts its response has no client, and stays watched until it ends. */
     synchronized void close() {
+        if (!isClosed && work != null) {
+            hasLeft |= work.isRunning() || (isMultiplexed && client.hasLeft(false));
+        }
         isClosed = true;
-        watcher.remove(this);
+        leaveWatcherIfDone();
+    }
+
+    private void leaveWatcherIfDone() {
+        if (isClosed && (work == null || !work.isRunning())) {
+            watcher.remove(this);
+        }
     }
 
     // What the watcher does.
@@ -271,8 +300,9 @@ final class Watch extends RequestWaits {
             if (present != null && !isWaitEnded && refusalOfWait(present.resource, waited) != null) {
                 present.wake.run();
             }
-            cancelIfDue();
         }
+        cancelIfDue();
+        leaveWatcherIfDone();
         return new State(attributes, present != null && !isWaitEnded, gaveUpAfter, isClosed);
     }
 
@@ -301,7 +331,7 @@ final class Watch extends RequestWaits {
 
     private void cancelIfDue() {
         Reason reason = reasonToCancel();
-        if (work != null && reason != null && !isRefused && (wait == null || !isWaitEnded)) {
+        if (work != null && reason != null && (wait == null || !isWaitEnded)) {
             Runnable rest = work.cancel(refusal(reason));
             if (rest != null) {
                 watcher.runApart(rest);

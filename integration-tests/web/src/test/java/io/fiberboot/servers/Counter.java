@@ -177,7 +177,9 @@ class Counter {
 
     @RequestMapping({"/callable/timed", "/callable/watched"})
     Callable<String> callable() {
-        return () -> sleepUntilInterrupted(signals);
+        return () -> {
+            throw new IllegalStateException(sleepUntilInterrupted(signals));
+        };
     }
 
     @RequestMapping("/deferred/timed")

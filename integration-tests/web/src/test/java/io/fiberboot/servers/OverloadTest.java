@@ -4,6 +4,7 @@ import static io.fiberboot.servers.Server.eventually;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.fiberboot.internal.concurrent.Route;
 import io.fiberboot.internal.task.RuntimeContext;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -73,7 +76,7 @@ class OverloadTest {
         Path store = ServerSetupsTest.createKeyStore(folder);
         tls = ServerSetupsTest.trusting(store);
         plain = start();
-        secure = start("server.ssl.key-store=" + store.toUri(), "server.ssl.key-store-password=secret");
+        secure = start("server.ssl.key-store=" + store.toUri(), "server.ssl.key-store-password=secret", "spring.threads.virtual.enabled=true");
         for (Wire wire : Wire.values()) {
             clients.put(wire, HttpClient.newBuilder().version(wire.version).sslContext(tls).build());
         }
@@ -114,7 +117,7 @@ class OverloadTest {
         server.signals.reset();
         jdbc().execute("delete from receipts");
         assertThat(handled).noneMatch(signal -> signal.startsWith("failed"));
-        assertThat(log.getOut().substring(logged)).doesNotContain("\tat ");
+        assertThat(log.getOut().substring(logged)).doesNotContain("Exception:", " ERROR ");
     }
 
     /** The first request settles the protocol. */
@@ -385,6 +388,22 @@ class OverloadTest {
         assertThat(refused("wait_expired")).isEqualTo(before + 1);
     }
 
+    @Test
+    void maxWaitHoldsWhileThePoolCannotConnect() throws SQLException {
+        HikariDataSource pool = server.context.getBean(DataSource.class).unwrap(HikariDataSource.class);
+        String password = pool.getPassword();
+        double before = refused("wait_expired");
+        pool.setPassword("wrong");
+        try {
+            pool.getHikariPoolMXBean().softEvictConnections();
+
+            assertThat(send(post("/hurried?name=hurried")).join().statusCode()).isEqualTo(503);
+            assertThat(refused("wait_expired")).isEqualTo(before + 1);
+        } finally {
+            pool.setPassword(password);
+        }
+    }
+
     // Cancellation.
 
     @ParameterizedTest
@@ -422,6 +441,7 @@ class OverloadTest {
     @ParameterizedTest
     @ValueSource(strings = {"fiber", "callable", "deferred"})
     void timeoutCoversAnAsynchronousResult(String kind) {
+        use(Wire.HTTP_1_TLS);
         assertThat(send(get("/" + kind + "/timed")).join().statusCode()).isEqualTo(503);
 
         eventually().until(() -> server.signals.handled.contains("asleep") == server.signals.handled.contains("interrupted"));
