@@ -44,7 +44,7 @@ public record FiberConfigurationProperties(
      *
      * @param enabled Whether requests run on fibers, in priority order. It needs an embedded Tomcat or Jetty.
      * @param scheduler The scheduler that runs them.
-     * @param capacity Most requests in progress, of which background ones may be half. By default the server's most
+     * @param capacity Most requests in progress. Whoever has most is refused at three quarters. By default the server's most
      *     connections, or fewer if the heap is small.
      * @param dropAbandoned Whether a GET or HEAD that waits is dropped when its client has left. Turn it off for clients
      *     that close their half of the connection and then wait for the answer.

@@ -10,7 +10,7 @@ import io.fiberboot.fiber.FiberState;
 import io.fiberboot.fiber.ThreadPriority;
 import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.concurrent.Headroom;
+import io.fiberboot.internal.concurrent.ExtraPlaces;
 import io.fiberboot.internal.concurrent.LiveSet;
 import io.fiberboot.internal.concurrent.WorkCounts;
 import io.fiberboot.internal.task.Admission;
@@ -43,7 +43,7 @@ final class Submissions implements Ledger, WorkControl {
 
     private final WorkCounts counts;
     final LiveSet<SpawnedFiber<?>> live = new LiveSet<>();
-    private final Headroom headroom = new Headroom(this::placed);
+    private final ExtraPlaces extraPlaces = new ExtraPlaces(this::placed);
 
     /** Fibers that were cancelled before they started and that an inbox or the algorithm still holds. */
     private final AtomicInteger droppedInQueue = new AtomicInteger();
@@ -120,18 +120,18 @@ final class Submissions implements Ledger, WorkControl {
             return true;
         }
         long changes = counts.everPlaced() + carriers.propertyChanges.sum();
-        return counts.tryTakePlace(headroom.placesFor(memberOf(fiber), capacity(), changes));
+        return counts.tryTakePlace(extraPlaces.placesFor(memberOf(fiber), capacity(), changes));
     }
 
-    private Stream<Headroom.Member> placed() {
+    private Stream<ExtraPlaces.Member> placed() {
         return live.snapshot().stream()
                 .filter(fiber -> !fiber.isBodyOver()
                         && (fiber.admission() == null || fiber.fiberState() != FiberState.ADMITTING))
                 .map(Submissions::memberOf);
     }
 
-    private static Headroom.Member memberOf(SpawnedFiber<?> fiber) {
-        return new Headroom.Member(fiber.properties().getPriority(), RuntimeContext.partyOf(fiber.context()));
+    private static ExtraPlaces.Member memberOf(SpawnedFiber<?> fiber) {
+        return new ExtraPlaces.Member(fiber.properties().getPriority(), RuntimeContext.partyOf(fiber.context()));
     }
 
     /**

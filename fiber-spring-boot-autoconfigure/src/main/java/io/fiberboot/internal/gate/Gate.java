@@ -5,7 +5,7 @@ import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.fiber.WaitQueue;
-import io.fiberboot.internal.concurrent.Headroom;
+import io.fiberboot.internal.concurrent.ExtraPlaces;
 import io.fiberboot.internal.concurrent.Memory;
 import io.fiberboot.internal.gate.Ticket.State;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ public final class Gate<T extends Ticket> {
     @GuardedBy("lock")
     private final Set<T> reserved = new HashSet<>();
 
-    private final Headroom headroom = new Headroom(this::queued);
+    private final ExtraPlaces extraPlaces = new ExtraPlaces(this::queued);
 
     @GuardedBy("lock")
     private long arrivals;
@@ -93,7 +93,7 @@ public final class Gate<T extends Ticket> {
         lock.lock();
         try {
             long excess = (long) holders.size() + waiting + reserved.size() - permits - queueCapacity;
-            if (excess >= 0 && excess >= headroom.placesFor(memberOf(ticket), queueCapacity, arrivals)) {
+            if (excess >= 0 && excess >= extraPlaces.placesFor(memberOf(ticket), queueCapacity, arrivals)) {
                 return false;
             }
             arrivals++;
@@ -103,15 +103,15 @@ public final class Gate<T extends Ticket> {
         }
     }
 
-    @SuppressWarnings("GuardedBy") // Only reserve asks the headroom, and holds the lock meanwhile.
-    private Stream<Headroom.Member> queued() {
+    @SuppressWarnings("GuardedBy") // Only reserve asks for extra places, and holds the lock meanwhile.
+    private Stream<ExtraPlaces.Member> queued() {
         return Stream.concat(reserved.stream(), lines.stream().flatMap(Line::stream))
                 .map(Gate::memberOf);
     }
 
-    private static Headroom.Member memberOf(Ticket ticket) {
+    private static ExtraPlaces.Member memberOf(Ticket ticket) {
         FiberContext context = ticket.context;
-        return new Headroom.Member(context == null ? 0 : context.properties().getPriority(), ticket.party);
+        return new ExtraPlaces.Member(context == null ? 0 : context.properties().getPriority(), ticket.party);
     }
 
     /** Returns true if a new ticket has its permit. Otherwise it waits to be told, unless it has been released already. */

@@ -3,15 +3,15 @@ package io.fiberboot.internal.web;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.fiberboot.fiber.SpinLock;
 import io.fiberboot.internal.concurrent.CallAttributes;
-import io.fiberboot.internal.concurrent.Headroom;
-import io.fiberboot.internal.concurrent.Headroom.Member;
+import io.fiberboot.internal.concurrent.ExtraPlaces;
+import io.fiberboot.internal.concurrent.ExtraPlaces.Member;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Limits the requests in progress, each of which holds a connection and the server's buffers. Anybody may fill three
- * quarters of the capacity. The rest goes by {@link Headroom}, as in a group's queue, so the lowest priority and the
+ * quarters of the capacity. The rest goes by {@link ExtraPlaces}, as in a group's queue, so the lowest priority and the
  * tenant or route that has most are refused first.
  *
  * <p>Before it is classified, a quiet tenant's request looks like a loud one's. So it needs no place within the capacity
@@ -105,14 +105,14 @@ public final class RequestLimit {
 
     private static final class Places {
         private final Map<Object, Place> byRequest = new HashMap<>();
-        private final Headroom headroom = new Headroom(() -> byRequest.values().stream().map(Place::member));
+        private final ExtraPlaces extraPlaces = new ExtraPlaces(() -> byRequest.values().stream().map(Place::member));
         private long arrivals;
 
-        /** A whole headroom could double the number, and half of one adds at most the quarter that is left. */
+        /** All the extra places could double the number, and half of them add at most the quarter that is left. */
         boolean hasRoomFor(Member newcomer, int limit) {
             int forAnybody = limit - limit / 4;
             int excess = size() - forAnybody;
-            return excess < 0 || (size() < limit && 2 * excess < headroom.placesFor(newcomer, forAnybody, arrivals));
+            return excess < 0 || (size() < limit && 2 * excess < extraPlaces.placesFor(newcomer, forAnybody, arrivals));
         }
 
         void add(Object request, Place place) {

@@ -21,14 +21,14 @@ import java.util.stream.Stream;
  * <p>The members are counted only while the queue is full, and again only after a 64th of it may have changed. So a
  * queue with room pays nothing, and a refusal takes constant time on average.
  */
-public final class Headroom {
+public final class ExtraPlaces {
     /** One place in the queue. */
     public record Member(int priority, Party party) {}
 
     private final Supplier<Stream<Member>> members;
     private volatile Census census = new Census(List.of(), 0);
 
-    public Headroom(Supplier<Stream<Member>> members) {
+    public ExtraPlaces(Supplier<Stream<Member>> members) {
         this.members = members;
     }
 
