@@ -1,9 +1,10 @@
 const HEIGHT = 270;
 const DEFAULT_SECONDS = 10;
+const CONTENDERS = {virtualThreads: 'Plain virtual threads', fibers: 'Fibers'};
 
 const style = getComputedStyle(document.body);
 const colour = name => style.getPropertyValue(`--${name}`).trim();
-const line = (label, name) => ({label, stroke: colour(name), width: 2.5, points: {show: false}});
+const line = ([name, label]) => ({label, stroke: colour(name), width: 2.5, points: {show: false}});
 const axis = options => ({
   stroke: colour('muted'),
   font: `12px ${style.fontFamily}`,
@@ -12,8 +13,8 @@ const axis = options => ({
   ...options,
 });
 
-/** Draws a chart of one value over a round. Returns a function that plots each contender's list of points. */
-export function createChart(container, {value, label, logarithmic = false}) {
+/** Draws a chart of one value over a round, with the lines' labels by colour. Returns a function that plots each line's list of points. */
+export function createChart(container, {lines = CONTENDERS, value, label, logarithmic = false}) {
   let length = DEFAULT_SECONDS;
   const powersOfTen = (_chart, _axis, low, high) => [1, 10, 100, 1000, 10_000, 100_000].filter(split => split >= low && split <= high);
   const chart = new uPlot({
@@ -21,7 +22,7 @@ export function createChart(container, {value, label, logarithmic = false}) {
     height: HEIGHT,
     cursor: {show: false},
     legend: {live: false},
-    series: [{}, line('Plain virtual threads', 'virtualThreads'), line('Fibers', 'fibers')],
+    series: [{}, ...Object.entries(lines).map(line)],
     scales: {
       x: {time: false, range: () => [0, length]},
       y: logarithmic
@@ -32,7 +33,7 @@ export function createChart(container, {value, label, logarithmic = false}) {
       axis({size: 30, values: (_chart, splits) => splits.map(second => `${second} s`)}),
       axis({size: 56, values: (_chart, splits) => splits.map(label), ...(logarithmic && {splits: powersOfTen, filter: (_chart, splits) => splits})}),
     ],
-  }, [[], [], []], container);
+  }, [[], ...Object.keys(lines).map(() => [])], container);
   new ResizeObserver(() => chart.setSize({width: container.clientWidth, height: HEIGHT})).observe(container);
 
   return (series, seconds = DEFAULT_SECONDS) => {

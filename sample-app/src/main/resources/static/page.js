@@ -3,9 +3,12 @@ import {showOutage, showRefusal} from './banner.js';
 import {forgetExports, refreshExports} from './exports.js';
 import {onPress, setEnabled} from './buttons.js';
 import {createChart} from './chart.js';
+import {describeOverload, overloadProgress, plotOverload} from './overload.js';
 
 const POLL_MILLIS = 300;
 const CONTENDERS = ['virtualThreads', 'fibers'];
+const STARTS = ['start', 'startOverload'];
+const STOPS = ['stop', 'stopOverload'];
 
 const element = id => document.getElementById(id);
 const duration = millis => millis >= 1000 ? `${(millis / 1000).toFixed(1)} s` : `${Number(millis.toFixed(millis < 10 ? 1 : 0))} ms`;
@@ -46,7 +49,7 @@ function describe(race) {
 /** Says what the figures belong to, as the visitor may stop a round, or choose another workload after it. */
 function showScope(scope, race, summary) {
   const cutShort = summary && !race.running && summary.seconds < race.seconds;
-  const time = cutShort ? `Partial: the first ${summary.seconds.toFixed(1)} s of ${race.seconds}` : `${Math.floor(summary?.seconds)} s`;
+  const time = cutShort ? `Partial: ${summary.seconds.toFixed(1)} of ${race.seconds} s` : `${Math.floor(summary?.seconds)} s`;
   scope.textContent = summary ? `${time} with “${race.workload.toLowerCase()}”` : 'Not measured yet';
   scope.classList.toggle('partial', Boolean(cutShort));
 }
@@ -64,10 +67,15 @@ function showScore(card, race) {
 
 function showControls(status, {start = false, stop = false} = {}) {
   element('workloads').disabled = !start;
-  setEnabled(element('start'), start);
-  setEnabled(element('stop'), stop);
-  if (element('status').textContent !== status) {
-    element('status').textContent = status;
+  STARTS.forEach(id => setEnabled(element(id), start));
+  STOPS.forEach(id => setEnabled(element(id), stop));
+  announce('status', status);
+}
+
+/** A screen reader announces each change. */
+function announce(id, text) {
+  if (element(id).textContent !== text) {
+    element(id).textContent = text;
   }
 }
 
@@ -84,21 +92,29 @@ function showRace(race) {
     showWorkload();
   }
   shownRace = race;
-  showControls(describe(race), {start: !race?.running, stop: race?.running && !race.stopping});
-  element('progress').value = race?.progress ?? 0;
   CONTENDERS.forEach(name => showScore(element(name), race));
   const series = CONTENDERS.map(name => race?.[name]?.points ?? []);
   plotLatency(series, race?.seconds);
   plotThroughput(series, race?.seconds);
 }
 
+/** The application runs one at a time, and the controls follow that one. */
+function show(race, overload) {
+  const running = [race, overload].find(report => report?.running);
+  showControls(overload?.running ? describeOverload(overload) : describe(race), {start: !running, stop: running && !running.stopping});
+  element('progress').value = overload?.running ? overloadProgress(overload) : race?.progress ?? 0;
+  announce('overloadStatus', race?.running ? 'It can start when the flood is over.' : describeOverload(overload));
+  showRace(race);
+  plotOverload(overload);
+}
+
 async function poll() {
   try {
     const askedIn = epoch;
-    const race = await request('GET', 'race');
+    const [race, overload] = await Promise.all([request('GET', 'race'), request('GET', 'overload')]);
     await refreshExports(race?.phase);
     if (askedIn === epoch && !commandPending) {
-      showRace(race);
+      show(race, overload);
     }
     showOutage(null);
   } catch (error) {
@@ -125,7 +141,8 @@ onPress(element('start'), () => {
   parameters.set('workload', choice().value);
   command('Starting…', 'POST', `race?${parameters}`);
 });
-onPress(element('stop'), () => command('Stopping…', 'DELETE', 'race'));
+onPress(element('startOverload'), () => command('Starting…', 'POST', `overload${location.search}`));
+STOPS.forEach(id => onPress(element(id), () => command('Stopping…', 'DELETE', 'race')));
 element('workloads').onchange = showWorkload;
 
 showWorkload();

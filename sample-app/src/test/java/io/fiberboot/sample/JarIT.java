@@ -21,7 +21,7 @@ class JarIT {
     private static final Pattern INVITATION = Pattern.compile("Open (http://127\\.0\\.0\\.1:\\d+/) ");
 
     @Test
-    void servesOnLoopbackRunsARaceAndStopsWithoutAWarning(@TempDir Path directory) throws Exception {
+    void servesOnLoopbackRunsARaceAndAnOverloadAndStopsWithoutAWarning(@TempDir Path directory) throws Exception {
         Path log = directory.resolve("output.log");
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         Process process = new ProcessBuilder(java, "-jar", System.getProperty("sample.jar"), "--server.port=0")
@@ -44,6 +44,7 @@ class JarIT {
             assertThat(client.get("revenue").<List<?>>read("$")).hasSize(4);
             assertThat(client.get("reports/1").<Integer>read("bytes")).isPositive();
             runRace(client);
+            runOverload(client);
             assertThat(client.expect(200, "GET", "actuator/prometheus"))
                     .containsPattern("fiber_completed_total\\{group=\"revenue\",priority=\"normal\".*} 1.0");
 
@@ -52,6 +53,20 @@ class JarIT {
             assertThat(log).content().doesNotContain("WARN", "ERROR");
         } finally {
             process.destroyForcibly();
+        }
+    }
+
+    private static void runOverload(Client client) throws Exception {
+        client.expect(204, "GET", "overload");
+        client.expect(202, "POST", "overload?seconds=3");
+        client.expect(409, "POST", "race");
+        DocumentContext overload = await().atMost(PATIENCE)
+                .until(() -> client.get("overload"), report -> !report.<Boolean>read("running"));
+
+        assertThat(overload.<String>read("phase")).isEqualTo("FINISHED");
+        assertThat(overload.<List<Integer>>read("sent")).containsExactly(80, 80, 20);
+        for (String side : List.of("threads", "fibers")) {
+            assertThat(overload.<List<Integer>>read(side)).hasSize(3).anyMatch(answers -> answers > 0);
         }
     }
 

@@ -176,8 +176,23 @@ class PageIT {
         find("[value=QUERY]").click();
 
         assertThat(find("#fibers .scope").getText())
-                .matches("Partial: the first \\d\\.\\d s of 4 with “wait”")
+                .matches("Partial: \\d\\.\\d of 4 s with “wait”")
                 .isEqualTo(find("#virtualThreads .scope").getText());
+    }
+
+    @Test
+    void overloadPlotsTheAnswersOfBothSides() {
+        open("?seconds=3");
+
+        find("#startOverload").click();
+
+        await().until(() -> find("#overloadStatus").getText().contains("step 1 of 2"));
+        assertThat(isEnabled(find("#start"))).isFalse();
+        await().until(() -> isEnabled(find("#start")));
+        assertThat(find("#overloadStatus").getText())
+                .matches("Of 180 requests, Tomcat's threads answered \\d+ in time, and fibers \\d+\\.");
+        assertThat(pixelsOf("virtualThreads", "goodput")).isPositive();
+        assertThat(pixelsOf("fibers", "goodput")).isPositive();
     }
 
     @Test
@@ -346,7 +361,7 @@ class PageIT {
     void nothingIsCutOffAndTheListCanBeFoundAtAnyWidth() throws Exception {
         try (HeldExports _ = new HeldExports(book)) {
             startListed(1);
-            for (int width : List.of(390, 768, 1280)) {
+            for (int width : List.of(360, 768, 1280)) {
                 resize(width, 800);
                 await().atMost(Duration.ofSeconds(20))
                         .untilAsserted(() ->
@@ -433,7 +448,7 @@ class PageIT {
     private List<?> overflowing() {
         return (List<?>) browser.executeScript("""
                 document.querySelectorAll('dd').forEach(figure => figure.textContent = '888 ms');
-                document.querySelectorAll('.scope').forEach(scope => scope.textContent = 'Partial: the first 18.8 s of 20 with “compute”');
+                document.querySelectorAll('.scope').forEach(scope => scope.textContent = 'Partial: 18.8 of 20 s with “compute”');
                 return [...document.querySelectorAll('html, pre, dt, dd, td, fieldset, #status, .scope')]
                     .filter(element => element.scrollWidth > element.clientWidth)
                     .map(element => element.cloneNode().outerHTML);

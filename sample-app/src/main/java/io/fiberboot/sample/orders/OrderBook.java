@@ -18,7 +18,7 @@ import org.springframework.transaction.annotation.Transactional;
 @Component
 public class OrderBook {
     /** How long {@link #track} holds its connection. */
-    public static final Duration COURIER_CALL = Duration.ofMillis(100);
+    public static final Duration COURIER_CALL = Duration.ofMillis(250);
 
     private static final int PAGE_SIZE = 400;
     private static final int FORECAST_PAGES = 150;

@@ -20,7 +20,7 @@ class ShopController {
         return orders.product(id);
     }
 
-    /** Holds a connection for 100 ms, so the pool limits how many are answered in a second. */
+    /** Holds a connection for 250 ms, so the pool limits how many are answered in a second. */
     @GetMapping("/parcels/{order}")
     Parcel parcel(@PathVariable long order) throws InterruptedException {
         return orders.track(order);

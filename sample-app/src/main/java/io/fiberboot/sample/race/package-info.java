@@ -1,4 +1,4 @@
-/** Behind the page: puts the same load on plain virtual threads and on fibers, and measures both. */
+/** Behind the page: puts the same load on threads and on fibers, and measures both. */
 @NullMarked
 package io.fiberboot.sample.race;
 
