@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
@@ -85,13 +86,18 @@ class BlockedCarrierTest {
 
     private void initialiseBehindASleepingLockHolder(Callable<Integer> initialise, int fibers) {
         FiberManager manager = start();
+        AtomicInteger begun = new AtomicInteger();
+        Callable<Integer> user = () -> {
+            begun.incrementAndGet();
+            return initialise.call();
+        };
         Fiber<List<Fiber<Integer>>> holder = manager.spawn(() -> {
             LOCK.lock();
             try {
-                List<Fiber<Integer>> users = Stream.generate(() -> manager.spawn(initialise))
-                        .limit(fibers)
-                        .toList();
-                while (manager.statistics().handOffs() < fibers) {
+                List<Fiber<Integer>> users =
+                        Stream.generate(() -> manager.spawn(user)).limit(fibers).toList();
+                // On Java 25 each of them holds its carrier. From 26 on, only the one in the initialiser does.
+                while (begun.get() < fibers) {
                     Thread.sleep(1);
                 }
                 return users;
