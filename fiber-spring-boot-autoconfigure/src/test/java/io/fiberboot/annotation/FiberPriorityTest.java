@@ -13,6 +13,7 @@ import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.scheduler.Scheduler;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -171,16 +172,16 @@ class FiberPriorityTest {
             ScheduleGroup exports =
                     context.getBean(Scheduler.class).group("exports").orElseThrow();
 
-            CompletableFuture<String> waiting = search.export(() -> {
+            List<CompletableFuture<String>> waiting = search.export(() -> {
                 assertThat(search.impatient()).isEqualTo("ran");
                 assertThatThrownBy(() -> onAThread(search::impatient).join())
                         .hasCauseInstanceOf(FiberRejectedException.class);
                 CompletableFuture<String> patient = onAThread(() -> search.export(() -> "later"));
                 eventually().until(() -> exports.waiting() == 1);
-                return patient;
+                return List.of(patient); // A future that is returned would keep the permit.
             });
 
-            assertThat(waiting.join()).isEqualTo("later");
+            assertThat(waiting.getFirst().join()).isEqualTo("later");
             assertThat(exports.fiber().spawn(search::impatient).join()).isEqualTo("ran");
             eventually().until(() -> exports.running() + exports.waiting() == 0);
         });

@@ -139,6 +139,14 @@ class GroupLimitTest {
                 .isEqualTo("ran"));
     }
 
+    @Test
+    void soDoesOneThatTheReturnedStageDependsOn() {
+        runner.run(context -> assertThat(context.getBean(Partner.class)
+                        .call(() -> group(context).fiber().spawn(() -> "ran").thenApply(String::trim)))
+                .succeedsWithin(PATIENCE)
+                .isEqualTo("ran"));
+    }
+
     static class ReturnsMono {
         @FiberPriority(group = "partner")
         public Mono<String> call() {

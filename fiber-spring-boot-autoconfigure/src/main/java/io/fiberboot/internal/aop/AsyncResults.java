@@ -2,6 +2,7 @@ package io.fiberboot.internal.aop;
 
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.internal.declaration.Declaration;
+import io.fiberboot.internal.task.Joins;
 import io.fiberboot.scheduler.ScheduleGroup;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -39,10 +40,10 @@ final class AsyncResults {
         }
     }
 
-    /** Tells whether the result is a future whose work needs the permit. A fiber of the group has its own. */
+    /** Tells whether the result is a future whose work needs the permit. One that waits for a fiber of the group must not keep it. */
     static boolean needsPermit(Object result, ScheduleGroup group) {
         return switch (result) {
-            case Fiber<?> fiber when group.name().equals(fiber.group()) -> false;
+            case Future<?> future when Joins.fibersBehind(future).stream().anyMatch(fiber -> group.name().equals(fiber.group())) -> false;
             // A minimal stage is a CompletableFuture too, but its isDone throws.
             case CompletableFuture<?> future -> !future.toCompletableFuture().isDone();
             case Future<?> future -> !future.isDone();
