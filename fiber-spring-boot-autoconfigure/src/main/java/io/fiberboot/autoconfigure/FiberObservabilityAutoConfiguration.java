@@ -74,11 +74,15 @@ public final class FiberObservabilityAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean
         @ConditionalOnAvailableEndpoint
-        FibersEndpoint fibersEndpoint(FiberSchedulers schedulers, ObjectProvider<RouteTable> routes, Environment environment) {
+        FibersEndpoint fibersEndpoint(
+                FiberSchedulers schedulers, ObjectProvider<RouteTable> routes, Environment environment) {
             Access access = Binder.get(environment)
                     .bind(FibersEndpoint.ACCESS_PROPERTY, Access.class)
                     .orElse(Access.READ_ONLY);
-            return new FibersEndpoint(schedulers, () -> routes.stream().flatMap(table -> table.all().stream()).toList(), access == Access.UNRESTRICTED);
+            return new FibersEndpoint(
+                    schedulers,
+                    () -> routes.stream().flatMap(table -> table.all().stream()).toList(),
+                    access == Access.UNRESTRICTED);
         }
     }
 }

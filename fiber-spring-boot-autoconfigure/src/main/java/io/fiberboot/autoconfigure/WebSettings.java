@@ -47,7 +47,8 @@ record WebSettings(References references, Environment environment) {
                 Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_REQUEST,
                 8,
                 isSet(server, "max-connections") ? Integer.MAX_VALUE : USUAL_CONNECTIONS);
-        return new RequestLimit(Objects.requireNonNullElse(references.properties().web().capacity(), fitting), fitting);
+        return new RequestLimit(
+                Objects.requireNonNullElse(references.properties().web().capacity(), fitting), fitting);
     }
 
     void warnOfThreadLimit(@Nullable String server) {
@@ -83,7 +84,8 @@ record WebSettings(References references, Environment environment) {
                 references.find(key, null, settings.group()).group(),
                 settings.maxWait(),
                 new Cutoff(settings.timeout(), settings.cancelOnDisconnect()),
-                null, false);
+                null,
+                false);
         return new Mapping(pattern(key, settings.path(), parser), methods(key, settings.method()), route);
     }
 

@@ -55,7 +55,8 @@ final class PoolReview extends Review {
             if (isTakenBackByPool(holder)) {
                 connections.release(holder);
             } else {
-                gate.waitingTicketsOf(Joins.awaitedBy(holder.thread)).forEach(child -> markNested(child, holder.depth() + 1));
+                gate.waitingTicketsOf(Joins.awaitedBy(holder.thread))
+                        .forEach(child -> markNested(child, holder.depth() + 1));
             }
         }
         giveUpNestingRoomIfStill(now);

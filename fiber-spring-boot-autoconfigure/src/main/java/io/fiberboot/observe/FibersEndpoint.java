@@ -58,7 +58,11 @@ public final class FibersEndpoint {
      * @param fibers the oldest of those
      * @hidden
      */
-    public record Overview(List<SchedulerDescriptor> schedulers, List<RouteDescriptor> routes, int matching, List<FiberDescriptor> fibers)
+    public record Overview(
+            List<SchedulerDescriptor> schedulers,
+            List<RouteDescriptor> routes,
+            int matching,
+            List<FiberDescriptor> fibers)
             implements OperationResponseBody {}
 
     private record Found(String scheduler, Fiber<?> fiber) {

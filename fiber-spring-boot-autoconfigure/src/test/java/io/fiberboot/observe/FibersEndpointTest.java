@@ -51,7 +51,8 @@ class FibersEndpointTest {
 
     @Test
     void showsAManagerThatHasNoScheduler() {
-        FibersEndpoint bare = new FibersEndpoint(new FiberSchedulers(Map.of(), Map.of("bare", work.manager)), List::of, false);
+        FibersEndpoint bare =
+                new FibersEndpoint(new FiberSchedulers(Map.of(), Map.of("bare", work.manager)), List::of, false);
 
         assertThat(bare.fibers("bare", null, null, null, null)
                         .schedulers()

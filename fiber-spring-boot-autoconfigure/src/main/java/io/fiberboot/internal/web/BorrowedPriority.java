@@ -90,7 +90,9 @@ final class BorrowedPriority implements IntSupplier {
         boolean holds = priority > 0
                 && (begun == null
                         || (begun != Thread.currentThread()
-                                && !RuntimeContext.attributesOf(requireNonNull(task).context()).isRequest()
+                                && !RuntimeContext.attributesOf(
+                                                requireNonNull(task).context())
+                                        .isRequest()
                                 && System.nanoTime() - beganAt < LONGEST_USE_NANOS));
         return holds ? priority : Integer.MIN_VALUE;
     }

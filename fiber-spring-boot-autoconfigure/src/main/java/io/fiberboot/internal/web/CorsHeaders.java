@@ -149,7 +149,8 @@ public final class CorsHeaders {
         private final List<HandlerMapping> mappings;
 
         Controllers(ListableBeanFactory beans) {
-            this.mappings = beans.getBeanProvider(HandlerMapping.class).orderedStream().toList();
+            this.mappings =
+                    beans.getBeanProvider(HandlerMapping.class).orderedStream().toList();
         }
 
         @Override
@@ -162,7 +163,8 @@ public final class CorsHeaders {
                     parts.add(chain.getHandler());
                     for (Object part : parts) {
                         if (part instanceof CorsConfigurationSource source) {
-                            new DefaultCorsProcessor().processRequest(source.getCorsConfiguration(request), request, response);
+                            new DefaultCorsProcessor()
+                                    .processRequest(source.getCorsConfiguration(request), request, response);
                             return;
                         }
                     }
@@ -179,7 +181,10 @@ public final class CorsHeaders {
         }
 
         private MultiValueMap<String, String> query() {
-            return UriComponentsBuilder.newInstance().query(getQueryString()).build().getQueryParams();
+            return UriComponentsBuilder.newInstance()
+                    .query(getQueryString())
+                    .build()
+                    .getQueryParams();
         }
 
         @Override
@@ -200,7 +205,8 @@ public final class CorsHeaders {
         @Override
         public Map<String, String[]> getParameterMap() {
             return query().entrySet().stream()
-                    .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().toArray(String[]::new)));
+                    .collect(Collectors.toMap(
+                            Map.Entry::getKey, entry -> entry.getValue().toArray(String[]::new)));
         }
     }
 }

@@ -51,7 +51,13 @@ final class Exchange {
     private boolean goesFirst;
     private @Nullable FiberRejectedException lateRefusal;
 
-    private Exchange(Requests requests, RouteSettings pathRoute, RouteSettings route, ResponseEnd responseEnd, CallerHeaders caller, Watch watch) {
+    private Exchange(
+            Requests requests,
+            RouteSettings pathRoute,
+            RouteSettings route,
+            ResponseEnd responseEnd,
+            CallerHeaders caller,
+            Watch watch) {
         this.requests = requests;
         this.watch = watch;
         this.waits = new Waits(requests.manager, watch);
@@ -67,7 +73,12 @@ final class Exchange {
         Watch watch = new Watch(requests.watcher, request, response, caller.deadline());
         RouteSettings pathRoute = requests.routeOfServletPath(request);
         Exchange exchange = new Exchange(
-                requests, pathRoute, requests.expectedRoute(request, pathRoute), ResponseEnd.open(request), caller, watch);
+                requests,
+                pathRoute,
+                requests.expectedRoute(request, pathRoute),
+                ResponseEnd.open(request),
+                caller,
+                watch);
         request.setAttribute(ATTRIBUTE, exchange);
         watch.open();
         return exchange;
@@ -164,7 +175,8 @@ final class Exchange {
             base = newPathRoute.orGroupOf(route);
         }
         boolean isErrorPage = request.getDispatcherType() == DispatcherType.ERROR;
-        RouteSettings next = base.handledBy(isErrorPage && handler != null && handler.annotation() == null ? null : handler);
+        RouteSettings next =
+                base.handledBy(isErrorPage && handler != null && handler.annotation() == null ? null : handler);
         if (!next.equals(route)) {
             if (!Objects.equals(next.group(), route.group())) {
                 returnPermit();
@@ -317,9 +329,12 @@ final class Exchange {
     private void queue(int wanted, @Nullable String tenantName, boolean isFinal) {
         int priority = Math.min(wanted, caller.highestPriority());
         RouteUsage usage = requests.usageOf(route);
-        attributes = watch.follow(route, usage.attributes
-                .withPriority(goesFirst ? priority : Math.min(priority, RouteSettings.PROBE.priority() - 1))
-                .withTenant(RuntimeManager.of(requests.manager).weights().tenant(tenantName)));
+        attributes = watch.follow(
+                route,
+                usage.attributes
+                        .withPriority(goesFirst ? priority : Math.min(priority, RouteSettings.PROBE.priority() - 1))
+                        .withTenant(
+                                RuntimeManager.of(requests.manager).weights().tenant(tenantName)));
         Caller.rename(usage.fiberName);
         if (ThisFiber.isCancelled() || !requests.limit.tryEnter(this, usage, attributes, isFinal)) {
             throw new FiberRejectedException(

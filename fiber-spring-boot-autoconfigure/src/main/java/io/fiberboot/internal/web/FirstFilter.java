@@ -49,8 +49,9 @@ public final class FirstFilter implements Filter {
         HttpServletRequest request = (HttpServletRequest) anyRequest;
         HttpServletResponse response = (HttpServletResponse) anyResponse;
         DispatcherType type = request.getDispatcherType();
-        Exchange exchange =
-                type == DispatcherType.REQUEST ? Exchange.open(request, response, requests.get()) : Exchange.of(request);
+        Exchange exchange = type == DispatcherType.REQUEST
+                ? Exchange.open(request, response, requests.get())
+                : Exchange.of(request);
         if (exchange == null) {
             chain.doFilter(request, response); // The error page of a request that the server itself has refused.
         } else if (type != DispatcherType.REQUEST && type != DispatcherType.INCLUDE && exchange.isDispatchingHere()) {

@@ -38,7 +38,8 @@ public final class Handlers {
     /** The most specific first. */
     private final PathIndex<HandlerPattern> patterns;
 
-    private record HandlerPattern(PathPattern pattern, Set<String> methods, boolean hasOtherConditions, Handler handler) {}
+    private record HandlerPattern(
+            PathPattern pattern, Set<String> methods, boolean hasOtherConditions, Handler handler) {}
 
     /** Two controllers may inherit one method. */
     private record Key(Class<?> type, Method method) {
@@ -49,7 +50,9 @@ public final class Handlers {
         /** Returns the names that it could go by, the shortest first. */
         List<String> names() {
             String call = "." + method.getName();
-            String plain = (type.isAnonymousClass() || Proxy.isProxyClass(type) ? method.getDeclaringClass() : type).getSimpleName() + call;
+            String plain = (type.isAnonymousClass() || Proxy.isProxyClass(type) ? method.getDeclaringClass() : type)
+                            .getSimpleName()
+                    + call;
             return List.of(
                     plain,
                     plain + parameters(Class::getSimpleName),
@@ -86,7 +89,10 @@ public final class Handlers {
                 .collect(Collectors.groupingBy(name -> name, Collectors.counting()));
         for (Key key : keys) {
             List<String> names = key.names();
-            String name = names.stream().filter(candidate -> claims.getOrDefault(candidate, 0L) == 1).findFirst().orElse(names.getLast());
+            String name = names.stream()
+                    .filter(candidate -> claims.getOrDefault(candidate, 0L) == 1)
+                    .findFirst()
+                    .orElse(names.getLast());
             handlers.put(key, new Handler(name, aspect.find(key.method, key.type)));
         }
     }
@@ -145,8 +151,10 @@ public final class Handlers {
                 .toList();
         return possible.size() == 1
                 ? possible.getFirst()
-                : pathRoute.undecided(
-                        possible.stream().mapToInt(RouteSettings::priority).max().orElseThrow());
+                : pathRoute.undecided(possible.stream()
+                        .mapToInt(RouteSettings::priority)
+                        .max()
+                        .orElseThrow());
     }
 
     /** Returns the mappings that match, down to those as specific as the first that is sure to take the request. */

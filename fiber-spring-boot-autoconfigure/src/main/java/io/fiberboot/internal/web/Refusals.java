@@ -41,7 +41,8 @@ final class Refusals {
             return; // The application forbids the origin, and has said so.
         }
         response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
-        response.setIntHeader(HttpHeaders.RETRY_AFTER, 1 + ThreadLocalRandom.current().nextInt(LATEST_RETRY_SECONDS));
+        response.setIntHeader(
+                HttpHeaders.RETRY_AFTER, 1 + ThreadLocalRandom.current().nextInt(LATEST_RETRY_SECONDS));
         response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         response.setContentLength(PROBLEM_BYTES.length);
         try {

@@ -105,7 +105,8 @@ public final class RequestLimit {
 
     private static final class Places {
         private final Map<Object, Place> byRequest = new HashMap<>();
-        private final ExtraPlaces extraPlaces = new ExtraPlaces(() -> byRequest.values().stream().map(Place::member));
+        private final ExtraPlaces extraPlaces =
+                new ExtraPlaces(() -> byRequest.values().stream().map(Place::member));
         private long arrivals;
 
         /** All the extra places could double the number, and half of them add at most the quarter that is left. */

@@ -36,12 +36,13 @@ public final class RouteInterceptor implements HandlerInterceptor, HandlerExcept
                 .registerCallableInterceptor(RouteInterceptor.class, new CallableScope(exchange));
         if (exchange.watch.mayCancel()) {
             WebAsyncUtils.getAsyncManager(request)
-                    .registerDeferredResultInterceptor(RouteInterceptor.class, new DeferredResultProcessingInterceptor() {
-                        @Override
-                        public <T> void preProcess(NativeWebRequest ignored, DeferredResult<T> result) {
-                            exchange.watch.deferred(result::setErrorResult);
-                        }
-                    });
+                    .registerDeferredResultInterceptor(
+                            RouteInterceptor.class, new DeferredResultProcessingInterceptor() {
+                                @Override
+                                public <T> void preProcess(NativeWebRequest ignored, DeferredResult<T> result) {
+                                    exchange.watch.deferred(result::setErrorResult);
+                                }
+                            });
         }
         return true;
     }

@@ -26,7 +26,8 @@ public record RouteSettings(
         @Nullable PriorityMethod handler,
         boolean isGuess) {
     static final RouteSettings UNMARKED = new RouteSettings("default", 0, null, null, Cutoff.NEVER, null, false);
-    static final RouteSettings PROBE = new RouteSettings("health", Integer.MAX_VALUE, null, null, Cutoff.NEVER, null, false);
+    static final RouteSettings PROBE =
+            new RouteSettings("health", Integer.MAX_VALUE, null, null, Cutoff.NEVER, null, false);
 
     /** Returns these with whatever the handler's annotation says in their place. A declared route keeps its name otherwise. */
     RouteSettings handledBy(@Nullable Handler found) {
@@ -38,12 +39,13 @@ public record RouteSettings(
             return this == UNMARKED ? new RouteSettings(found.name(), 0, null, null, Cutoff.NEVER, null, false) : this;
         }
         return new RouteSettings(
-                        found.name(),
-                        requireNonNullElse(method.fixedPriority(), priority),
-                        method.group() != null ? method.group() : group,
-                        method.maxWait() != null ? method.maxWait() : maxWait,
+                found.name(),
+                requireNonNullElse(method.fixedPriority(), priority),
+                method.group() != null ? method.group() : group,
+                method.maxWait() != null ? method.maxWait() : maxWait,
                 cutoff.with(method),
-                        method, false);
+                method,
+                false);
     }
 
     /** Returns this route, in the other's group if it has none. */

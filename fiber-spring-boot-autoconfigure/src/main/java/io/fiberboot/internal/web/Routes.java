@@ -27,7 +27,8 @@ public final class Routes {
     /** Takes the application's mappings, and the paths of the health probes. */
     public Routes(List<Mapping> declared, Collection<String> probePaths) {
         Stream<Mapping> probes = probePaths.stream()
-                .map(path -> new Mapping(PathPatternParser.defaultInstance.parse(path), Set.of("GET"), RouteSettings.PROBE));
+                .map(path ->
+                        new Mapping(PathPatternParser.defaultInstance.parse(path), Set.of("GET"), RouteSettings.PROBE));
         // A route that merely happens to cover a probe, such as /{a}/{b}/{c}, is not meant for it.
         Predicate<Mapping> namesAProbe = mapping -> mapping.route == RouteSettings.PROBE
                 || probePaths.stream().anyMatch(path -> (mapping.pattern + "/").startsWith(path + "/"));

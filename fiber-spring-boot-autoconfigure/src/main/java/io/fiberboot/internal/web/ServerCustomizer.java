@@ -137,8 +137,10 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
         private static void runAllStreams(Connector connector) {
             for (UpgradeProtocol protocol : connector.findUpgradeProtocols()) {
                 if (protocol instanceof Http2Protocol http2
-                        && http2.getMaxConcurrentStreamExecution() == new Http2Protocol().getMaxConcurrentStreamExecution()) {
-                    http2.setMaxConcurrentStreamExecution(Math.clamp(http2.getMaxConcurrentStreams(), 1, Integer.MAX_VALUE));
+                        && http2.getMaxConcurrentStreamExecution()
+                                == new Http2Protocol().getMaxConcurrentStreamExecution()) {
+                    http2.setMaxConcurrentStreamExecution(
+                            Math.clamp(http2.getMaxConcurrentStreams(), 1, Integer.MAX_VALUE));
                 }
             }
         }

@@ -23,8 +23,24 @@ class PathIndexTest {
         PathPatternParser parser = new PathPatternParser();
         parser.setCaseSensitive(caseSensitive);
         List<PathPattern> patterns = Stream.of(
-                        "", "/", "/**", "/a", "/A/b", "/a/", "/a/*", "/a/**", "/a/{*rest}", "/{x}/b", "/{x}/{y}", "/*/b/a",
-                        "/a/{x:.+}/b", "/a/{x:\\w{1}}/b", "/?/a", "/a*/b", "/{x}.b/a", "/b/{x}/a/**")
+                        "",
+                        "/",
+                        "/**",
+                        "/a",
+                        "/A/b",
+                        "/a/",
+                        "/a/*",
+                        "/a/**",
+                        "/a/{*rest}",
+                        "/{x}/b",
+                        "/{x}/{y}",
+                        "/*/b/a",
+                        "/a/{x:.+}/b",
+                        "/a/{x:\\w{1}}/b",
+                        "/?/a",
+                        "/a*/b",
+                        "/{x}.b/a",
+                        "/b/{x}/a/**")
                 .map(parser::parse)
                 .toList();
         PathIndex<PathPattern> index = new PathIndex<>(patterns, Function.identity());
@@ -38,7 +54,9 @@ class PathIndexTest {
 
             assertThat(index.matching(path))
                     .as(path.value())
-                    .isEqualTo(patterns.stream().filter(pattern -> pattern.matches(path)).toList());
+                    .isEqualTo(patterns.stream()
+                            .filter(pattern -> pattern.matches(path))
+                            .toList());
         }
     }
 
@@ -66,7 +84,8 @@ class PathIndexTest {
             }
         };
 
-        assertThat(new PathIndex<>(patterns, Function.identity()).matching(counting)).containsExactly(patterns.get(7));
+        assertThat(new PathIndex<>(patterns, Function.identity()).matching(counting))
+                .containsExactly(patterns.get(7));
         return looks.get();
     }
 }

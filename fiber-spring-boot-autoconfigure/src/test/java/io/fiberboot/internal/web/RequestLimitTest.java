@@ -36,10 +36,14 @@ class RequestLimitTest {
         assertThat(flood("flood", 0, "loud", true)).isEqualTo(capacity * 3 / 4);
 
         Object request = new Object();
-            assertThat(enter(request, "quiet", 0, "loud", true)).as("another route").isTrue();
-            assertThat(enter(request, "flood", 0, "quiet", true)).as("another tenant").isTrue();
-            assertThat(enter(request, "flood", 1, "loud", true)).as("a higher priority").isTrue();
-            assertThat(enter(request, "quiet", -1, "quiet", true)).as("a lower one").isFalse();
+        assertThat(enter(request, "quiet", 0, "loud", true)).as("another route").isTrue();
+        assertThat(enter(request, "flood", 0, "quiet", true))
+                .as("another tenant")
+                .isTrue();
+        assertThat(enter(request, "flood", 1, "loud", true))
+                .as("a higher priority")
+                .isTrue();
+        assertThat(enter(request, "quiet", -1, "quiet", true)).as("a lower one").isFalse();
     }
 
     @Test
@@ -75,6 +79,7 @@ class RequestLimitTest {
         assertThat(classified).isLessThanOrEqualTo(200);
         assertThat(limit.inProgress()).isBetween(750, 1000);
         assertThat(routes.all().stream().mapToInt(RouteUsage::inProgress).sum()).isEqualTo(limit.inProgress());
-        assertThat(enter(new Object(), "health", Integer.MAX_VALUE, null, false)).isTrue();
+        assertThat(enter(new Object(), "health", Integer.MAX_VALUE, null, false))
+                .isTrue();
     }
 }

@@ -114,7 +114,9 @@ class UnknownWorkTest {
             manager.spawn(queuedThatRan::incrementAndGet);
         }
         CompletableFuture<Integer> passedBy = CompletableFuture.supplyAsync(queuedThatRan::get, executorOn(manager));
-        eventually().until(() -> manager.fibers().stream().anyMatch(fiber -> fiber.properties().getEffectivePriority() > 0));
+        eventually()
+                .until(() -> manager.fibers().stream()
+                        .anyMatch(fiber -> fiber.properties().getEffectivePriority() > 0));
 
         release();
 
@@ -172,7 +174,8 @@ class UnknownWorkTest {
             return List.of(atFirst, Caller.attributes());
         };
 
-        List<CallAttributes> seen = CompletableFuture.supplyAsync(twoRequests, executor).join();
+        List<CallAttributes> seen =
+                CompletableFuture.supplyAsync(twoRequests, executor).join();
 
         assertThat(seen.getLast()).isEqualTo(seen.getFirst());
         assertThat(seen.getLast().route()).hasToString("server");
@@ -186,7 +189,8 @@ class UnknownWorkTest {
                 FiberContext.active().properties().getEffectivePriority(),
                 manager.spawn(() -> {}).properties().getEffectivePriority());
 
-        assertThat(CompletableFuture.supplyAsync(priorities, executorOn(manager)).join())
+        assertThat(CompletableFuture.supplyAsync(priorities, executorOn(manager))
+                        .join())
                 .containsExactly(0, 0);
     }
 

@@ -226,8 +226,7 @@ class RequestsTest {
         String responses = server.pipeline("/customers/acme?rank=3", "/plain", "/reports/1", "/quote", "/plain");
 
         assertThat(responses.replaceAll("Filtered: .*", ""))
-                .containsSubsequence(
-                        "ofCustomer 3 acme>", "plain 0>", "report -10>", "quote 10>", "plain 0>");
+                .containsSubsequence("ofCustomer 3 acme>", "plain 0>", "report -10>", "quote 10>", "plain 0>");
     }
 
     @Test
@@ -268,13 +267,15 @@ class RequestsTest {
                         .header("Origin", origin)
                         .header("Access-Control-Request-Method", "GET"))
                 .join();
-        var stranger = server.send(server.request(path).header("Origin", "https://stranger.test")).join();
+        var stranger = server.send(server.request(path).header("Origin", "https://stranger.test"))
+                .join();
 
         assertRefused(refused);
         assertThat(refused.headers().allValues("Access-Control-Expose-Headers")).contains("Retry-After");
         assertThat(preflight.statusCode()).isEqualTo(200);
         assertThat(List.of(refused, preflight)).allSatisfy(response -> {
-            assertThat(response.headers().allValues("Access-Control-Allow-Origin")).containsExactly(origin);
+            assertThat(response.headers().allValues("Access-Control-Allow-Origin"))
+                    .containsExactly(origin);
             assertThat(response.headers().allValues("Filtered")).isEmpty();
         });
         assertThat(stranger.statusCode()).isEqualTo(403);
@@ -285,15 +286,21 @@ class RequestsTest {
     void refusalsAllowNoOriginUnaskedAndSpreadTheRetries() {
         fillUp();
 
-        var refusals = Stream.generate(() -> server.send(server.request("/origins/none").header("Origin", "https://mvc.test")).join())
+        var refusals = Stream.generate(
+                        () -> server.send(server.request("/origins/none").header("Origin", "https://mvc.test"))
+                                .join())
                 .limit(20)
                 .toList();
 
         assertThat(refusals).allSatisfy(response -> {
             assertRefused(response);
-            assertThat(response.headers().allValues("Access-Control-Allow-Origin")).isEmpty();
+            assertThat(response.headers().allValues("Access-Control-Allow-Origin"))
+                    .isEmpty();
         });
-        assertThat(refusals.stream().map(response -> response.headers().firstValue("Retry-After")).distinct()).hasSizeGreaterThan(1);
+        assertThat(refusals.stream()
+                        .map(response -> response.headers().firstValue("Retry-After"))
+                        .distinct())
+                .hasSizeGreaterThan(1);
     }
 
     @Test

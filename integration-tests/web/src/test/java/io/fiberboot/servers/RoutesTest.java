@@ -70,7 +70,10 @@ class RoutesTest {
     }
 
     private static double meter(String name, String route) {
-        Meter meter = server.meters().get("fiber.web.route." + name).tag("route", route).meter();
+        Meter meter = server.meters()
+                .get("fiber.web.route." + name)
+                .tag("route", route)
+                .meter();
         return meter.measure().iterator().next().getValue();
     }
 
@@ -94,10 +97,12 @@ class RoutesTest {
         assertThat(server.get("/query")).isEqualTo("answer");
         var holding = flood(server.request("/hold"), 2 * CONNECTIONS);
         awaitSignals("hold", CONNECTIONS - 1);
-        eventually().until(() -> server.meters().get("fiber.jdbc.waiting").gauge().value() == CONNECTIONS + 1);
+        eventually()
+                .until(() -> server.meters().get("fiber.jdbc.waiting").gauge().value() == CONNECTIONS + 1);
 
         assertThat(server.get("/query")).isEqualTo("answer");
-        assertThat(JsonPath.<String>read(server.get("/actuator/health"), "$.components.db.status")).isEqualTo("UP");
+        assertThat(JsonPath.<String>read(server.get("/actuator/health"), "$.components.db.status"))
+                .isEqualTo("UP");
         assertThat(meter("requests", "Unmarked.hold")).isEqualTo(holding.size());
 
         server.signals.release();
@@ -111,17 +116,22 @@ class RoutesTest {
         flood(server.request("/block").header("Tenant", "loud").header("Slow", "yes"), 20);
         awaitSignals("filter", 20);
 
-        assertThat(server.send(server.request("/block").header("Tenant", "loud")).join().statusCode()).isEqualTo(503);
+        assertThat(server.send(server.request("/block").header("Tenant", "loud"))
+                        .join()
+                        .statusCode())
+                .isEqualTo(503);
         var quiet = server.send(server.request("/block").header("Tenant", "quiet"));
         awaitSignals("block", 13);
 
         List<Map<String, Object>> routes = JsonPath.read(server.get("/actuator/fibers"), "$.routes");
-        assertThat(routes).anySatisfy(route -> assertThat(route)
-                .containsEntry("name", "Front.block")
-                .containsEntry("inProgress", 33)
-                .containsEntry("refused", 1));
-        assertThat(routes).isSortedAccordingTo(Comparator.comparing(
-                route -> -(int) route.get("carrierMillis") - (int) route.get("connectionMillis")));
+        assertThat(routes)
+                .anySatisfy(route -> assertThat(route)
+                        .containsEntry("name", "Front.block")
+                        .containsEntry("inProgress", 33)
+                        .containsEntry("refused", 1));
+        assertThat(routes)
+                .isSortedAccordingTo(Comparator.comparing(
+                        route -> -(int) route.get("carrierMillis") - (int) route.get("connectionMillis")));
         server.signals.release();
         assertThat(quiet.join().statusCode()).isEqualTo(200);
     }

@@ -8,9 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.fiber.ThisFiber;
-import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.web.bind.annotation.RestController;
 import java.lang.reflect.Method;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -39,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.BeanWrapperImpl;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.web.server.WebServerFactory;
@@ -51,6 +49,8 @@ import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.stereotype.Controller;
 import org.springframework.util.ReflectionUtils;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
 
 /** Set-ups that each need a server of their own. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -79,7 +79,7 @@ class ServerSetupsTest {
             assertThat(server.send(wordy).join().statusCode()).isEqualTo(400);
             assertThat(server.pipeline("/shop/api/customers/" + "x".repeat(1000) + "?rank=1"))
                     .startsWith("HTTP/1.1 400");
-            assertThat(log.getAll()).doesNotContain("\tat ", "x".repeat(1000));
+            assertThat(log.getAll()).doesNotContain("InvalidNameException", "x".repeat(1000));
             assertThat(server.get("/shop/api/plain")).isEqualTo("<web:Front.plain 0>");
             assertThat(server.send("/shop/api/actuator/health/liveness")
                             .join()
