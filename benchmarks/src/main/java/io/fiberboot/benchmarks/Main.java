@@ -2,6 +2,7 @@ package io.fiberboot.benchmarks;
 
 import io.fiberboot.benchmarks.harness.Campaign;
 import io.fiberboot.benchmarks.harness.Chart;
+import io.fiberboot.benchmarks.harness.LoadChart;
 import io.fiberboot.benchmarks.harness.Machine;
 import io.fiberboot.benchmarks.harness.Markdown;
 import io.fiberboot.benchmarks.harness.Options;
@@ -45,6 +46,7 @@ public final class Main {
     private static List<Table> tables(Options options) {
         return Stream.of(
                         ServiceTables.all(options),
+                        new OverloadTables(options).all(),
                         IncidentTables.all(options),
                         ChainTables.all(options),
                         TenantTables.all(),
@@ -84,6 +86,8 @@ public final class Main {
 
         draw("unmarked.svg", ServiceTables.unmarked(), tables, table -> Chart.of(results, table));
         draw("service.svg", ServiceTables.marked(), tables, table -> Chart.of(results, table));
+        Table curve = new OverloadTables(options).besidePeers().select(List.of(OverloadTables.CURVE));
+        draw("overload.svg", curve, tables, table -> LoadChart.of(results, table));
         return results;
     }
 

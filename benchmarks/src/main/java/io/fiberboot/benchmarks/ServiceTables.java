@@ -267,13 +267,12 @@ final class ServiceTables {
         return new Table(
                 "The JDK's pollers",
                 note,
-                List.of(
-                        new Row(
-                                "service/pollers/busy",
-                                "An urgent fiber's round trip, of which 1 ms is the echo's",
-                                Metric.P50,
-                                trip,
-                                List.of(new Entry(OTHER_POLLERS, trip.withFlag(SUB_POLLERS))))));
+                List.of(new Row(
+                        "service/pollers/busy",
+                        "An urgent fiber's round trip, of which 1 ms is the echo's",
+                        Metric.P50,
+                        trip,
+                        List.of(new Entry(OTHER_POLLERS, trip.withFlag(SUB_POLLERS))))));
     }
 
     private static Probe plain(Setup setup, Work work, int limit) {

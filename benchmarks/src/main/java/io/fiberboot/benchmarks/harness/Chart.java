@@ -2,20 +2,19 @@ package io.fiberboot.benchmarks.harness;
 
 import io.fiberboot.benchmarks.trial.Metric;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.DoubleUnaryOperator;
 
 /** The flooded service as SVG: for each workload a group of bars, with the quote's p99 beside bulk throughput. */
 public final class Chart {
     private static final List<String> COLOURS = List.of("#d55e00", "#999999", "#0072b2");
-    private static final int LABELS = 190;
+    private static final int LABELS = 210;
     private static final int PANEL = 360;
     private static final int LONGEST_BAR = 300;
     private static final int LINE = 14;
 
     private final Results results;
     private final Table table;
-    private final StringBuilder shapes = new StringBuilder();
+    private final Svg svg = new Svg();
 
     private Chart(Results results, Table table) {
         this.results = results;
@@ -28,27 +27,22 @@ public final class Chart {
     }
 
     private String draw() {
-        text(LABELS, 20, "bold", "Quote p99 in ms, logarithmic: shorter is better");
-        text(LABELS + PANEL, 20, "bold", "Bulk requests a second: longer is better");
+        svg.text(LABELS, 20, "bold", "Quote p99 in ms, logarithmic: shorter is better");
+        svg.text(LABELS + PANEL, 20, "bold", "Bulk requests a second: longer is better");
         int y = 30;
         for (List<Row> rows : table.cases()) {
             Row row = rows.getFirst();
             y += LINE;
-            text(10, y, "bold", row.work());
+            svg.text(10, y, "bold", row.work());
             for (Entry entry : row.entries()) {
                 y += LINE;
-                text(20, y, "normal", entry.heading());
+                svg.text(20, y, "normal", entry.heading());
                 bar(LABELS, y, entry, Metric.P99, table.rows(), value -> Math.log(Math.max(1, value)));
                 bar(LABELS + PANEL, y, entry, Metric.REQUESTS, List.of(row), value -> value);
             }
             y += LINE / 2;
         }
-        return String.format(Locale.ROOT, """
-                <svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="11">
-                <title>Quote latency and bulk throughput</title>
-                <rect width="100%%" height="100%%" fill="white"/>
-                %s</svg>
-                """, LABELS + 2 * PANEL, y + LINE, shapes);
+        return svg.document("Quote latency and bulk throughput", LABELS + 2 * PANEL, y + LINE);
     }
 
     /** The largest figure of the given rows gets the longest bar. */
@@ -61,12 +55,12 @@ public final class Chart {
                                     / scale.applyAsDouble(largest(metric, rows)));
                             String colour = COLOURS.get(
                                     Math.min(table.headings().indexOf(entry.heading()), COLOURS.size() - 1));
-                            add(
+                            svg.add(
                                     "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"11\" fill=\"%s\"/>",
                                     x, y - 10, length, colour);
-                            text(x + length + 4, y, "normal", Figure.format(figure.median()));
+                            svg.text(x + length + 4, y, "normal", Figure.format(figure.median()));
                         },
-                        () -> text(x, y, "normal", results.whyAbsent(entry.probe())));
+                        () -> svg.text(x, y, "normal", results.whyAbsent(entry.probe())));
     }
 
     private double largest(Metric metric, List<Row> rows) {
@@ -76,14 +70,5 @@ public final class Chart {
                 .mapToDouble(Figure::median)
                 .max()
                 .orElseThrow();
-    }
-
-    private void text(int x, int y, String weight, String text) {
-        add("<text x=\"%d\" y=\"%d\" font-weight=\"%s\">%s</text>", x, y, weight, text);
-    }
-
-    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
-    private void add(String shape, Object... values) {
-        shapes.append(String.format(Locale.ROOT, shape, values)).append('\n');
     }
 }

@@ -73,7 +73,8 @@ public final class Markdown {
             if (!results.hasTrials(probe)) {
                 return results.whyAbsent(probe);
             }
-            String figure = results.figure(probe, row.metric()).map(Figure::toString).orElse("–");
+            String figure =
+                    results.figure(probe, row.metric()).map(Figure::toString).orElse("–");
             boolean missed = heading.equals(Row.OURS) && verdict(List.of(row)).equals(MISSED);
             figures.add(missed ? "**" + figure + "**" : figure);
         }

@@ -19,7 +19,7 @@ public final class Clients {
     }
 
     /** Starts the clients over a fifth of a second, so that they do not overflow the server's backlog of connections. */
-    Clients(int count, int port, List<String> paths) {
+    public Clients(int count, int port, List<String> paths) {
         threads = IntStream.range(0, count)
                 .mapToObj(index -> Thread.startVirtualThread(Trial.orDie(() -> {
                     Thread.sleep(index * 200L / count);

@@ -13,6 +13,8 @@ import org.springframework.jdbc.core.JdbcTemplate;
 public final class Labour {
     private final JdbcTemplate jdbc;
     private final LongAdder burntMillis = new LongAdder();
+    private final LongAdder dropped = new LongAdder();
+    private volatile long stalledUntil = System.nanoTime();
     private volatile @Nullable Bulkhead bulkhead;
     private volatile boolean dropping;
 
@@ -21,7 +23,7 @@ public final class Labour {
     }
 
     /** Takes the size of the bulkhead, or 0 for none, and how long callers wait for it. */
-    public void resume(int places, Duration patience) {
+    void resume(int places, Duration patience) {
         BulkheadConfig.Builder waiting = BulkheadConfig.custom().maxWaitDuration(patience);
         bulkhead = places == 0
                 ? null
@@ -29,13 +31,25 @@ public final class Labour {
         dropping = false;
     }
 
-    public void drop() {
+    void drop() {
         dropping = true;
+    }
+
+    /** Keeps every query from ending before this time is up. */
+    void stall(Duration time) {
+        stalledUntil = System.nanoTime() + time.toNanos();
+    }
+
+    private boolean drops() {
+        if (dropping) {
+            dropped.increment();
+        }
+        return dropping;
     }
 
     public String inBulkhead(Callable<String> work) throws Exception {
         Bulkhead limit = bulkhead;
-        Callable<String> unlessDropped = () -> dropping ? "dropped" : work.call();
+        Callable<String> unlessDropped = () -> drops() ? "dropped" : work.call();
         return limit == null ? unlessDropped.call() : limit.executeCallable(unlessDropped);
     }
 
@@ -49,13 +63,21 @@ public final class Labour {
 
     /** Looks whether to drop only once it has the connection, as the backlog waits for that. */
     public String holdConnection(int millis) {
-        jdbc.query("select pg_sleep(?)", statement -> statement.setDouble(1, dropping ? 0 : millis / 1e3), _ -> {});
+        jdbc.query("select pg_sleep(?)", statement -> statement.setDouble(1, drops() ? 0 : seconds(millis)), _ -> {});
         return "done";
     }
 
+    private double seconds(int millis) {
+        return Math.max(millis / 1e3, (stalledUntil - System.nanoTime()) / 1e9);
+    }
+
     public String sleep(int millis) throws InterruptedException {
-        Thread.sleep(dropping ? 0 : millis);
+        Thread.sleep(drops() ? 0 : millis);
         return "done";
+    }
+
+    long dropped() {
+        return dropped.sum();
     }
 
     long burntMillis() {

@@ -43,7 +43,9 @@ class LightRoutes {
                     INIT_NAME,
                     MTD_void,
                     ClassFile.ACC_PUBLIC,
-                    body -> body.aload(0).invokespecial(BASE, INIT_NAME, MTD_void).return_());
+                    body -> body.aload(0)
+                            .invokespecial(BASE, INIT_NAME, MTD_void)
+                            .return_());
             paths(count).forEach(path -> addHandler(type, path));
         });
         return MethodHandles.lookup().defineClass(code);
@@ -58,6 +60,8 @@ class LightRoutes {
                 HANDLER,
                 ClassFile.ACC_PUBLIC,
                 method -> method.with(RuntimeVisibleAnnotationsAttribute.of(mapping))
-                        .withCode(body -> body.aload(0).invokevirtual(BASE, "answer", HANDLER).areturn()));
+                        .withCode(body -> body.aload(0)
+                                .invokevirtual(BASE, "answer", HANDLER)
+                                .areturn()));
     }
 }

@@ -116,18 +116,27 @@ public class Shop {
             case "burnt" -> {
                 return labour.burntMillis();
             }
+            case "dropped" -> {
+                return labour.dropped();
+            }
+            case "processor" -> {
+                return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+            }
             case "heap" -> {
                 System.gc();
                 return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
             }
             case "drop" -> labour.drop();
+            case "stall" -> labour.stall(Duration.parse(order.get(1)));
             case "serve" -> {
                 int limit = Integer.parseInt(order.get(1));
-                AdaptiveLimit limiter = context.getBeanProvider(AdaptiveLimit.class).getIfAvailable();
+                AdaptiveLimit limiter =
+                        context.getBeanProvider(AdaptiveLimit.class).getIfAvailable();
                 if (limiter != null) {
                     limiter.restart(limit);
                 }
-                labour.resume(limiter == null ? limit : 0, Duration.ofMinutes(10));
+                Duration patience = order.size() > 2 ? Duration.parse(order.get(2)) : Duration.ofMinutes(10);
+                labour.resume(limiter == null ? limit : 0, patience);
             }
             default -> throw new IllegalArgumentException("There is no order " + order);
         }

@@ -40,8 +40,20 @@ public final class Connection {
 
     /** The same, but gives up when {@link System#nanoTime} reaches the deadline. */
     public int get(String path, long deadline) {
+        return send("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n", deadline);
+    }
+
+    /** Sends a short text, and tells the service how long the client will wait. */
+    public int post(String path, long deadline) {
+        return send(
+                "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nExpect-Within: " + millisUntil(deadline) / 1e3
+                        + "\r\nContent-Type: text/plain\r\nContent-Length: 5\r\n\r\norder",
+                deadline);
+    }
+
+    private int send(String request, long deadline) {
         try {
-            String answer = exchange(path, deadline);
+            String answer = exchange(request, deadline);
             if (answer.contains("\r\nconnection: close")) {
                 close();
             }
@@ -52,7 +64,7 @@ public final class Connection {
         }
     }
 
-    private String exchange(String path, long deadline) throws IOException {
+    private String exchange(String request, long deadline) throws IOException {
         Socket open = socket;
         if (open == null) {
             open = new Socket();
@@ -60,7 +72,7 @@ public final class Connection {
             open.setTcpNoDelay(true);
             open.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), millisUntil(deadline));
         }
-        open.getOutputStream().write(("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(US_ASCII));
+        open.getOutputStream().write(request.getBytes(US_ASCII));
         String answer = "";
         while (!isComplete(answer)) {
             if (deadline - System.nanoTime() <= 0) {

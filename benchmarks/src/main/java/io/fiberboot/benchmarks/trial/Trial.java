@@ -55,6 +55,11 @@ public final class Trial {
         return Duration.parse(System.getProperty(WINDOW));
     }
 
+    /** A script's second is half of the window, and so a real one by default. */
+    public static Duration scaled(double seconds) {
+        return Duration.ofNanos((long) (seconds * window().toNanos() / 2));
+    }
+
     /** Prepares a JVM for the service that this one loads. It has the same conditions, and the optimising compiler. */
     public static ProcessBuilder fork(Class<?> main, List<String> arguments) {
         List<String> command = new ArrayList<>();
