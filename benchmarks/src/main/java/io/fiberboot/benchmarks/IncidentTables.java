@@ -34,44 +34,37 @@ final class IncidentTables {
             "incidents/pause",
             "incidents/rolling-shutdown");
 
-    private final List<Incident> chosen;
-
-    private IncidentTables(List<Incident> chosen) {
-        this.chosen = chosen;
-    }
+    private IncidentTables() {}
 
     static List<Table> all(Options options) {
-        List<String> paths = options.isSample() ? FEW : options.names();
-        List<Incident> chosen = Incidents.all().stream()
-                .filter(incident ->
-                        paths.isEmpty() || paths.stream().anyMatch(path -> Row.isUnder(name(incident), path)))
-                .toList();
-        return List.of(new IncidentTables(chosen).table());
+        return List.of(table().select(options.isSample() ? FEW : List.of()));
     }
 
-    private Table table() {
+    private static Table table() {
         String note = """
                 Each cell has the figure with the starter, and then the control's. The targets are 0.9 × the control's \
                 useful throughput (0.7 × for the imports and exports), no kind of failure that the control lacks, and a p99 of at \
-                most 2 × the control's or 10 ms. A miss is in bold.
+                most 2 × the control's or 10 ms. Beside a flood, a noisy tenant, a held pool or a stale backlog, no request \
+                that counts may fail. A miss is in bold.
                 """;
         return new Table(
                 "Incidents",
                 note,
-                chosen.stream().flatMap(this::rows).toList(),
+                Incidents.all().stream().flatMap(IncidentTables::rows).toList(),
                 List.of("Useful, a second", "Errors", "Refused", "Unanswered", "p99, ms"));
     }
 
-    private Stream<Row> rows(Incident incident) {
+    private static Stream<Row> rows(Incident incident) {
+        Target failures = incident.isSpared() ? atMost(0) : noneUnless(CONTROL);
         return Stream.of(
                 row(incident, Metric.REQUESTS, atLeast(incident.leastThroughput(), CONTROL)),
-                row(incident, Metric.ERRORS, noneUnless(CONTROL)),
-                row(incident, Metric.REFUSALS, noneUnless(CONTROL)),
-                row(incident, Metric.UNANSWERED, noneUnless(CONTROL)),
+                row(incident, Metric.ERRORS, failures),
+                row(incident, Metric.REFUSALS, failures),
+                row(incident, Metric.UNANSWERED, failures),
                 row(incident, Metric.P99, atMost(2, CONTROL).orAtMost(10)));
     }
 
-    private Row row(Incident incident, Metric metric, Target target) {
+    private static Row row(Incident incident, Metric metric, Target target) {
         return new Row(
                 name(incident),
                 incident.title(),
@@ -81,11 +74,9 @@ final class IncidentTables {
                 target);
     }
 
-    private Probe cell(Side side, Incident incident) {
-        Object[] arguments = Stream.concat(Stream.of(side), chosen.stream().map(Incident::name))
-                .toArray();
+    private static Probe cell(Side side, Incident incident) {
         return new Probe.Cell(
-                Probe.program(Drill.class, THREADS, arguments).withFlag(Trial.QUICK_COMPILER), incident.name());
+                Probe.program(Drill.class, THREADS, side).withFlag(Trial.QUICK_COMPILER), incident.name());
     }
 
     private static String name(Incident incident) {

@@ -108,7 +108,7 @@ public final class Chain {
     }
 
     private void warmUp() throws InterruptedException {
-        double seconds = (double) Trial.warmUp().toNanos() / Scene.scaled(1).toNanos();
+        double seconds = (double) Trial.warmUp().toNanos() / Trial.scaled(1).toNanos();
         Scene scene = scene(Side.STARTER);
         for (int clients : new int[] {1, 2}) {
             for (int port : callers.values()) {
@@ -183,7 +183,7 @@ public final class Chain {
                 new Contender("off", startCaller(Side.STARTER, "fiber.http.enabled=false", "fiber.http.peers=")),
                 new Contender("none", port(callers, Side.CONTROL)));
         long start = System.nanoTime();
-        long half = Scene.scaled(2 * SECONDS).toNanos();
+        long half = Trial.scaled(2 * SECONDS).toNanos();
         while (System.nanoTime() - start < 2 * half) {
             for (Contender contender : contenders) {
                 long begun = System.nanoTime();

@@ -3,7 +3,6 @@ package io.fiberboot.benchmarks.incidents;
 import io.fiberboot.benchmarks.service.Load;
 import io.fiberboot.benchmarks.trial.NeedsVariable;
 import io.fiberboot.benchmarks.trial.Trial;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -20,10 +19,10 @@ public final class Drill {
         this.database = database;
     }
 
-    /** Takes a {@link Side} and the names of the incidents. */
+    /** Takes a {@link Side}. The cells are the names of the incidents. */
     public static void main(String[] arguments) {
         Trial.runAndExit(() -> {
-            List<String> names = Arrays.asList(arguments).subList(1, arguments.length);
+            List<String> names = Trial.cells();
             try (Database database = new Database(System.getenv(Load.URL))) {
                 new Drill(Side.valueOf(arguments[0]), database)
                         .run(Incidents.all().stream()
@@ -64,7 +63,7 @@ public final class Drill {
     /** Leaves the compiler a core at first, and ends with a pause for it. */
     private static void warmUp(Scene scene) throws Exception {
         scene.start();
-        double seconds = (double) Trial.warmUp().toNanos() / Scene.scaled(1).toNanos();
+        double seconds = (double) Trial.warmUp().toNanos() / Trial.scaled(1).toNanos();
         scene.requests(Incidents.LOOKUP).fromClients(2, 3 * seconds);
         scene.awaitClients();
         scene.requests(Incidents.LOOKUP).fromClients(12, 3 * seconds);

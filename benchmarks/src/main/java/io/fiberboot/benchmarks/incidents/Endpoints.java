@@ -2,6 +2,8 @@ package io.fiberboot.benchmarks.incidents;
 
 import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.FiberPriority;
+import io.fiberboot.benchmarks.trial.Cpu;
+import io.fiberboot.benchmarks.trial.Trial;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -71,6 +73,26 @@ class Endpoints {
     @GetMapping("/delayed")
     String delayed() {
         return execute("select pg_sleep(seconds) from delay");
+    }
+
+    @GetMapping("/behind-lock")
+    String behindLock() {
+        return execute("select pg_sleep(0.05) from item where id = 2 for share");
+    }
+
+    @GetMapping("/compute/{millis}")
+    String compute(@PathVariable int millis) {
+        Cpu.burn(1_000 * millis);
+        return DONE;
+    }
+
+    @GetMapping("/idle-transaction/{millis}")
+    String idleTransaction(@PathVariable int millis) {
+        newTransaction.executeWithoutResult(_ -> {
+            lookup();
+            Trial.sleepUntil(System.nanoTime() + Duration.ofMillis(millis).toNanos());
+        });
+        return DONE;
     }
 
     @GetMapping("/import")

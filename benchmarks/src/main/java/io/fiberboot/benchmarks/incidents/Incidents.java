@@ -1,6 +1,7 @@
 package io.fiberboot.benchmarks.incidents;
 
 import io.fiberboot.benchmarks.incidents.Chain.Bottleneck;
+import io.fiberboot.benchmarks.trial.Trial;
 import java.time.Duration;
 import java.util.List;
 
@@ -8,6 +9,8 @@ import java.util.List;
 public final class Incidents {
     /** A lookup by primary key, which stands for the work that an incident should leave alone. */
     static final String LOOKUP = "/lookup";
+
+    private static final String HEALTH = "/actuator/health";
 
     private Incidents() {}
 
@@ -43,6 +46,12 @@ public final class Incidents {
                 new Incident("requires-new", "A burst of `REQUIRES_NEW`", Incidents::requiresNew),
                 new Incident("leak", "Nine of ten connections leak", Incidents::leak),
                 new Incident("rolling-shutdown", "A rolling shutdown", Incidents::rollingShutdown),
+                new Incident("unmarked-flood", "A flood that nobody marked", Incidents::unmarkedFlood).spared(),
+                new Incident("noisy-tenant", "A tenant floods past the capacity", Incidents::noisyTenant).spared(),
+                new Incident("health-check", "Health checks while one route holds the pool", Incidents::healthCheck)
+                        .spared(),
+                new Incident("overload", "Twice the capacity, with timeouts", Incidents::overload),
+                new Incident("stale-backlog", "A backlog whose clients have left", Incidents::staleBacklog).spared(),
                 new Incident("cold-start", "A cold start under load", Incidents::coldStart).cold());
     }
 
@@ -61,7 +70,7 @@ public final class Incidents {
         scene.database().setDelay(Duration.ofMillis(40));
         scene.requests("/delayed").givingUpAfter(2).perSecond(200, 8);
         scene.sleep(1);
-        scene.database().setDelay(Scene.scaled(1));
+        scene.database().setDelay(Trial.scaled(1));
         scene.sleep(3);
         scene.database().setDelay(Duration.ofMillis(40));
     }
@@ -90,16 +99,15 @@ public final class Incidents {
 
     private static void plainThreads(Scene scene) throws Exception {
         scene.start(poolSize(4));
-        scene.requests("/threads/" + Scene.scaled(3.2).toMillis())
+        scene.requests("/threads/" + Trial.scaled(3.2).toMillis())
                 .inBackground()
                 .atOnce(1);
         scene.sleep(0.2);
         scene.requests("/call").fromClients(Endpoints.PLAIN_THREADS, 3);
     }
 
-    /** Requests at priority 0 get three quarters of the capacity, so the control's semaphore has as many permits. */
     private static void refusalStorm(Scene scene) throws Exception {
-        scene.start(scene.side() == Side.STARTER ? "fiber.web.capacity=200" : "store.semaphore=150");
+        scene.start(capacityOf150(scene));
         scene.requests("/query/10").ignored().fromClients(400, 1.5);
         scene.awaitClients();
         scene.requests("/query/10").timedIfServed().fromClients(400, 3);
@@ -138,7 +146,7 @@ public final class Incidents {
     /** The old server falls silent, and only the driver's timeout ends the wait for it. */
     private static void failOver(Scene scene) throws Exception {
         Relay relay = scene.relay();
-        long socketTimeout = Math.max(1, Scene.scaled(2).toSeconds());
+        long socketTimeout = Math.max(1, Trial.scaled(2).toSeconds());
         scene.start(scene.database().through(relay) + "&socketTimeout=" + socketTimeout, connectionTimeout(1));
         scene.requests("/query/10").givingUpAfter(3).perSecond(200, 5);
         scene.sleep(1);
@@ -148,7 +156,7 @@ public final class Incidents {
     private static void hungUpstream(Scene scene, int rate) throws Exception {
         scene.start();
         String path =
-                "/upstream/%d/%d".formatted(scene.hungServer(), Scene.scaled(2).toMillis());
+                "/upstream/%d/%d".formatted(scene.hungServer(), Trial.scaled(2).toMillis());
         scene.requests(path).inBackground().perSecond(rate, 2);
         scene.requests(LOOKUP).givingUpAfter(2).perSecond(200, 3.5);
     }
@@ -217,9 +225,50 @@ public final class Incidents {
         scene.stop(old);
     }
 
+    private static void unmarkedFlood(Scene scene) throws Exception {
+        scene.start();
+        scene.requests("/compute/50").inBackground().fromClients(40, 2.5);
+        scene.requests(LOOKUP).perSecond(200, 2.5);
+    }
+
+    private static void noisyTenant(Scene scene) throws Exception {
+        scene.start("store.tenants=true", capacityOf150(scene));
+        scene.requests("/query/50?tenant=noisy").ignored().perSecond(600, 3);
+        scene.sleep(0.7);
+        scene.requests("/query/50?tenant=quiet").perSecond(20, 2);
+    }
+
+    /** The first check starts the actuator's machinery, and is not counted. */
+    private static void healthCheck(Scene scene) throws Exception {
+        scene.start();
+        scene.requests(HEALTH).ignored().atOnce(1);
+        scene.awaitClients();
+        scene.requests("/idle-transaction/200").inBackground().fromClients(80, 2.5);
+        scene.requests(HEALTH).givingUpAfter(1).perSecond(10, 2.5);
+    }
+
+    private static void overload(Scene scene) throws Exception {
+        scene.start();
+        scene.requests("/query/50").givingUpAfter(1).timedIfServed().perSecond(400, 5);
+    }
+
+    private static void staleBacklog(Scene scene) throws Exception {
+        scene.start(poolSize(4));
+        try (AutoCloseable _ = scene.database().lockRow()) {
+            scene.requests("/behind-lock").ignored().givingUpAfter(1).perSecond(200, 1.5);
+            scene.sleep(2.6);
+        }
+        scene.requests("/behind-lock").givingUpAfter(1).perSecond(20, 1.5);
+    }
+
     private static void coldStart(Scene scene) throws Exception {
         scene.startCold();
         scene.requests(LOOKUP).perSecond(200, 4);
+    }
+
+    /** Requests at priority 0 get three quarters of the capacity, so the control's semaphore has as many permits. */
+    private static String capacityOf150(Scene scene) {
+        return scene.side() == Side.STARTER ? "fiber.web.capacity=200" : "store.semaphore=150";
     }
 
     private static String poolSize(int connections) {
@@ -229,6 +278,6 @@ public final class Incidents {
     /** HikariCP accepts none under 250 ms. */
     private static String connectionTimeout(double seconds) {
         return "spring.datasource.hikari.connection-timeout="
-                + Math.max(250, Scene.scaled(seconds).toMillis());
+                + Math.max(250, Trial.scaled(seconds).toMillis());
     }
 }

@@ -29,11 +29,6 @@ final class Scene implements AutoCloseable {
         this.database = database;
     }
 
-    /** A script's second is half of the window, and so a real one by default. */
-    static Duration scaled(double seconds) {
-        return Duration.ofNanos((long) (seconds * Trial.window().toNanos() / 2));
-    }
-
     Side side() {
         return side;
     }
@@ -80,10 +75,10 @@ final class Scene implements AutoCloseable {
     void slowClients(SlowClient client, int count, double seconds) {
         int target = port;
         for (int index = 0; index < count; index++) {
-            Duration delay = scaled(0.5 * index / count);
+            Duration delay = Trial.scaled(0.5 * index / count);
             startClient(() -> {
                 Thread.sleep(delay);
-                tally.countOutcome(client.statusAfter(target, scaled(seconds)));
+                tally.countOutcome(client.statusAfter(target, Trial.scaled(seconds)));
             });
         }
     }
@@ -102,11 +97,11 @@ final class Scene implements AutoCloseable {
     }
 
     void pauseJvm(double seconds) throws IOException, InterruptedException {
-        store.pause(scaled(seconds));
+        store.pause(Trial.scaled(seconds));
     }
 
     void sleep(double seconds) throws InterruptedException {
-        Thread.sleep(scaled(seconds));
+        Thread.sleep(Trial.scaled(seconds));
     }
 
     private void startClient(Trial.Work client) {

@@ -1,14 +1,14 @@
 package io.fiberboot.benchmarks.incidents;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.fiberboot.benchmarks.trial.ServerProcess;
 import io.fiberboot.benchmarks.trial.Trial;
+import io.fiberboot.web.FiberRequestClassifier;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletResponse;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -22,11 +22,24 @@ import org.springframework.context.annotation.Import;
 @EnableAutoConfiguration
 @Import({Endpoints.class, Endpoints.Calls.class, Streams.class, Outgoing.class, Outgoing.Called.class})
 public class Store {
-    /** Begins an order that has settings between tabs. Any other order is the port of an instance to stop. */
-    static final String START = "start ";
+    /** Begins the order to stop the instance on a port. Any other order is the settings of an instance to start. */
+    static final String STOP = "stop";
 
-    /** Begins the line with the port that an order was about. */
-    static final String ANSWER = "> ";
+    @Bean
+    @ConditionalOnProperty("store.tenants")
+    FiberRequestClassifier byTenant() {
+        return (request, proposed) -> proposed.withTenant(request.getParameter("tenant"));
+    }
+
+    /** Takes as long as looking up a token, during which nobody knows the request's tenant. */
+    @Bean
+    @ConditionalOnProperty("store.tenants")
+    Filter login() {
+        return (request, response, chain) -> {
+            Trial.sleepUntil(System.nanoTime() + Duration.ofMillis(20).toNanos());
+            chain.doFilter(request, response);
+        };
+    }
 
     /** What a service without the starter would refuse requests with. */
     @Bean
@@ -47,26 +60,18 @@ public class Store {
     }
 
     public static void main(String[] arguments) {
-        Trial.runAndExit(() -> {
-            Map<Integer, ConfigurableApplicationContext> instances = new HashMap<>();
-            BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-            for (String order; (order = orders.readLine()) != null; ) {
-                int port;
-                if (order.startsWith(START)) {
-                    ConfigurableApplicationContext instance =
-                            start(order.substring(START.length()).split("\t", -1));
-                    port = instance.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
-                    instances.put(port, instance);
-                } else {
-                    port = Integer.parseInt(order);
-                    ConfigurableApplicationContext instance = instances.remove(port);
-                    if (instance != null) {
-                        instance.close();
-                    }
-                }
-                System.out.println(ANSWER + port);
+        Map<Integer, ConfigurableApplicationContext> instances = new HashMap<>();
+        Trial.runAndExit(() -> ServerProcess.obey(order -> {
+            if (order.getFirst().equals(STOP)) {
+                Optional.ofNullable(instances.remove(Integer.valueOf(order.get(1))))
+                        .ifPresent(ConfigurableApplicationContext::close);
+                return 0;
             }
-        });
+            ConfigurableApplicationContext instance = start(order.toArray(String[]::new));
+            int port = instance.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+            instances.put(port, instance);
+            return port;
+        }));
     }
 
     private static ConfigurableApplicationContext start(String[] settings) {

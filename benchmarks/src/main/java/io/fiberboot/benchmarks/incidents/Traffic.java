@@ -1,12 +1,9 @@
 package io.fiberboot.benchmarks.incidents;
 
+import io.fiberboot.benchmarks.trial.Arrivals;
 import io.fiberboot.benchmarks.trial.Connection;
 import io.fiberboot.benchmarks.trial.Trial;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 
@@ -34,7 +31,7 @@ final class Traffic {
 
     /** A client closes its connection this long after its request was due. */
     Traffic givingUpAfter(double seconds) {
-        patience = Scene.scaled(seconds);
+        patience = Trial.scaled(seconds);
         return this;
     }
 
@@ -80,28 +77,20 @@ final class Traffic {
     /** Sends at a fixed rate, however slow the answers, and times each request from when it was due. */
     void perSecond(int rate, double seconds) {
         long start = System.nanoTime();
-        long end = start + Scene.scaled(seconds).toNanos();
+        long end = start + Trial.scaled(seconds).toNanos();
         if (worth > 0) {
             tally.cover(start, end);
         }
         clients.accept(() -> {
-            Deque<Connection> free = new ConcurrentLinkedDeque<>();
-            List<Thread> requests = new ArrayList<>();
-            for (long next = start; next - end < 0; next += 1_000_000_000 / rate) {
-                long due = next;
-                Trial.sleepUntil(due);
-                requests.add(Thread.startVirtualThread(Trial.orDie(() -> sendOnAny(free, due))));
-            }
-            for (Thread request : requests) {
-                request.join();
-            }
-            free.forEach(Connection::close);
+            Arrivals arrivals = new Arrivals(port, this::send);
+            arrivals.send(rate, start, end);
+            arrivals.await();
         });
     }
 
     /** Has each client send its next request as soon as it has an answer of any kind. */
     void fromClients(int count, double seconds) {
-        long end = System.nanoTime() + Scene.scaled(seconds).toNanos();
+        long end = System.nanoTime() + Trial.scaled(seconds).toNanos();
         for (int index = 0; index < count; index++) {
             clients.accept(() -> {
                 Connection connection = new Connection(port);
@@ -111,13 +100,6 @@ final class Traffic {
                 connection.close();
             });
         }
-    }
-
-    private void sendOnAny(Deque<Connection> free, long due) {
-        Connection idle = free.poll();
-        Connection connection = idle != null ? idle : new Connection(port);
-        send(connection, due);
-        free.push(connection);
     }
 
     private void send(Connection connection, long due) {
