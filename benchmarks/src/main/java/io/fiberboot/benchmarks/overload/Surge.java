@@ -85,7 +85,8 @@ public final class Surge {
 
     private void warmUp() throws Exception {
         desk.order("drop");
-        List<String> paths = Stream.concat(Stream.of(Desk.LOOKUP), Stream.of(Kind.values()).map(kind -> kind.path))
+        List<String> paths = Stream.concat(
+                        Stream.of(Desk.LOOKUP), Stream.of(Kind.values()).map(kind -> kind.path))
                 .toList();
         Connection connection = new Connection(port);
         for (String path : paths) {

@@ -120,7 +120,11 @@ public class Shop {
                 return labour.dropped();
             }
             case "processor" -> {
-                return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+                return ProcessHandle.current()
+                        .info()
+                        .totalCpuDuration()
+                        .orElseThrow()
+                        .toNanos();
             }
             case "heap" -> {
                 System.gc();
