@@ -367,7 +367,9 @@ class PageIT {
                         .untilAsserted(() ->
                                 assertThat(overflowing()).as("at %d px", width).isEmpty());
 
-                assertThat(isInSight("#jump") || isInSight("#queue h2")).as("at %d px", width).isTrue();
+                assertThat(isInSight("#jump") || isInSight("#queue h2"))
+                        .as("at %d px", width)
+                        .isTrue();
             }
         }
     }

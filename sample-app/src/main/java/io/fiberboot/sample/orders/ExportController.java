@@ -41,7 +41,8 @@ class ExportController {
     }
 
     @GetMapping
-    Listing list(@RequestParam(defaultValue = "") List<Long> watch, @RequestParam(defaultValue = "0") long minAgeMillis) {
+    Listing list(
+            @RequestParam(defaultValue = "") List<Long> watch, @RequestParam(defaultValue = "0") long minAgeMillis) {
         List<Fiber<Export>> unfinished = jobs.unfinished();
         return new Listing(
                 unfinished.size(),

@@ -33,7 +33,11 @@ final class ImpatientClients {
                 .proxy(HttpClient.Builder.NO_PROXY)
                 .build()) {
             // The first request loads classes on both ends, so it does not count.
-            http.send(HttpRequest.newBuilder(target).timeout(Duration.ofMinutes(1)).build(), BodyHandlers.discarding());
+            http.send(
+                    HttpRequest.newBuilder(target)
+                            .timeout(Duration.ofMinutes(1))
+                            .build(),
+                    BodyHandlers.discarding());
             long start = System.nanoTime();
             for (int second = 0; second < plan.size() && !stopped.getAsBoolean(); second++) {
                 int rate = plan.get(second);

@@ -61,7 +61,13 @@ class RaceController {
         checkMayStart(seconds);
         // The socket's own address. With the Host header, a caller could send the load elsewhere.
         URI self = new URI(
-                "http", null, request.getLocalAddr(), request.getLocalPort(), request.getContextPath() + "/", null, null);
+                "http",
+                null,
+                request.getLocalAddr(),
+                request.getLocalPort(),
+                request.getContextPath() + "/",
+                null,
+                null);
         Overload started = new Overload(orders, self, connections, seconds);
         overload = Optional.of(started);
         launch(started);

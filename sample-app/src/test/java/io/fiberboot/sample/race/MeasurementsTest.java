@@ -21,7 +21,8 @@ class MeasurementsTest {
         List.of(100, 600, 700, 1500).forEach(millis -> measurements.exportEndedAt(millis * MILLI));
 
         assertThat(measurements.summarize(1000 * MILLI, 2000 * MILLI))
-                .isEqualTo(new Summary(1, 100, 3, 0, 50, 99, 3, List.of(new Point(0.5, 50.0, 2), new Point(1, 100.0, 4))));
+                .isEqualTo(
+                        new Summary(1, 100, 3, 0, 50, 99, 3, List.of(new Point(0.5, 50.0, 2), new Point(1, 100.0, 4))));
     }
 
     @Test
