@@ -112,7 +112,8 @@ class MonitoringTest {
     }
 
     static Stream<Query> dashboard() throws IOException {
-        Object dashboard = JsonPath.parse(FOLDER.resolve("dashboard.json").toFile()).json();
+        Object dashboard =
+                JsonPath.parse(FOLDER.resolve("dashboard.json").toFile()).json();
         List<String> variables = JsonPath.read(dashboard, "$.templating.list[?(@.type == 'query')].query");
         return Stream.concat(
                 queries(dashboard, "$.panels[*].targets[*]", "legendFormat"),
@@ -123,7 +124,8 @@ class MonitoringTest {
         List<Map<String, Object>> found = JsonPath.read(document, path);
         assertThat(found).as(path).isNotEmpty();
         return found.stream()
-                .map(query -> new Query(query.get("expr").toString(), query.get(captionKey).toString()));
+                .map(query -> new Query(
+                        query.get("expr").toString(), query.get(captionKey).toString()));
     }
 
     @ParameterizedTest
@@ -139,8 +141,10 @@ class MonitoringTest {
             List<String> series = scrape.stream()
                     .filter(line -> line.startsWith(meter + "{") || line.startsWith(meter + " "))
                     .toList();
-            assertThat(series).as(meter).isNotEmpty().allSatisfy(line -> assertThat(find(MATCHED_LABEL, line))
-                    .containsAll(labels));
+            assertThat(series)
+                    .as(meter)
+                    .isNotEmpty()
+                    .allSatisfy(line -> assertThat(find(MATCHED_LABEL, line)).containsAll(labels));
             find(LITERAL_MATCHER, query.promql)
                     .map(matcher -> matcher.replace("!=", "="))
                     .forEach(value -> assertThat(series).as(value).anyMatch(line -> line.contains(value)));
