@@ -157,6 +157,7 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
             pool.setVirtualThreadsExecutor(executor);
             call(factory, "setThreadPool", pool);
             customizeServer(factory, server -> {
+                server.insertHandler(new JettyHandOff(executor));
                 server.insertHandler(new JettyEnd(executor));
                 server.insertHandler(new JettyClients());
             });
