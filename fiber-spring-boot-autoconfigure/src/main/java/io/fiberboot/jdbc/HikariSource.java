@@ -115,7 +115,8 @@ final class HikariSource extends ConnectionSource implements PoolState {
             if (claim.isWaiting()) {
                 // Behind a lazy connection this is inside a call of the driver, from which the interrupt is withheld.
                 PoolCall.<Boolean, InterruptedException>make(() -> {
-                    RequestWaits.await(RequestWaits.Resource.CONNECTION, connections.gate, claim, () -> connections.await(claim));
+                    RequestWaits.await(
+                            RequestWaits.Resource.CONNECTION, connections.gate, claim, () -> connections.await(claim));
                     return true;
                 });
             }
@@ -220,7 +221,8 @@ final class HikariSource extends ConnectionSource implements PoolState {
 
     @Override
     public boolean isSuspended() {
-        return pool.getHikariPoolMXBean() instanceof HikariPool running && running.poolState == HikariPool.POOL_SUSPENDED;
+        return pool.getHikariPoolMXBean() instanceof HikariPool running
+                && running.poolState == HikariPool.POOL_SUSPENDED;
     }
 
     @Override

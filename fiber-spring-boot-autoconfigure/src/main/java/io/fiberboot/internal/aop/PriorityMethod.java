@@ -61,7 +61,8 @@ public final class PriorityMethod {
     private void requireRequest() {
         if (scope == null) {
             LogFactory.getLog(PriorityMethod.class)
-                    .warn(declaration + " has a timeout or cancelOnDisconnect, which need fiber.web.enabled to have any effect.");
+                    .warn(declaration
+                            + " has a timeout or cancelOnDisconnect, which need fiber.web.enabled to have any effect.");
         } else if (!declaration.isFromType() && !scope.mayCover(declaration.method())) {
             throw declaration.mistake(
                     "has a timeout or cancelOnDisconnect, and handles no web request",

@@ -240,7 +240,8 @@ public final class CompletionState {
         }
     }
 
-    // Cancelling a part of the body, as one request is of a web server's task. The caller keeps these three from overlapping.
+    // Cancelling a part of the body, as one request is of a web server's task. The caller keeps these three from
+    // overlapping.
 
     /** For the body: forgets the seal and the commits of what it has done before. */
     public void beginPart() {
@@ -341,7 +342,8 @@ public final class CompletionState {
             if ((present & PHASE) >= DROPPED) {
                 return false;
             }
-        } while (!STATE.compareAndSet(this, present, mark == COMMIT ? (present + COMMIT) | HAS_COMMITTED : present | mark));
+        } while (!STATE.compareAndSet(
+                this, present, mark == COMMIT ? (present + COMMIT) | HAS_COMMITTED : present | mark));
         return true;
     }
 
@@ -394,7 +396,8 @@ public final class CompletionState {
     void acknowledge() {
         set(INTERRUPT_USED);
         clear(INTERRUPT_OWED);
-        while ((state & INTERRUPT_IN_FLIGHT) != 0 || ((state & (PHASE | PART_CANCELLED)) == CANCELLED && !owner.isDone())) {
+        while ((state & INTERRUPT_IN_FLIGHT) != 0
+                || ((state & (PHASE | PART_CANCELLED)) == CANCELLED && !owner.isDone())) {
             Parker.tryYield();
         }
         Thread.interrupted();

@@ -37,7 +37,8 @@ final class Waits {
         long began = System.nanoTime();
         Duration patience = requireTimeLeft(route);
         LastTurn lastTurn = new LastTurn(FiberContext.active().properties());
-        Alarm alarm = patience == null ? null : RuntimeManager.of(manager).control().schedule(patience, lastTurn);
+        Alarm alarm =
+                patience == null ? null : RuntimeManager.of(manager).control().schedule(patience, lastTurn);
         try {
             watch.await(Resource.CARRIER, lastTurn, () -> Caller.requeueWith(attributes, asNew));
         } finally {

@@ -78,7 +78,8 @@ final class Watch extends RequestWaits {
         this.client = Client.of(request);
         this.response = response;
         this.callersDeadline = callersDeadline;
-        this.isSafeToDrop = request.getMethod().equals("GET") || request.getMethod().equals("HEAD");
+        this.isSafeToDrop =
+                request.getMethod().equals("GET") || request.getMethod().equals("HEAD");
         this.isMultiplexed = !request.getProtocol().startsWith("HTTP/1");
     }
 
@@ -99,7 +100,9 @@ final class Watch extends RequestWaits {
         if (!isAtWork || next.cutoff().mayCancel()) {
             route = next;
             Duration timeout = next.cutoff().timeout();
-            timeoutAt = timeout == null ? Deadlines.NONE : Deadlines.after(timeout.minusNanos(System.nanoTime() - arrivedAt));
+            timeoutAt = timeout == null
+                    ? Deadlines.NONE
+                    : Deadlines.after(timeout.minusNanos(System.nanoTime() - arrivedAt));
         }
         if (work == null && isDispatching && route.cutoff().mayCancel()) {
             work = new RequestWork();
@@ -161,7 +164,8 @@ final class Watch extends RequestWaits {
         }
         Duration maxWait = route.maxWait();
         return Deadlines.earlier(
-                attributes.deadline(), maxWait == null ? Deadlines.NONE : Deadlines.after(maxWait.minusNanos(waitedNanos)));
+                attributes.deadline(),
+                maxWait == null ? Deadlines.NONE : Deadlines.after(maxWait.minusNanos(waitedNanos)));
     }
 
     @Override
@@ -312,7 +316,8 @@ final class Watch extends RequestWaits {
         boolean hasWaited = present != null && waitedNanos + now - present.since >= LONG_WAIT_NANOS;
         if (now - nextLookAt >= 0 && (cancels || (hasWaited && watcher.dropsAbandoned))) {
             look(now, present == null || hasPassedFilters);
-            nextLookAt = now + Math.min((now - arrivedAt) / 4, cancels ? LOOK_TO_CANCEL_NANOS : LOOK_WHILE_WAITING_NANOS);
+            nextLookAt =
+                    now + Math.min((now - arrivedAt) / 4, cancels ? LOOK_TO_CANCEL_NANOS : LOOK_WHILE_WAITING_NANOS);
         }
     }
 
@@ -361,7 +366,9 @@ final class Watch extends RequestWaits {
             return Reason.TIMED_OUT;
         } else if (hasLeft && (isSafeToDrop || route.cutoff().onDisconnect())) {
             return Reason.ABANDONED;
-        } else if (resource == Resource.CONNECTION && maxWait != null && Duration.ofNanos(waited).compareTo(maxWait) >= 0) {
+        } else if (resource == Resource.CONNECTION
+                && maxWait != null
+                && Duration.ofNanos(waited).compareTo(maxWait) >= 0) {
             return Reason.WAIT_EXPIRED; // The other waits keep this limit themselves.
         }
         return null;
@@ -380,12 +387,11 @@ final class Watch extends RequestWaits {
 
     private FiberRejectedException refusal(Reason reason) {
         if (refusal == null) {
-            String why =
-                    switch (reason) {
-                        case ABANDONED -> " has lost its client.";
-                        case TIMED_OUT -> " has run out of time.";
-                        default -> " did not get a connection within its max-wait.";
-                    };
+            String why = switch (reason) {
+                case ABANDONED -> " has lost its client.";
+                case TIMED_OUT -> " has run out of time.";
+                default -> " did not get a connection within its max-wait.";
+            };
             refusal = new FiberRejectedException(reason, "A request of " + route.name() + why);
         }
         return refusal;
