@@ -63,7 +63,7 @@ final class Backlog {
         } else if (gaveUp >= FEWEST_GIVING_UP && gaveUp * MOST_SERVED_FOR_EACH >= served) {
             isNewestFirst = true;
         }
-        double kept = Math.exp(-nanos / Math.max(longestWaitNanos, patienceNanos + 1));
+        double kept = Math.exp((double) -nanos / Math.max((double) longestWaitNanos, patienceNanos + 1));
         gaveUp *= kept;
         served *= kept;
 

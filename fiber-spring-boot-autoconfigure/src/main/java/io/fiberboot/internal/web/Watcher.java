@@ -3,7 +3,7 @@ package io.fiberboot.internal.web;
 import io.fiberboot.internal.concurrent.Log;
 import io.fiberboot.internal.concurrent.Route;
 import io.fiberboot.internal.platform.FallbackPool;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
@@ -29,7 +29,7 @@ final class Watcher {
     // Only the thread that is on duty changes these.
     private final Backlogs backlogs = new Backlogs();
     /** The requests that have been seen waiting, each with its latest state, until they have been seen to be over. */
-    private final Map<Watch, Watch.State> haveWaited = new IdentityHashMap<>();
+    private final Map<Watch, Watch.State> haveWaited = new HashMap<>();
 
     Watcher(boolean dropsAbandoned) {
         this.dropsAbandoned = dropsAbandoned;
