@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The fibers of a {@link TimeSharingQueue} that have a tenant or a route. They are in {@link #lanes}, which rank them against other
  * priorities, and in their party's line, which decides among equals. It is not thread-safe.
  */
+@SuppressWarnings("UnnecessaryLambda") // In a field a lambda is linked before the heap can be full.
 final class PartyLines {
     private static final Supplier<Line> NEW_LINE = Line::new;
     private static final Function<FiberContext, CallAttributes> ATTRIBUTES = RuntimeContext::attributesOf;

@@ -234,7 +234,8 @@ class StatementCancellationTest {
             try (Connection connection = app.pool.getConnection();
                     ResultSet rows = stream(connection, query)) {
                 lastRow.countDown();
-                return rows.next() && rows.next();
+                rows.next();
+                return rows.next();
             }
         });
         lastRow.await();

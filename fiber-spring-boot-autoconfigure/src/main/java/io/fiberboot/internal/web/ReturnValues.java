@@ -32,7 +32,8 @@ public final class ReturnValues implements BeanPostProcessor {
     private static final class Observer implements AsyncHandlerMethodReturnValueHandler {
         @Override
         public boolean isAsyncReturnValue(@Nullable Object value, MethodParameter type) {
-            if (value instanceof Future<?> future && HandlerScope.current() instanceof Exchange exchange) {
+            Exchange exchange = value instanceof Future<?> ? HandlerScope.current() : null;
+            if (exchange != null && value instanceof Future<?> future) {
                 exchange.handlerReturned(future);
             }
             return false;
