@@ -49,7 +49,7 @@ final class Upstream implements AutoCloseable {
             String path = exchange.getRequestURI().getPath();
             String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
             seen.add(new Seen(exchange.getRequestMethod(), path, exchange.getRequestHeaders(), body));
-            String[] words = path.split("/");
+            String[] words = path.split("/", -1);
             switch (words[1]) {
                 case "away", "here" -> {
                     exchange.getResponseHeaders().set("Location", words[1].equals("away") ? stranger("/end") : "/end");
