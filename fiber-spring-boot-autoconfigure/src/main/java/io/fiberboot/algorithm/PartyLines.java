@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.Ranking;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.FairShares;
+import io.fiberboot.internal.concurrent.NewestFirst;
 import io.fiberboot.internal.concurrent.Pace;
 import io.fiberboot.internal.concurrent.Party;
 import io.fiberboot.internal.task.RuntimeContext;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
-import io.fiberboot.internal.concurrent.CallAttributes;
-import io.fiberboot.internal.concurrent.NewestFirst;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -144,7 +144,8 @@ final class PartyLines {
         boolean any = Ranks.of(priority, Pace.SLOW) > rank;
         var first = any
                 ? shares.first(priority)
-                : shares.first(priority, Ranks.of(priority, Pace.ORDINARY) > rank ? IS_NOT_SLOW : IS_QUICK, Integer.MAX_VALUE);
+                : shares.first(
+                        priority, Ranks.of(priority, Pace.ORDINARY) > rank ? IS_NOT_SLOW : IS_QUICK, Integer.MAX_VALUE);
         if (first == null) {
             return any ? lane.peek() : null;
         }
@@ -154,6 +155,8 @@ final class PartyLines {
     /** Returns the account that a turn of the fiber is charged to, or null if no party competes at its priority. */
     FairShares<Line>.@Nullable Account accountOf(FiberContext fiber) {
         int priority = fiber.properties().getEffectivePriority();
-        return !RuntimeContext.partyOf(fiber).isNone() || shares.isInUse(priority) ? shares.open(priority, RuntimeContext.partyOf(fiber)) : null;
+        return !RuntimeContext.partyOf(fiber).isNone() || shares.isInUse(priority)
+                ? shares.open(priority, RuntimeContext.partyOf(fiber))
+                : null;
     }
 }

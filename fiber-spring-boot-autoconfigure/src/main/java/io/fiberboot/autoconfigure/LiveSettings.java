@@ -84,7 +84,10 @@ final class LiveSettings implements SmartApplicationListener {
 
     private void changeWeights(Map<String, TenantProperties> before, Map<String, TenantProperties> after) {
         Map<String, Integer> changed = TenantWeights.difference(weightsOf(before), weightsOf(after));
-        schedulers.managers().values().forEach(manager -> RuntimeManager.of(manager).weights().change(changed));
+        schedulers
+                .managers()
+                .values()
+                .forEach(manager -> RuntimeManager.of(manager).weights().change(changed));
     }
 
     private static Map<String, Integer> weightsOf(Map<String, TenantProperties> tenants) {

@@ -81,8 +81,8 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     public boolean mayGrant(Claim claim, List<Claim> holders) {
         return leavesRoomForNesting(claim, holders)
                 && (leavesRoomForOthers(claim, holders)
- || PoolRoom.isOnlyBackground(claim, holders)
- || (isBackground(claim) ? isBackgroundStuck(holders) : mayBeAwaited(claim, holders)));
+                        || PoolRoom.isOnlyBackground(claim, holders)
+                        || (isBackground(claim) ? isBackgroundStuck(holders) : mayBeAwaited(claim, holders)));
     }
 
     /** A holder that is parked on a future or a latch may be waiting for this claim of its own route, and nobody can tell. */
@@ -91,7 +91,8 @@ final class PoolPolicy implements GrantPolicy<Claim> {
                 && holders.stream()
                         .anyMatch(holder -> !holder.executing
                                 && holder.connection != null
-                                && holder.attributes().route() == claim.attributes().route()
+                                && holder.attributes().route()
+                                        == claim.attributes().route()
                                 && LockSupport.getBlocker(holder.thread) != null);
     }
 

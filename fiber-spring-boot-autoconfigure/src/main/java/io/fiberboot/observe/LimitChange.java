@@ -45,7 +45,8 @@ final class LimitChange {
             throw new IllegalArgumentException("Give both a tenant and its weight.");
         }
         Map<String, Integer> change = Map.of(tenant, number("weight", weight, 1));
-        steps.add(() -> managers.forEach(manager -> RuntimeManager.of(manager).weights().change(change)));
+        steps.add(() ->
+                managers.forEach(manager -> RuntimeManager.of(manager).weights().change(change)));
     }
 
     void apply() {

@@ -47,7 +47,9 @@ abstract class GroupTicket extends Ticket {
         }
 
         void expireAfter(Duration maxWait) {
-            expiry = RuntimeManager.of(group.manager).control().schedule(maxWait, () -> refuse(Reason.WAIT_EXPIRED, tooLong(maxWait)));
+            expiry = RuntimeManager.of(group.manager)
+                    .control()
+                    .schedule(maxWait, () -> refuse(Reason.WAIT_EXPIRED, tooLong(maxWait)));
             // It may have been admitted or cancelled meanwhile, by someone who found no alarm to call off.
             if (!isWaiting()) {
                 endWait();

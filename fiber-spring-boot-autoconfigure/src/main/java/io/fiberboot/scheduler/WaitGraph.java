@@ -83,7 +83,8 @@ final class WaitGraph {
             if (!free.contains(node) && seen.add(node)) {
                 List<?> awaited = edges.getOrDefault(node, List.of());
                 if (node instanceof Fiber<?> fiber && awaited.contains(root)) {
-                    deadlocked.add((GroupTicket) requireNonNull(waits.get(fiber)).getFirst());
+                    deadlocked.add(
+                            (GroupTicket) requireNonNull(waits.get(fiber)).getFirst());
                 }
                 pending.addAll(awaited);
             }

@@ -56,7 +56,8 @@ class RoutesTest {
     }
 
     private Fiber<?> spawn(CallAttributes attributes, Callable<?> body) {
-        Fiber<?> fiber = RuntimeManager.of(manager).fiber().attributes(attributes).spawn(body);
+        Fiber<?> fiber =
+                RuntimeManager.of(manager).fiber().attributes(attributes).spawn(body);
         all.add(fiber);
         return fiber;
     }

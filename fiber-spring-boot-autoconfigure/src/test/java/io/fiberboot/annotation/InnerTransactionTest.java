@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.fiber.ThisFiber;
-import io.fiberboot.internal.transaction.Transactions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fiberboot.internal.carrier.ModelCarriers;
 import io.fiberboot.fiber.FiberContext;
+import io.fiberboot.internal.carrier.ModelCarriers;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Route;
 import io.fiberboot.internal.concurrent.TenantWeights;
@@ -20,8 +20,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -422,10 +422,16 @@ class ConnectionGateTest {
         IntStream.range(0, 290).forEach(_ -> ofTenant("long"));
         IntStream.range(0, 20).forEach(_ -> ofTenant("short"));
         for (int grants = 0; grants < 20_000; grants++) {
-            gate.holders().forEach(holder -> ends.putIfAbsent(holder, now + holds.get(holder.context().properties().getTenant())));
+            gate.holders()
+                    .forEach(holder -> ends.putIfAbsent(
+                            holder,
+                            now + holds.get(holder.context().properties().getTenant())));
             Claim first = Collections.min(gate.holders(), Comparator.comparing(ends::get));
             now = ends.remove(first);
-            held.merge(first.context().properties().getTenant(), holds.get(first.context().properties().getTenant()), Long::sum);
+            held.merge(
+                    first.context().properties().getTenant(),
+                    holds.get(first.context().properties().getTenant()),
+                    Long::sum);
             connections.release(first);
             ofTenant(first.context().properties().getTenant());
         }

@@ -148,7 +148,8 @@ class ConnectionOrderTest {
         eventually().until(() -> app.gauge("fiber.jdbc.waiting") > 1_900);
         Callable<Boolean> query = () -> note("request");
 
-        Fiber<Boolean> request = app.at(0, asRequest(throughACall ? () -> app.at(0, query).join() : query));
+        Fiber<Boolean> request =
+                app.at(0, asRequest(throughACall ? () -> app.at(0, query).join() : query));
 
         assertThatThrownBy(request::get)
                 .rootCause()
@@ -211,7 +212,8 @@ class ConnectionOrderTest {
         assertThat(burst)
                 .filteredOn(Fiber::isCompletedExceptionally)
                 .singleElement()
-                .satisfies(victim -> assertThat(victim.exceptionNow()).rootCause().hasMessageContaining("REQUIRES_NEW"));
+                .satisfies(
+                        victim -> assertThat(victim.exceptionNow()).rootCause().hasMessageContaining("REQUIRES_NEW"));
     }
 
     @Test

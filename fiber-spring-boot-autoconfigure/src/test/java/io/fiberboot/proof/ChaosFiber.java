@@ -149,7 +149,10 @@ final class ChaosFiber {
             new Uninterrupted().run();
         } else if (choice < 66) {
             Caller.requeueWith(
-                    round.anyRoute(steps).withPriority(steps.nextInt(-2, 3)).withTenant(RuntimeManager.of(round.manager).weights().tenant(round.anyTenant(steps))),
+                    round.anyRoute(steps)
+                            .withPriority(steps.nextInt(-2, 3))
+                            .withTenant(
+                                    RuntimeManager.of(round.manager).weights().tenant(round.anyTenant(steps))),
                     steps.nextBoolean());
         } else if (choice < 84) {
             round.locks.contend(steps);

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fiberboot.fiber.FiberManager;
 import io.fiberboot.internal.carrier.RuntimeManager;
+import io.fiberboot.internal.concurrent.CallAttributes;
+import io.fiberboot.internal.concurrent.Route;
 import io.fiberboot.internal.support.Drain;
 import io.fiberboot.scheduler.GroupLimits;
 import io.fiberboot.scheduler.ScheduleGroup;
@@ -13,8 +15,6 @@ import io.fiberboot.scheduler.Scheduler;
 import io.fiberboot.scheduler.SchedulerPolicy;
 import io.fiberboot.testing.BuiltIn;
 import io.fiberboot.testing.Managers;
-import io.fiberboot.internal.concurrent.CallAttributes;
-import io.fiberboot.internal.concurrent.Route;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -203,7 +203,9 @@ class TenantsTest {
                 most.accumulateAndGet(inGroup.addAndGet(grouped), Math::max);
                 ThisFiber.yieldNow();
                 Caller.requeueWith(
-                        CallAttributes.DEFAULT.withPriority(next).withTenant(RuntimeManager.of(manager).weights().tenant("u" + next)),
+                        CallAttributes.DEFAULT
+                                .withPriority(next)
+                                .withTenant(RuntimeManager.of(manager).weights().tenant("u" + next)),
                         next == 0);
                 inGroup.addAndGet(-grouped);
             }));

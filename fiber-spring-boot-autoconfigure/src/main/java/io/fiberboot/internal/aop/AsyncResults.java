@@ -43,7 +43,9 @@ final class AsyncResults {
     /** Tells whether the result is a future whose work needs the permit. One that waits for a fiber of the group must not keep it. */
     static boolean needsPermit(Object result, ScheduleGroup group) {
         return switch (result) {
-            case Future<?> future when Joins.fibersBehind(future).stream().anyMatch(fiber -> group.name().equals(fiber.group())) -> false;
+            case Future<?> future
+            when Joins.fibersBehind(future).stream()
+                    .anyMatch(fiber -> group.name().equals(fiber.group())) -> false;
             // A minimal stage is a CompletableFuture too, but its isDone throws.
             case CompletableFuture<?> future -> !future.toCompletableFuture().isDone();
             case Future<?> future -> !future.isDone();

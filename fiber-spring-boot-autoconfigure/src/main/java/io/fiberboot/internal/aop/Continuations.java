@@ -104,7 +104,8 @@ final class Continuations {
         try {
             return Spawner.of(builder)
                     .name(continued.name())
-                    .attributes(RuntimeContext.attributesOf(continued.context()).withDeadline(((SpawnedFiber<?>) continued).deadline()))
+                    .attributes(RuntimeContext.attributesOf(continued.context())
+                            .withDeadline(((SpawnedFiber<?>) continued).deadline()))
                     .decorator(task -> () -> run(task))
                     .continuing(continued)
                     .spawnChained(() -> {

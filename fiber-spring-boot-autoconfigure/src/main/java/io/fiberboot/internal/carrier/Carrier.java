@@ -109,7 +109,9 @@ final class Carrier {
     long runningRank() {
         CarrierLoop present = turn() % 2 == 1 ? loop : null;
         VirtualThreadContext fiber = present == null ? null : present.running;
-        return fiber == null ? Ranking.NONE : rankOf(fiber, requireNonNull(present).rankedAge());
+        return fiber == null
+                ? Ranking.NONE
+                : rankOf(fiber, requireNonNull(present).rankedAge());
     }
 
     /** Any thread may call this, and it does not throw. */
@@ -119,7 +121,9 @@ final class Carrier {
 
     private long rankOf(ScheduledContext context, long turnNanos) {
         try {
-            return ranking == null ? Ranking.NONE : turnNanos == 0 ? ranking.rank(context) : ranking.rank(context, turnNanos);
+            return ranking == null
+                    ? Ranking.NONE
+                    : turnNanos == 0 ? ranking.rank(context) : ranking.rank(context, turnNanos);
         } catch (StackOverflowError | OutOfMemoryError callersFault) {
             return Ranking.NONE;
         } catch (Throwable failure) {

@@ -40,7 +40,9 @@ public final class VirtualThreads {
             }
             throw unsupported(e);
         }
-        Thread thread = builder.name(name).inheritInheritableThreadLocals(inheritsLocals).unstarted(body);
+        Thread thread = builder.name(name)
+                .inheritInheritableThreadLocals(inheritsLocals)
+                .unstarted(body);
         // Not inheriting thread locals also resets the loader, to one that cannot see into a repackaged jar.
         thread.setContextClassLoader(classLoader);
         return thread;

@@ -23,7 +23,9 @@ public final class Drain {
 
     /** Creates one that has not begun. */
     public Drain(Collection<FiberManager> managers) {
-        this.managers = managers.stream().map(manager -> RuntimeManager.of(manager).control()).collect(Collectors.toUnmodifiableSet());
+        this.managers = managers.stream()
+                .map(manager -> RuntimeManager.of(manager).control())
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     /** Creates one that has closed the managers to outside work. */

@@ -130,7 +130,7 @@ class RoutesTest {
                         .containsEntry("inProgress", 33)
                         .containsEntry("refused", 1));
         assertThat(routes)
-                .isSortedAccordingTo(Comparator.comparing(
+                .isSortedAccordingTo(Comparator.comparingInt(
                         route -> -(int) route.get("carrierMillis") - (int) route.get("connectionMillis")));
         server.signals.release();
         assertThat(quiet.join().statusCode()).isEqualTo(200);
