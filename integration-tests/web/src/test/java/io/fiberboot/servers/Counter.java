@@ -21,6 +21,7 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.async.AsyncRequestNotUsableException;
 import org.springframework.web.context.request.async.DeferredResult;
 
 /** Where callers queue, give up and run out of time. */
@@ -77,6 +78,10 @@ class Counter {
         signals.handled.add("failed: " + failure);
         return ResponseEntity.internalServerError().body("sorry");
     }
+
+    /** A POST runs without its client, and then may find that it cannot write its answer. */
+    @ExceptionHandler
+    void nobodyToAnswer(AsyncRequestNotUsableException failure) {}
 
     /** A request named "holder" keeps what the others then wait for. */
     private String serve(String name, @Nullable String body) {
