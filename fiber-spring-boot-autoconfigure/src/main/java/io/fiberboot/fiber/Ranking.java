@@ -20,7 +20,7 @@ public interface Ranking {
     long rank(FiberContext fiber);
 
     /**
-     * Returns the rank of a fiber whose turn has lasted so long, which may only fall with time. If it does, equals overtake a
+     * Returns the rank of a fiber whose turn has computed for about so long, which may only fall with time. If it does, equals overtake a
      * long turn, up to four of them on one carrier. It is called as {@link #rank(FiberContext)} is.
      */
     default long rank(FiberContext fiber, long turnNanos) {

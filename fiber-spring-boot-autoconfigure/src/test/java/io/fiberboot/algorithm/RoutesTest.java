@@ -180,14 +180,14 @@ class RoutesTest {
         turns(query, 3, Duration.ofMillis(80));
         assertThat(query.pace()).isEqualTo(Pace.QUICK);
 
-        for (int round = 0; round < 30; round++) {
+        for (int round = 0; round < 60; round++) {
             turns(query, 1, Duration.ofMillis(50));
             turns(query, 5, Duration.ZERO);
         }
-        turns(query, 20, Duration.ZERO);
+        turns(query, 100, Duration.ZERO);
         assertThat(query.pace()).isEqualTo(Pace.ORDINARY);
 
-        turns(query, 100, Duration.ZERO);
+        turns(query, 200, Duration.ZERO);
         assertThat(query.pace()).isEqualTo(Pace.QUICK);
     }
 }

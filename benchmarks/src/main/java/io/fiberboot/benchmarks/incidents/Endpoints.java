@@ -80,7 +80,7 @@ class Endpoints {
         return execute("select pg_sleep(0.05) from item where id = 2 for share");
     }
 
-    @GetMapping("/compute/{millis}")
+    @GetMapping("/burn/{millis}")
     String compute(@PathVariable int millis) {
         Cpu.burn(1_000 * millis);
         return DONE;

@@ -227,7 +227,7 @@ public final class Incidents {
 
     private static void unmarkedFlood(Scene scene) throws Exception {
         scene.start();
-        scene.requests("/compute/50").inBackground().fromClients(40, 2.5);
+        scene.requests("/burn/50").inBackground().fromClients(40, 2.5);
         scene.requests(LOOKUP).perSecond(200, 2.5);
     }
 

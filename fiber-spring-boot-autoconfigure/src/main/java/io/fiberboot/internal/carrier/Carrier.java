@@ -111,7 +111,7 @@ final class Carrier {
         VirtualThreadContext fiber = present == null ? null : present.running;
         return fiber == null
                 ? Ranking.NONE
-                : rankOf(fiber, requireNonNull(present).rankedAge());
+                : rankOf(fiber, requireNonNull(present).age.ranked());
     }
 
     /** Any thread may call this, and it does not throw. */
@@ -171,7 +171,7 @@ final class Carrier {
         for (CarrierLoop turn = overtaken; turn != null; turn = turn.earlierOvertaken) {
             VirtualThreadContext fiber = turn.running;
             if (fiber != null && !turn.isBlocked()) {
-                highest = Math.max(highest, Math.max(rankOf(fiber, turn.rankedAge()), Ranking.NONE + 1));
+                highest = Math.max(highest, Math.max(rankOf(fiber, turn.age.ranked()), Ranking.NONE + 1));
                 overtakenTurns++;
                 later = turn;
                 continue;
@@ -381,7 +381,7 @@ final class Carrier {
         }
         long oldest = rankOf(fiber, Long.MAX_VALUE);
         if (oldest < rank) {
-            holder.startAging(!isOvertaking() || overtakenTurns < MOST_OVERTAKEN_EQUALS);
+            holder.age.start(!isOvertaking() || overtakenTurns < MOST_OVERTAKEN_EQUALS);
         }
         if (overtakings.lowersTheLowest(oldest)) {
             receiveMail();

@@ -27,14 +27,6 @@ final class CarrierLoop {
 
     private static final long LEFT = -1;
 
-    /** Whether the present turn loses rank as it goes on. */
-    private enum Aging {
-        NONE,
-        RANKED,
-        /** It would, but its carrier has too many long turns already. */
-        CROWDED
-    }
-
     private record Blocked(long turn, Stall stall) {}
 
     final Carrier carrier;
@@ -42,6 +34,7 @@ final class CarrierLoop {
     final OsThread osThread;
     final Watchdog watchdog;
     final TimeSlice timeSlice;
+    final TurnAge age;
 
     // The present turn. Its fiber is mounted on this thread, and so shares these fields without synchronisation.
     @Nullable
@@ -49,8 +42,6 @@ final class CarrierLoop {
 
     long turn;
     boolean resubmitted;
-    private Aging aging = Aging.NONE;
-    private long agingSince;
     boolean requeueFirst;
 
     @Nullable
@@ -71,8 +62,6 @@ final class CarrierLoop {
     private volatile long handedOffTurn;
 
     // What the supervisor has last reported.
-    private long agedTurn;
-    private long agedRank;
     private long reportedTurn;
     private Stall.@Nullable Kind reportedKind;
 
@@ -99,6 +88,7 @@ final class CarrierLoop {
         this.carriers = carrier.carriers;
         this.osThread = osThread;
         this.watchdog = new Watchdog(osThread);
+        this.age = new TurnAge(osThread);
         this.timeSlice = new TimeSlice(carriers);
     }
 
@@ -284,7 +274,7 @@ final class CarrierLoop {
             timeSlice.start();
         }
         Route route = RuntimeContext.partyOf(fiber).route();
-        long began = route == null ? 0 : aging == Aging.NONE ? System.nanoTime() : agingSince;
+        long began = route == null ? 0 : age.isTimed() ? age.began() : System.nanoTime();
         try {
             fiber.resume();
         } catch (OutOfMemoryError full) {
@@ -326,7 +316,7 @@ final class CarrierLoop {
         running = fiber;
         resubmitted = false;
         try {
-            aging = Aging.NONE;
+            age.stop();
             carrier.beforeTurn(fiber, this);
             if (!fiber.hasThread()) {
                 fiber.startThread();
@@ -398,30 +388,18 @@ final class CarrierLoop {
         return running != null && turn % 2 == 1 ? turn : turn + turn % 2;
     }
 
-    void startAging(boolean isRanked) {
-        agingSince = System.nanoTime();
-        aging = isRanked ? Aging.RANKED : Aging.CROWDED;
-    }
-
-    /** Returns the age by which the present turn is ranked. Another thread may get the last turn's, and overtake in vain. */
-    long rankedAge() {
-        return aging == Aging.RANKED ? System.nanoTime() - agingSince : 0;
-    }
-
     /** Lets in those who found the present turn too young to overtake. Only the supervisor calls this. */
     void followAge() {
         VirtualThreadContext fiber = running;
-        if (fiber == null || aging == Aging.NONE) {
+        if (fiber == null || !age.isTimed() || !age.update(progress())) {
             return;
         }
         Route route = RuntimeContext.partyOf(fiber).route();
-        if (aging == Aging.CROWDED && route != null) {
+        if (route != null && age.crowdsItsCarrier()) {
             route.crowdsACarrier();
         }
-        long rank = carrier.runningRank();
-        if (rank != Ranking.NONE && (agedTurn != turn || agedRank != rank)) {
-            agedTurn = turn;
-            agedRank = rank;
+        long rank = carrier.loop == this ? carrier.runningRank() : Ranking.NONE;
+        if (rank != Ranking.NONE && !(carriers.sharesWork && carriers.idle.any()) && age.isNewRank(rank)) {
             requireNonNull(carriers.overtakings).challenge(carrier.highestRankOfTurn, carrier);
         }
     }

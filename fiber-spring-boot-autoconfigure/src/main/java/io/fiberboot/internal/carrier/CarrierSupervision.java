@@ -101,16 +101,13 @@ final class CarrierSupervision implements Supervisor.Duties {
                 // A fiber that cannot be switched out sleeps on its carrier, which then cannot wake it.
                 carrier.timers.expire();
                 carriers.sharedTimers.expire();
-                CarrierLoop holder = carrier.loop;
-                if (holder != null && !(carriers.sharesWork && carriers.idle.any())) {
-                    holder.followAge();
-                }
             }
             turnsAtLastTick[carrier.index] = turn;
         }
         if (!carriers.isAbandoned()) {
             for (CarrierLoop loop : carriers.loops) {
                 examine(loop);
+                loop.followAge();
             }
         }
         return busy;

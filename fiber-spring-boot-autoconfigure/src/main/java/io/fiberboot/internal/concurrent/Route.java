@@ -12,7 +12,7 @@ public final class Route {
     /** No turn counts as exceeding it by more, so that neither a pause of the JVM nor a rare report slows a route down. */
     private static final long MOST_EXCESS_NANOS = 16_000_000;
     /** The average follows about so many turns. */
-    private static final int TURNS = 64;
+    private static final int TURNS = 128;
     /** A route is slow after so many slow turns in a row. */
     private static final int SLOW_TURNS = 3;
 
@@ -39,9 +39,9 @@ public final class Route {
         long excess = Math.clamp(nanos - Pace.LONGEST_QUICK_NANOS, 0, MOST_EXCESS_NANOS);
         meanExcessNanos += (excess - meanExcessNanos) / TURNS;
         slowInARow = Pace.of(nanos) == Pace.SLOW ? Math.min(slowInARow + 1, SLOW_TURNS) : 0;
-        Pace next = slowInARow == SLOW_TURNS
-                ? Pace.SLOW
-                : meanExcessNanos < MOST_MEAN_EXCESS_NANOS ? Pace.QUICK : Pace.ORDINARY;
+        // A route that does long and short things by turns must not pass for quick after each run of short ones.
+        long most = pace == Pace.QUICK ? MOST_MEAN_EXCESS_NANOS : MOST_MEAN_EXCESS_NANOS / 2;
+        Pace next = slowInARow == SLOW_TURNS ? Pace.SLOW : meanExcessNanos < most ? Pace.QUICK : Pace.ORDINARY;
         if (pace != next) {
             pace = next;
         }

@@ -57,7 +57,7 @@ public final class OsThread {
         return lastCpuNanos == before && !isRunnable();
     }
 
-    long cpuNanos() {
+    public long cpuNanos() {
         return THREADS.getThreadCpuTime(id);
     }
 
