@@ -52,6 +52,7 @@ public final class LastFilter implements Filter {
         } finally {
             if (exchange != null && request.getDispatcherType() == DispatcherType.REQUEST) {
                 exchange.watch.leaveWork();
+                exchange.watch.workBegan(); // The handler has run, even if it needed no connection.
             }
         }
     }

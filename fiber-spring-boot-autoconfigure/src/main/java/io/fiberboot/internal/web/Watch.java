@@ -127,7 +127,7 @@ final class Watch extends RequestWaits {
     public <E extends Throwable> void await(Resource resource, Runnable wake, Action<E> waiting) throws E {
         Wait begun = new Wait(resource, wake, System.nanoTime());
         synchronized (this) {
-            if (isWaitEnded && !isAtWork) {
+            if (isWaitEnded && mayEndWait(resource)) {
                 throw requireNonNull(refusal); // The application has caught it, and tries again.
             }
             wait = begun;
@@ -159,7 +159,7 @@ final class Watch extends RequestWaits {
 
     @Override
     protected synchronized long deadlineOfConnection() {
-        if (isAtWork) {
+        if (!mayEndWait(Resource.CONNECTION)) {
             return Deadlines.NONE;
         }
         Duration maxWait = route.maxWait();
@@ -348,16 +348,18 @@ final class Watch extends RequestWaits {
 
     /** Returns what ends a wait, if anything does, and remembers that. */
     private @Nullable FiberRejectedException refusalOfWait(Resource resource, long waited) {
-        boolean isBeforeHandler = isDispatching && !hasPassedFilters && resource != Resource.CONNECTION;
-        if (isAtWork && !isBeforeHandler) {
+        Reason reason = isWaitEnded ? requireNonNull(refusal).reason() : reasonToEndWait(resource, waited);
+        if (reason == null || !mayEndWait(resource)) {
             return null;
         }
-        Reason reason = isWaitEnded ? null : reasonToEndWait(resource, waited);
-        if (reason != null) {
-            isWaitEnded = true;
-            return refusal(reason);
-        }
-        return isWaitEnded ? refusal : null;
+        isWaitEnded = true;
+        return refusal(reason);
+    }
+
+    /** A client that leaves with its answer has not given up, and what follows, such as an audit record, must be done. */
+    private boolean mayEndWait(Resource resource) {
+        boolean isBeforeHandler = isDispatching && !hasPassedFilters && resource != Resource.CONNECTION;
+        return (!isAtWork || isBeforeHandler) && !response.isCommitted();
     }
 
     private @Nullable Reason reasonToEndWait(Resource resource, long waited) {

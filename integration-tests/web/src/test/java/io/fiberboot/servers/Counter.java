@@ -6,10 +6,15 @@ import io.fiberboot.annotation.FiberAsync;
 import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.fiber.Fiber;
 import io.fiberboot.fiber.ThisFiber;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -120,6 +125,28 @@ class Counter {
         signals.block("between");
         jdbc.execute("insert into receipts values (2)");
         return "both";
+    }
+
+    @RequestMapping("/audited/answered")
+    void answerAndAudit(HttpServletResponse response) throws IOException {
+        response.setContentLength(0);
+        response.flushBuffer();
+        jdbc.execute("insert into receipts values (1)");
+    }
+
+    @RequestMapping("/audited/filtered")
+    void leaveAuditToFilter(HttpServletRequest request) {
+        request.setAttribute("audit", true);
+    }
+
+    @Bean
+    Filter auditFilter() {
+        return (request, response, chain) -> {
+            chain.doFilter(request, response);
+            if (request.getAttribute("audit") != null) {
+                jdbc.execute("insert into receipts values (1)");
+            }
+        };
     }
 
     @RequestMapping("/left")

@@ -270,6 +270,22 @@ class OverloadTest {
         assertThat(server.signals.handled).contains("upload" + body);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"answered", "filtered"})
+    void whatFollowsTheAnswerIsDoneThoughTheClientHasLeft(String how) throws IOException {
+        hold("connection");
+        try (Socket socket = connect()) {
+            write(socket, "/audited/" + how, "");
+            server.awaitInProgress(2);
+            letTimePass("connection");
+        }
+        letTimePass("connection");
+        server.signals.release();
+        server.awaitInProgress(0);
+
+        assertThat(receipts()).containsExactly(1);
+    }
+
     @Test
     void clientThatHalfClosesIsServedIfDroppingIsOff() throws IOException {
         try (Server keeping = start("fiber.web.drop-abandoned=false")) {
