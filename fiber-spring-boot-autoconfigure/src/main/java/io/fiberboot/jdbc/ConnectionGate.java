@@ -56,7 +56,7 @@ final class ConnectionGate {
 
     /** Decides a claim whose caller will wait no longer. Rather than fail, it takes what is kept for nested claims. */
     void expire(Claim claim) {
-        gate.grantIfFree(claim, holders -> policy.leavesRoomForOthers(claim, holders));
+        gate.grantIfFree(claim, holders -> pool.size() - holders.size() > policy.roomDue(claim, holders));
         if (claim.isWaiting()) {
             refuse(claim, describeHolders());
         }

@@ -111,10 +111,13 @@ final class PoolPolicy implements GrantPolicy<Claim> {
         return true;
     }
 
-    boolean leavesRoomForOthers(Claim claim, List<Claim> holders) {
-        int due = engaged
-                ? room.due(claim, holders, pool.size(), claim.isWaiting() ? clock.getAsLong() : claim.askedAt)
-                : 0;
+    /** Returns how many idle connections the claim has to leave to others. */
+    int roomDue(Claim claim, List<Claim> holders) {
+        return engaged ? room.due(claim, holders, pool.size(), claim.isWaiting() ? clock.getAsLong() : claim.askedAt) : 0;
+    }
+
+    private boolean leavesRoomForOthers(Claim claim, List<Claim> holders) {
+        int due = roomDue(claim, holders);
         if (due == 0) {
             return true;
         }

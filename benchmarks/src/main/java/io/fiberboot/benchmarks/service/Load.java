@@ -103,6 +103,9 @@ public final class Load {
         TimedCalls probes = new TimedCalls(port, PROBE);
         Clients clients = new Clients(count, port, work.path(marked));
         Duration leadIn = Trial.window().dividedBy(4);
+        // The first collection after the clients have connected copies all of their buffers, in every set-up.
+        Thread.sleep(leadIn.dividedBy(2));
+        shop.order("heap");
         FutureTask<Double> throughput = new FutureTask<>(() -> throughput(clients, work, leadIn));
         Thread.ofPlatform().start(throughput);
         long due = callOnSchedule(System.nanoTime(), leadIn, quotes, probes, false);
