@@ -148,7 +148,7 @@ final class BorrowedConnection {
     Commit beginCommit() throws SQLException {
         boolean holdsOff;
         try {
-            holdsOff = Caller.beginCommit();
+            holdsOff = Caller.beginCommit(false);
         } catch (CancellationException cancelled) {
             runGuarded(this::rollBackQuietly);
             throw cancelled;

@@ -63,11 +63,11 @@ class CleanUpTest {
     @Test
     void aBodyWithItsInterruptSetGivesWayToACancellerOnItsOwnCarrier() {
         Fiber<?> committer = manager.spawn(() -> {
-            Caller.beginCommit();
+            Caller.beginCommit(false);
             proceed.acquire();
             Caller.endCommit();
             Thread.currentThread().interrupt();
-            return Caller.beginCommit();
+            return Caller.beginCommit(false);
         });
         awaitProceed(committer);
         Fiber<Boolean> canceller = manager.spawn(() -> committer.cancel(false));
@@ -136,7 +136,7 @@ class CleanUpTest {
     @Test
     void aCommitThatHangsMakesCancelFailButLeavesTheFiberCancellable() {
         Fiber<?> fiber = manager.spawn(() -> {
-            Caller.beginCommit();
+            Caller.beginCommit(false);
             proceed.acquire();
             Caller.endCommit();
             log.add("committed");

@@ -164,7 +164,7 @@ final class ChaosFiber {
     }
 
     private void commitChunk() {
-        Caller.beginCommit();
+        Caller.beginCommit(false);
         try {
             ThisFiber.yieldNow();
             check(!cancelGranted, "committed although cancel had returned true");

@@ -106,9 +106,9 @@ public final class Caller {
      * @return true if {@link #endCommit} is due; false if the caller is shielded or no fiber
      * @throws CancellationException as {@link ThisFiber#seal} does
      */
-    public static boolean beginCommit() {
+    public static boolean beginCommit(boolean isReadOnly) {
         SpawnedFiber<?> fiber = SpawnedFiber.inBody();
-        return fiber != null && fiber.outcome.beginCommit();
+        return fiber != null && fiber.outcome.beginCommit(isReadOnly);
     }
 
     /** Ends a {@link #beginCommit} that returned true. */

@@ -243,9 +243,8 @@ public final class CompletionState {
     // Cancelling a part of the body, as one request is of a web server's task. The caller keeps these three from
     // overlapping.
 
-    /** For the body: forgets the seal and the commits of what it has done before. */
-    public void beginPart() {
-        unseal();
+    /** For the body: forgets the commits of what it has done before. */
+    public void forgetCommits() {
         clear(HAS_COMMITTED);
     }
 
@@ -278,7 +277,7 @@ public final class CompletionState {
         }
     }
 
-    /** Tells whether a commit has begun since {@link #beginPart}. */
+    /** Tells whether a commit that may write has begun since {@link #forgetCommits}. */
     public boolean hasCommitted() {
         return (state & HAS_COMMITTED) != 0;
     }
@@ -297,7 +296,7 @@ public final class CompletionState {
     }
 
     /** Holds cancellation off until {@link #endCommit}, which is due if this returns true. */
-    public boolean beginCommit() {
+    public boolean beginCommit(boolean isReadOnly) {
         if (isShielded()) {
             return false;
         }
@@ -306,7 +305,12 @@ public final class CompletionState {
         if (call != null) {
             call.awaitWaitingCanceller();
         }
-        return hold(COMMIT);
+        boolean isOutermost = state < COMMIT; // A connection commits inside its transaction, which knows better.
+        boolean holds = hold(COMMIT);
+        if (isOutermost && !isReadOnly) {
+            set(HAS_COMMITTED);
+        }
+        return holds;
     }
 
     public void endCommit() {
@@ -342,8 +346,7 @@ public final class CompletionState {
             if ((present & PHASE) >= DROPPED) {
                 return false;
             }
-        } while (!STATE.compareAndSet(
-                this, present, mark == COMMIT ? (present + COMMIT) | HAS_COMMITTED : present | mark));
+        } while (!STATE.compareAndSet(this, present, mark == COMMIT ? present + COMMIT : present | mark));
         return true;
     }
 

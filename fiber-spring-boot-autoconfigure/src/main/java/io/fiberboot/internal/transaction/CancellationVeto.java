@@ -72,7 +72,7 @@ public final class CancellationVeto implements TransactionExecutionListener {
             if (ThisFiber.seal()) {
                 ENDINGS.get().put(transaction, Ending.UNSEAL_IF_ROLLED_BACK);
             }
-        } else if (Caller.beginCommit()) {
+        } else if (Caller.beginCommit(transaction.isReadOnly())) {
             ENDINGS.get().put(transaction, Ending.END_COMMIT);
             if (TransactionSynchronizationManager.isSynchronizationActive()) {
                 TransactionSynchronizationManager.registerSynchronization(new EndAtCommit(transaction));

@@ -24,14 +24,20 @@ final class RequestWork {
     private boolean isResultCancelled;
     private boolean isCancelled;
     private boolean hasCommitted;
+    private boolean hasUsedPlainThread;
 
     /** Adds the calling fiber. */
     void enter() {
         SpawnedFiber<?> fiber = Caller.fiber();
         if (fiber != null) {
-            fiber.outcome.beginPart();
+            fiber.outcome.unseal(); // It may have served another request before.
+            fiber.outcome.forgetCommits();
             fibers.add(fiber);
         }
+    }
+
+    void forgetCommits() {
+        fibers.forEach(fiber -> fiber.outcome.forgetCommits());
     }
 
     /** Adds the calling fiber or thread, which runs the request's {@code Callable}. */
@@ -39,7 +45,7 @@ final class RequestWork {
         enter();
         if (Caller.fiber() == null) {
             plainThread = Thread.currentThread();
-            hasCommitted = true; // Nothing could keep it from that, or would hear of it.
+            hasUsedPlainThread = true;
         }
     }
 
@@ -98,6 +104,11 @@ final class RequestWork {
 
     boolean isResultCancelled() {
         return isResultCancelled;
+    }
+
+    /** Nothing could keep a plain thread from a commit, or would hear of it. */
+    boolean mayHaveCommitted() {
+        return hasUsedPlainThread || hasCommitted();
     }
 
     boolean hasCommitted() {

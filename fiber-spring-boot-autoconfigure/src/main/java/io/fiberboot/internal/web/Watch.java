@@ -112,10 +112,13 @@ final class Watch extends RequestWaits {
         return attributes;
     }
 
-    /** A connection that a filter has used, as for a session, is not the handler's first. */
+    /** A connection that a filter has used, as for a session, is not the handler's first, nor is its commit the handler's. */
     synchronized void filtersPassed() {
         hasPassedFilters = true;
         isAtWork = false;
+        if (work != null) {
+            work.forgetCommits();
+        }
     }
 
     @Override
@@ -229,20 +232,24 @@ final class Watch extends RequestWaits {
             throw due;
         }
         isResponding = true;
-        if (work != null && reasonToCancel() != null && work.hasCommitted()) {
+        if (work != null && reasonToCancel() != null && work.mayHaveCommitted()) {
             work.leave();
         }
     }
 
     /** Returns the refusal of a request that was cancelled and has not had it. One that has committed answers itself. */
     synchronized @Nullable FiberRejectedException unanswered() {
-        return work != null && work.isCancelled() && !work.hasCommitted() && !isRefused && !isResponding
+        return work != null && work.isCancelled() && !work.mayHaveCommitted() && !isRefused && !isResponding
                 ? refusal
                 : null;
     }
 
     /** Returns the refusal that has caused a failure, however that has been wrapped or replaced on its way, or null. */
     synchronized @Nullable FiberRejectedException refusalBehind(Throwable failure) {
+        // A 503 asks the client to send the request again, and some do so by themselves.
+        if (work != null && work.isCancelled() && work.hasCommitted() && !isSafeToDrop && !hasLeft) {
+            return null;
+        }
         if (isWaitEnded || (work != null && work.isCancelled())) {
             return refusal;
         }

@@ -98,7 +98,7 @@ class CompletionStateModelCheck extends ModelCheck {
             Runnable body = () -> {
                 int marks = fiber.outcome.withholdInterrupt(true);
                 int before = fiber.interrupts.get();
-                check(!fiber.outcome.beginCommit(), "a shielded commit is not refused");
+                check(!fiber.outcome.beginCommit(false), "a shielded commit is not refused");
                 check(fiber.interrupts.get() == before, "no interrupt comes inside the shield");
                 fiber.outcome.restore(marks);
                 fiber.interrupts.addAndGet(Thread.interrupted() ? 1 : 0);
@@ -165,7 +165,7 @@ class CompletionStateModelCheck extends ModelCheck {
         }
 
         void commitInChunks() {
-            for (int chunk = 0; chunk < 2 && tryTo(outcome::beginCommit); chunk++) {
+            for (int chunk = 0; chunk < 2 && tryTo(() -> outcome.beginCommit(false)); chunk++) {
                 check(!cancelled && !isDone(), "nothing commits after a cancellation");
                 outcome.endCommit();
             }

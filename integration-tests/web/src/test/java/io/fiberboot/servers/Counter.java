@@ -202,6 +202,16 @@ class Counter {
         return "committed";
     }
 
+    @RequestMapping("/commit/throw")
+    @FiberPriority(timeout = "2s")
+    void commitAndThrow(@RequestParam boolean readOnly) {
+        TransactionTemplate first = new TransactionTemplate(transaction.getTransactionManager());
+        first.setReadOnly(readOnly);
+        first.executeWithoutResult(_ -> jdbc.execute(readOnly ? "select 1" : "insert into receipts values (1)"));
+        sleepUntilInterrupted(signals);
+        transaction.executeWithoutResult(_ -> jdbc.execute("insert into receipts values (2)"));
+    }
+
     @RequestMapping({"/fiber/timed", "/fiber/watched"})
     Fiber<String> fiber() {
         return clerk.sleep(signals);

@@ -470,6 +470,18 @@ class OverloadTest {
         assertThat(receipts()).containsExactly(1);
     }
 
+    @Test
+    void postThatHasWrittenIsNotInvitedToComeAgain() {
+        var written = send(post("/commit/throw?readOnly=false"));
+        var read = send(post("/commit/throw?readOnly=true"));
+        var safe = send(get("/commit/throw?readOnly=false"));
+
+        assertThat(written.join().body()).isEqualTo("sorry");
+        assertThat(List.of(read, safe)).allMatch(response -> response.join().statusCode() == 503);
+        assertThat(receipts()).containsExactly(1, 1);
+        server.signals.handled.removeIf(signal -> signal.contains("CancellationException"));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"fiber", "callable", "deferred"})
     void timeoutCoversAnAsynchronousResult(String kind) {
