@@ -44,7 +44,9 @@ public final class ExtraPlaces {
             present = new Census(members.get().toList(), changes);
             census = present;
         }
-        int outranked = present.countBelow(newcomer.priority) + present.surplusOver(newcomer);
+        int below = present.countBelow(newcomer.priority);
+        // Each new tenant outranks all before it. Unless that ends at the limit, they take a higher priority's room.
+        int outranked = Math.max(below, Math.min(below + present.surplusOver(newcomer), limit));
         return outranked == 0 ? 0 : outranked / 2 + 1;
     }
 

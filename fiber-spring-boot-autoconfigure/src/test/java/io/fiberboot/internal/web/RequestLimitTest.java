@@ -46,6 +46,19 @@ class RequestLimitTest {
         assertThat(enter(request, "quiet", -1, "quiet", true)).as("a lower one").isFalse();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anyNumberOfTenantsLeavesRoomForAHigherPriority(boolean afterBulk) {
+        if (afterBulk) {
+            flood("bulk", -10, null, true);
+        }
+        for (int tenant = 0; tenant < 1000; tenant++) {
+            enter(new Object(), "query", 0, "tenant" + tenant, true);
+        }
+
+        assertThat(flood("checkout", 10, null, true)).isGreaterThanOrEqualTo(8);
+    }
+
     @Test
     void quietTenantIsClassifiedHoweverManyOfALoudOnesAreInTheFilters() {
         flood("query", 0, "loud", true);
