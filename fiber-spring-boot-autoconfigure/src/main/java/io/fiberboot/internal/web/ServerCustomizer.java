@@ -7,10 +7,13 @@ import io.fiberboot.internal.support.FiberSetupException;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.catalina.Context;
 import org.apache.catalina.Engine;
 import org.apache.catalina.Lifecycle;
@@ -111,6 +114,23 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
         return ReflectionUtils.invokeMethod(requireNonNull(method(factory, name)), factory, arguments);
     }
 
+    /** Adds an action as a customizer, of the type that the factory's method takes, and behind it others of that type. */
+    private static <T> void addCustomizers(
+            WebServerFactory factory, String adder, Class<T> target, List<?> others, Consumer<T> action) {
+        Class<?> type =
+                requireNonNull(method(factory, adder)).getParameterTypes()[0].componentType();
+        Object first = Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (_, called, arguments) -> {
+            if (called.getDeclaringClass() == Object.class) {
+                return called.invoke(action, arguments);
+            }
+            action.accept(target.cast(arguments[0]));
+            return null;
+        });
+        Object all = Stream.concat(Stream.of(first), others.stream())
+                .toArray(length -> (Object[]) Array.newInstance(type, length));
+        call(factory, adder, all);
+    }
+
     private static final class OnTomcat {
         /** By the time that its context starts, the service has all its connectors, and none has begun to listen. */
         static void install(WebServerFactory factory, ServerExecutor executor) {
@@ -126,23 +146,31 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
                             throw ownThreads("Tomcat", present);
                         }
                         connector.getProtocolHandler().setExecutor(executor);
-                        runAllStreams(connector);
                     }
                 }
             };
             call(factory, "addContextLifecycleListeners", (Object) new LifecycleListener[] {listener});
+            runAllStreams(factory);
         }
 
-        /** To spare its threads, Tomcat runs 20 streams of a connection and queues the rest in order of arrival. */
-        private static void runAllStreams(Connector connector) {
-            for (UpgradeProtocol protocol : connector.findUpgradeProtocols()) {
-                if (protocol instanceof Http2Protocol http2
-                        && http2.getMaxConcurrentStreamExecution()
-                                == new Http2Protocol().getMaxConcurrentStreamExecution()) {
-                    http2.setMaxConcurrentStreamExecution(
-                            Math.clamp(http2.getMaxConcurrentStreams(), 1, Integer.MAX_VALUE));
+        /**
+         * To spare its threads, Tomcat runs 20 streams of a connection and queues the rest in order of arrival. This
+         * goes before the application's customizers, so that whatever they set stays.
+         */
+        private static void runAllStreams(WebServerFactory factory) {
+            String getter = method(factory, "getConnectorCustomizers") != null
+                    ? "getConnectorCustomizers"
+                    : "getTomcatConnectorCustomizers";
+            Collection<?> present = (Collection<?>) requireNonNull(call(factory, getter));
+            List<?> others = List.copyOf(present);
+            present.clear();
+            addCustomizers(factory, "addConnectorCustomizers", Connector.class, others, connector -> {
+                for (UpgradeProtocol protocol : connector.findUpgradeProtocols()) {
+                    if (protocol instanceof Http2Protocol http2) {
+                        http2.setMaxConcurrentStreamExecution(Integer.MAX_VALUE);
+                    }
                 }
-            }
+            });
         }
     }
 
@@ -156,27 +184,11 @@ public final class ServerCustomizer implements WebServerFactoryCustomizer<WebSer
             QueuedThreadPool pool = present instanceof QueuedThreadPool queued ? queued : new QueuedThreadPool();
             pool.setVirtualThreadsExecutor(executor);
             call(factory, "setThreadPool", pool);
-            customizeServer(factory, server -> {
+            addCustomizers(factory, "addServerCustomizers", Server.class, List.of(), server -> {
                 server.insertHandler(new JettyHandOff(executor));
                 server.insertHandler(new JettyEnd(executor));
                 server.insertHandler(new JettyClients());
             });
-        }
-
-        private static void customizeServer(WebServerFactory factory, Consumer<Server> action) {
-            Class<?> type = requireNonNull(method(factory, "addServerCustomizers"))
-                    .getParameterTypes()[0]
-                    .componentType();
-            Object[] customizers = (Object[]) Array.newInstance(type, 1);
-            customizers[0] =
-                    Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (_, called, arguments) -> {
-                        if (called.getDeclaringClass() == Object.class) {
-                            return called.invoke(action, arguments);
-                        }
-                        action.accept((Server) arguments[0]);
-                        return null;
-                    });
-            call(factory, "addServerCustomizers", (Object) customizers);
         }
     }
 }

@@ -352,6 +352,19 @@ class OverloadTest {
         assertThat(server.signals.handled).containsExactly("holder", "1", "2", "3");
     }
 
+    @Test
+    void everyStreamOfAConnectionTakesItsPlaceInTheLine() {
+        use(Wire.HTTP_2);
+        hold("permit");
+        var responses = Stream.generate(() -> send(get("/permit?name=stream")))
+                .limit(30)
+                .toList();
+
+        server.awaitInProgress(31);
+        server.signals.release();
+        assertThat(responses).allMatch(response -> response.join().statusCode() == 200);
+    }
+
     // What the caller says.
 
     @ParameterizedTest

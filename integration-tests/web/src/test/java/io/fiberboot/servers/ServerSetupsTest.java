@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fiberboot.annotation.FiberPriority;
 import io.fiberboot.fiber.FiberState;
 import io.fiberboot.fiber.ThisFiber;
+import java.lang.reflect.Array;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -26,13 +28,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import javax.sql.DataSource;
 import org.apache.catalina.connector.Connector;
+import org.apache.coyote.http2.Http2Protocol;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.BeanWrapperImpl;
@@ -43,6 +49,7 @@ import org.springframework.boot.web.server.WebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
+import org.springframework.core.Ordered;
 import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.graphql.data.method.annotation.QueryMapping;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
@@ -218,6 +225,57 @@ class ServerSetupsTest {
                 ReflectionUtils.invokeMethod(add, factory, (Object) new Connector[] {connector});
             }
         }
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "expected.server", matches = "tomcat")
+    void limitOfRunningStreamsThatTheApplicationHasSetStays() {
+        try (Server server = new Server(TwentyStreams.class, "server.http2.enabled=true")) {
+            assertThat(server.context.getBean(TwentyStreams.class).limit.getAsInt())
+                    .isEqualTo(20);
+        }
+    }
+
+    /** Sets what is also Tomcat's default, before the starter's customizer. By reflection, as {@link OwnPool} is. */
+    static class TwentyStreams implements WebServerFactoryCustomizer<WebServerFactory>, Ordered {
+        IntSupplier limit;
+
+        @Override
+        public void customize(WebServerFactory factory) {
+            Method add = ReflectionUtils.findMethod(factory.getClass(), "addConnectorCustomizers", (Class<?>[]) null);
+            Class<?> type = add.getParameterTypes()[0].componentType();
+            Consumer<Object> action = connector -> {
+                Http2Protocol http2 = (Http2Protocol) ((Connector) connector).findUpgradeProtocols()[0];
+                http2.setMaxConcurrentStreamExecution(20);
+                limit = http2::getMaxConcurrentStreamExecution;
+            };
+            Object[] customizers = (Object[]) Array.newInstance(type, 1);
+            customizers[0] = Proxy.newProxyInstance(
+                    type.getClassLoader(),
+                    new Class<?>[] {type},
+                    (_, called, arguments) -> called.getDeclaringClass() == Object.class
+                            ? called.invoke(action, arguments)
+                            : Consumer.class.getMethod("accept", Object.class).invoke(action, arguments));
+            ReflectionUtils.invokeMethod(add, factory, (Object) customizers);
+        }
+
+        @Override
+        public int getOrder() {
+            return HIGHEST_PRECEDENCE;
+        }
+    }
+
+    @Test
+    void timeoutOnAMethodThatIsNoHandlerStopsStartUp() {
+        assertThatThrownBy(() ->
+                        Server.start(NoHandler.class, "logging.level.root=off").close())
+                .hasStackTraceContaining("NoHandler.export()")
+                .hasStackTraceContaining("has a timeout or cancelOnDisconnect, and handles no web request");
+    }
+
+    static class NoHandler {
+        @FiberPriority(timeout = "1s")
+        void export() {}
     }
 
     @Controller
