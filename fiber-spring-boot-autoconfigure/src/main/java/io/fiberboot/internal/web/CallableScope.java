@@ -17,11 +17,22 @@ final class CallableScope implements CallableProcessingInterceptor {
         this.exchange = exchange;
     }
 
+    /** Does the same for a task of the server's, which has nobody to answer for it and so is not cancelled. */
+    Runnable around(Runnable task) {
+        return () -> {
+            try {
+                enter();
+                task.run();
+            } finally {
+                leave();
+            }
+        };
+    }
+
     @Override
     public <T> void preProcess(NativeWebRequest request, Callable<T> task) {
-        saved = Caller.saveIfPlainThread();
         try {
-            permit = exchange.beginCallable();
+            enter();
             exchange.watch.enterCallable();
         } catch (RuntimeException | Error refused) {
             postProcess(request, task, null); // Spring calls it only if this method has returned.
@@ -32,6 +43,15 @@ final class CallableScope implements CallableProcessingInterceptor {
     @Override
     public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
         exchange.watch.leaveWork();
+        leave();
+    }
+
+    private void enter() {
+        saved = Caller.saveIfPlainThread();
+        permit = exchange.beginCallable();
+    }
+
+    private void leave() {
         if (permit != null) {
             permit.leaveThread();
         }

@@ -187,6 +187,10 @@ final class Exchange {
         }
     }
 
+    boolean isInGroup() {
+        return route.group() != null;
+    }
+
     @Nullable
     PriorityMethod handler() {
         return route.handler();

@@ -34,23 +34,32 @@ public final class LastFilter implements Filter {
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         Exchange exchange = Exchange.of(request);
-        if (exchange != null) {
-            try {
-                exchange.filtered((HttpServletRequest) request);
-            } catch (FiberRejectedException refusal) {
-                exchange.refuse((HttpServletRequest) request, (HttpServletResponse) response, refusal);
-                return;
-            } catch (InvalidNameException invalid) {
-                if (!BadRequests.answer(invalid, (HttpServletResponse) response)) {
-                    throw invalid;
-                }
-                return;
-            }
-        }
-        try {
+        if (exchange == null) {
             chain.doFilter(request, response);
+        } else {
+            doFilter(exchange, (HttpServletRequest) request, (HttpServletResponse) response, chain);
+        }
+    }
+
+    private static void doFilter(
+            Exchange exchange, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        try {
+            exchange.filtered(request);
+        } catch (FiberRejectedException refusal) {
+            exchange.refuse(request, response, refusal);
+            return;
+        } catch (InvalidNameException invalid) {
+            if (!BadRequests.answer(invalid, response)) {
+                throw invalid;
+            }
+            return;
+        }
+        boolean isFirst = request.getDispatcherType() == DispatcherType.REQUEST;
+        try {
+            chain.doFilter(isFirst && exchange.isInGroup() ? new GroupedRequest(request, exchange) : request, response);
         } finally {
-            if (exchange != null && request.getDispatcherType() == DispatcherType.REQUEST) {
+            if (isFirst) {
                 exchange.watch.leaveWork();
                 exchange.watch.workBegan(); // The handler has run, even if it needed no connection.
             }

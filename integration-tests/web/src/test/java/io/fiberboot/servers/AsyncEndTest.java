@@ -92,6 +92,18 @@ class AsyncEndTest {
         assertThat(server.send("/office").join().statusCode()).isEqualTo(200);
     }
 
+    @Test
+    void taskThatTheServerStartsWorksUnderThePermitUntilItReturns() {
+        var response = server.send("/streams/started").join();
+        assertThat(response.headers().firstValue("Rendered").orElseThrow()).endsWith(" -10>");
+        server.awaitInProgress(0);
+
+        assertThat(server.send("/impatient/export").join().statusCode()).isEqualTo(503);
+
+        server.signals.release();
+        assertThat(server.send("/office").join().statusCode()).isEqualTo(200);
+    }
+
     private static String pathOf(Script script) {
         return server.context.getBean(Streams.class).pathOf(script);
     }

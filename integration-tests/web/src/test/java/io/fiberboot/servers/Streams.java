@@ -31,9 +31,13 @@ class Streams {
 
     private final Map<String, Script> scripts = new ConcurrentHashMap<>();
     private final FiberManager manager;
+    private final Front.Mail mail;
+    private final Shop.Signals signals;
 
-    Streams(FiberManager manager) {
+    Streams(FiberManager manager, Front.Mail mail, Shop.Signals signals) {
         this.manager = manager;
+        this.mail = mail;
+        this.signals = signals;
     }
 
     /** Returns the path of a request that follows the script. */
@@ -158,6 +162,18 @@ class Streams {
                 script.dispatched.complete(true);
             }
         };
+    }
+
+    /** Makes a call of its own group, and goes on after the end of its response. */
+    @GetMapping("/streams/started")
+    @FiberPriority(priority = -10, group = "exports")
+    void started(HttpServletRequest request, HttpServletResponse response) {
+        AsyncContext async = request.startAsync();
+        async.start(() -> {
+            response.setHeader("Rendered", mail.render());
+            async.complete();
+            signals.block("started");
+        });
     }
 
     @GetMapping("/streams")
