@@ -53,7 +53,10 @@ public final class ApachePostProcessor implements BeanPostProcessor {
     }
 
     private HttpClientConnectionManager gate(HttpClientConnectionManager pool, boolean keepsClass) {
-        return isGated.getAsBoolean() ? GatedPool.proxy(pool, keepsClass, peers.get(), listeners) : pool;
+        // With no gate the proxy still has to correct what peers are told.
+        return isGated.getAsBoolean() || !peers.get().isEmpty()
+                ? GatedPool.proxy(pool, keepsClass, isGated.getAsBoolean(), peers.get(), listeners)
+                : pool;
     }
 
     /** Runs after the application's customizers. The builder has no getters for what they, or Spring Boot, have set. */
@@ -63,12 +66,10 @@ public final class ApachePostProcessor implements BeanPostProcessor {
                 && fields.getPropertyValue("connManager") instanceof HttpClientConnectionManager pool) {
             client.setConnectionManager(gate(pool, false));
         }
-        Peers told = peers.get();
-        if (!told.isEmpty()) {
-            client.addRequestInterceptorLast((request, _, context) -> ApacheHeaders.correct(request, context, told));
-            if (fields.isReadableProperty("retryStrategy") && fields.getPropertyValue("retryStrategy") == null) {
-                client.setRetryStrategy(new NoRetryOfRefusals());
-            }
+        if (!peers.get().isEmpty()
+                && fields.isReadableProperty("retryStrategy")
+                && fields.getPropertyValue("retryStrategy") == null) {
+            client.setRetryStrategy(new NoRetryOfRefusals());
         }
     }
 

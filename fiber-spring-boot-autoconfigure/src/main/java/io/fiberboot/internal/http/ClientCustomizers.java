@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -77,7 +79,8 @@ public final class ClientCustomizers implements ImportBeanDefinitionRegistrar {
             ClientHttpRequestInitializer initializer = request -> {
                 if (peers.contains(request.getURI())) {
                     try {
-                        PeerHeaders.write(request.getHeaders()::set);
+                        boolean isTold = Redirects.allowHeaders(request, Peers.hostOf(request.getURI()));
+                        PeerHeaders.write(isTold ? request.getHeaders()::set : (_, _) -> {});
                     } catch (IOException late) {
                         throw new ResourceAccessException(String.valueOf(late.getMessage()), late);
                     }
@@ -99,15 +102,28 @@ public final class ClientCustomizers implements ImportBeanDefinitionRegistrar {
                         if (!peers.contains(request.url())) {
                             return next.exchange(request);
                         }
-                        ClientRequest.Builder told = ClientRequest.from(request);
+                        Map<String, String> headers = new HashMap<>();
                         try {
-                            PeerHeaders.write((name, value) -> told.headers(headers -> headers.set(name, value)));
+                            PeerHeaders.write(headers::put);
                         } catch (IOException late) {
                             return Mono.error(new WebClientRequestException(
                                     late, request.method(), request.url(), request.headers()));
                         }
-                        return next.exchange(told.build());
+                        return next.exchange(with(headers, request))
+                                .contextWrite(context -> context.put(Peers.class, peers));
                     }));
+        }
+
+        /** Only the body's inserter sees the connector's request, and outlasts a load balancer's copy of this one. */
+        private static ClientRequest with(Map<String, String> headers, ClientRequest request) {
+            return ClientRequest.from(request)
+                    .body((message, context) -> {
+                        if (Redirects.allowHeaders(message, Peers.hostOf(request.url()))) {
+                            message.getHeaders().setAll(headers);
+                        }
+                        return request.body().insert(message, context);
+                    })
+                    .build();
         }
     }
 }

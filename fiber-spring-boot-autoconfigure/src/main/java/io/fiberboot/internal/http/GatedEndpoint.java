@@ -16,16 +16,18 @@ import org.apache.hc.core5.util.Identifiable;
 import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
 
-/** A connection of the pool, with the lease whose permits go back when it does. */
+/** A connection of the pool, which corrects the headers of each request and whose permits go back when it does. */
 final class GatedEndpoint extends ConnectionEndpoint implements Identifiable {
-    final Lease lease;
     final ConnectionEndpoint target;
+    final Runnable released;
+    private final Peers peers;
 
     /** Counts the connection's bytes. It is null until a response has begun. */
     volatile @Nullable EndpointDetails response;
 
-    GatedEndpoint(Lease lease, ConnectionEndpoint target) {
-        this.lease = lease;
+    GatedEndpoint(ConnectionEndpoint target, Peers peers, Runnable released) {
+        this.peers = peers;
+        this.released = released;
         this.target = target;
     }
 
@@ -34,7 +36,7 @@ final class GatedEndpoint extends ConnectionEndpoint implements Identifiable {
             String id, ClassicHttpRequest request, RequestExecutor executor, HttpContext context)
             throws IOException, HttpException {
         response = null;
-        ApacheHeaders.correct(request, context, lease.pool.peers);
+        ApacheHeaders.correct(request, context, peers);
         ClassicHttpResponse begun = target.execute(id, request, executor, context);
         response = HttpCoreContext.castOrCreate(context).getEndpointDetails();
         return begun;

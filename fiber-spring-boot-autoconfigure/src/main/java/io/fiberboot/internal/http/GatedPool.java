@@ -1,18 +1,21 @@
 package io.fiberboot.internal.http;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.apache.hc.client5.http.HttpRoute;
 import org.apache.hc.client5.http.io.HttpClientConnectionManager;
+import org.apache.hc.client5.http.io.LeaseRequest;
 import org.apache.hc.core5.pool.ConnPoolControl;
 import org.apache.hc.core5.pool.PoolStats;
 import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.util.ClassUtils;
@@ -31,11 +34,13 @@ public final class GatedPool implements MethodInterceptor {
     volatile Peers peers = Peers.NONE;
     volatile List<PoolListener> listeners = List.of();
 
+    private final boolean isGated;
     private final ConnPoolControl<HttpRoute> sizes;
     private final Map<HttpRoute, PoolGate> hosts = new ConcurrentHashMap<>();
 
     @SuppressWarnings("unchecked") // A manager's pool is keyed by what it leases for.
-    private GatedPool(HttpClientConnectionManager manager) {
+    private GatedPool(HttpClientConnectionManager manager, boolean isGated) {
+        this.isGated = isGated;
         this.manager = manager;
         this.sizes = (ConnPoolControl<HttpRoute>) manager;
         this.total = new PoolGate(this::totalSize);
@@ -43,16 +48,21 @@ public final class GatedPool implements MethodInterceptor {
 
     /** Gives a gate to a manager that belongs to no application context, and so has neither peers nor meters. */
     public static HttpClientConnectionManager proxy(HttpClientConnectionManager manager) {
-        return proxy(manager, true, Peers.NONE, List.of());
+        return proxy(manager, true, true, Peers.NONE, List.of());
     }
 
     /**
      * Returns a manager that has a gate, or the same one if it cannot have one. One that has a gate already keeps it.
      *
      * @param keepsClass whether the result must have the manager's class, which takes longer than its interfaces
+     * @param isGated false if the proxy is only to correct the {@link PeerHeaders}
      */
     static HttpClientConnectionManager proxy(
-            HttpClientConnectionManager manager, boolean keepsClass, Peers peers, List<PoolListener> listeners) {
+            HttpClientConnectionManager manager,
+            boolean keepsClass,
+            boolean isGated,
+            Peers peers,
+            List<PoolListener> listeners) {
         GatedPool pool = behind(manager);
         if (pool == null) {
             if (!(manager instanceof ConnPoolControl) || (keepsClass && !canKeepClass(manager))) {
@@ -60,9 +70,9 @@ public final class GatedPool implements MethodInterceptor {
             }
             ProxyFactory factory = new ProxyFactory(manager);
             factory.setProxyTargetClass(keepsClass);
-            factory.addAdvice(new GatedPool(manager));
+            factory.addAdvice(new GatedPool(manager, isGated));
             factory.setFrozen(true); // Spring then looks the advice up once, and not at each call.
-            return proxy((HttpClientConnectionManager) factory.getProxy(), keepsClass, peers, listeners);
+            return proxy((HttpClientConnectionManager) factory.getProxy(), keepsClass, isGated, peers, listeners);
         }
         if (pool.listeners.isEmpty() && pool.peers.isEmpty()) {
             pool.peers = peers;
@@ -77,27 +87,26 @@ public final class GatedPool implements MethodInterceptor {
                 || !Modifier.isFinal(ClassUtils.getUserClass(manager).getModifiers());
     }
 
-    private static @Nullable GatedPool behind(HttpClientConnectionManager manager) {
-        return manager instanceof Advised proxy
-                ? Stream.of(proxy.getAdvisors())
-                        .flatMap(advisor ->
-                                Stream.ofNullable(advisor.getAdvice() instanceof GatedPool pool ? pool : null))
-                        .findFirst()
-                        .orElse(null)
-                : null;
+    static @Nullable GatedPool behind(@Nullable Object manager) {
+        if (manager instanceof Advised proxy) {
+            for (Advisor advisor : proxy.getAdvisors()) {
+                if (advisor.getAdvice() instanceof GatedPool pool) {
+                    return pool;
+                }
+            }
+        }
+        return null;
     }
 
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
         @Nullable Object[] arguments = call.getArguments();
         String method = call.getMethod().getName();
-        if (method.equals("lease")
-                && arguments.length == 4
-                && arguments[1] instanceof HttpRoute route
-                && arguments[2] instanceof Timeout timeout
-                // What a timeout of zero means is the pool's own affair.
-                && timeout.isEnabled()) {
-            return new Lease(this, (String) arguments[0], route, arguments[3]);
+        if (method.equals("lease") && arguments.length == 4 && arguments[1] instanceof HttpRoute route) {
+            // What a timeout of zero means is the pool's own affair.
+            return isGated && arguments[2] instanceof Timeout timeout && timeout.isEnabled()
+                    ? new Lease(this, (String) arguments[0], route, arguments[3])
+                    : new UngatedLease((LeaseRequest) requireNonNull(call.proceed()), peers);
         }
         if (arguments.length > 0 && arguments[0] instanceof GatedEndpoint endpoint) {
             arguments[0] = endpoint.target;
@@ -105,7 +114,7 @@ public final class GatedPool implements MethodInterceptor {
                 return call.proceed();
             } finally {
                 if (method.equals("release")) {
-                    endpoint.lease.releasePermits();
+                    endpoint.released.run();
                 }
             }
         }

@@ -15,15 +15,24 @@ import org.springframework.http.HttpStatusCode;
  * @param origin where the call went first
  * @param redirects how many have led here
  */
-record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirects) {
+record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirects, Style style) {
+    /** How the client would follow redirects by itself. */
+    enum Style {
+        NONE,
+        /** A POST becomes a GET after a 301 or a 302. */
+        BROWSER,
+        /** Only a 303 changes the method, as in Reactor Netty. */
+        STRICT
+    }
+
     /** As in a browser. */
     private static final int MOST_REDIRECTS = 20;
 
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
     private static final Set<String> FOR_ORIGIN_ONLY = Set.of("authorization", "proxy-authorization", "cookie", "host");
 
-    Hop(URI uri, HttpMethod method) {
-        this(uri, uri, method, true, 0);
+    Hop(URI uri, HttpMethod method, Style style) {
+        this(uri, uri, method, true, 0, style);
     }
 
     /** Returns the request that a response asks for, or null if the caller is to get that response. */
@@ -31,12 +40,14 @@ record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirect
     Hop next(HttpStatusCode status, HttpHeaders response) {
         int code = status.value();
         URI target = REDIRECTS.contains(code) ? resolve(response.getFirst(HttpHeaders.LOCATION)) : null;
-        if (target == null || redirects == MOST_REDIRECTS) {
+        if (target == null || style == Style.NONE || redirects == MOST_REDIRECTS) {
             return null;
         }
-        boolean becomesGet =
-                code == 303 ? !method.equals(HttpMethod.HEAD) : code < 303 && method.equals(HttpMethod.POST);
-        return new Hop(origin, target, becomesGet ? HttpMethod.GET : method, hasBody && !becomesGet, redirects + 1);
+        boolean becomesGet = code == 303
+                ? !method.equals(HttpMethod.HEAD)
+                : code < 303 && style == Style.BROWSER && method.equals(HttpMethod.POST);
+        return new Hop(
+                origin, target, becomesGet ? HttpMethod.GET : method, hasBody && !becomesGet, redirects + 1, style);
     }
 
     /** Returns null for a location that is malformed, or would take a call from HTTPS to HTTP. */
@@ -57,7 +68,12 @@ record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirect
     boolean isAtOrigin() {
         return uri.getScheme().equalsIgnoreCase(origin.getScheme())
                 && Peers.hostOf(uri).equalsIgnoreCase(Peers.hostOf(origin))
-                && uri.getPort() == origin.getPort();
+                && portOf(uri) == portOf(origin);
+    }
+
+    private static int portOf(URI uri) {
+        int usual = "https".equalsIgnoreCase(uri.getScheme()) ? 443 : 80;
+        return uri.getPort() < 0 ? usual : uri.getPort();
     }
 
     /** Copies those of the call's headers that this request may have. */

@@ -54,7 +54,7 @@ final class Lease implements LeaseRequest {
             boolean isNested = pool.total.isHeldBy(thread);
             pass(pool.gateOf(route), isNested, deadline);
             pass(pool.total, isNested, deadline);
-            leased = new GatedEndpoint(this, leaseFromPool(deadline));
+            leased = new GatedEndpoint(leaseFromPool(deadline), pool.peers, this::releasePermits);
             endpoint = leased;
             return leased;
         } catch (TimeoutException late) {
@@ -115,7 +115,7 @@ final class Lease implements LeaseRequest {
     }
 
     /** Any thread may call this, and more than once. */
-    void releasePermits() {
+    private void releasePermits() {
         for (int index = tickets.size() - 1; index >= 0; index--) {
             PoolTicket ticket = tickets.get(index);
             ticket.gate.release(ticket);

@@ -41,10 +41,14 @@ public final class RedirectPostProcessor implements BeanPostProcessor {
         return needsHelp(bean) && !beans.getBean(Peers.class).isEmpty() && promisesNoClass(name) ? proxy(bean) : bean;
     }
 
-    private static boolean needsHelp(@Nullable Object bean) {
-        return bean instanceof ClientHttpConnectorBuilder
-                || (bean instanceof ClientHttpRequestFactoryBuilder
-                        && !(bean instanceof HttpComponentsClientHttpRequestFactoryBuilder));
+    /** A builder of the application's, or one that works by reflection, may ignore or refuse the twin's setting. */
+    private static boolean needsHelp(Object bean) {
+        String type = bean.getClass().getName();
+        return type.startsWith("org.springframework.boot.http.client.")
+                && !type.contains("Reflective")
+                && (bean instanceof ClientHttpConnectorBuilder
+                        || (bean instanceof ClientHttpRequestFactoryBuilder
+                                && !(bean instanceof HttpComponentsClientHttpRequestFactoryBuilder)));
     }
 
     /** Tells whether nobody should expect a certain class of the builder, or of what it builds. */
@@ -82,15 +86,17 @@ public final class RedirectPostProcessor implements BeanPostProcessor {
                 .filter(constant -> constant.toString().equals(DONT_FOLLOW))
                 .findFirst()
                 .orElseThrow();
-        if (never.equals(ReflectionUtils.invokeMethod(redirects, settings))) {
-            return client;
-        }
+        boolean followsNone = never.equals(ReflectionUtils.invokeMethod(redirects, settings))
+                || Redirects.of(client) == Redirects.SAFE;
+        Hop.Style own = client.getClass().getSimpleName().startsWith("Reactor") ? Hop.Style.STRICT : Hop.Style.BROWSER;
+        Hop.Style style = followsNone ? Hop.Style.NONE : own;
         Object direct = invoke(ClassUtils.getMethod(type, "withRedirects", redirects.getReturnType()), settings, never);
-        Supplier<Object> twin = SingletonSupplier.of(() -> invoke(build, builder, direct));
+        Supplier<Object> twin = SingletonSupplier.of(() -> followsNone ? client : invoke(build, builder, direct));
         Peers peers = beans.getBean(Peers.class);
         return client instanceof ClientHttpRequestFactory factory
-                ? new RedirectingRequestFactory(factory, () -> (ClientHttpRequestFactory) twin.get(), peers)
-                : new RedirectingConnector((ClientHttpConnector) client, () -> (ClientHttpConnector) twin.get(), peers);
+                ? new RedirectingRequestFactory(factory, () -> (ClientHttpRequestFactory) twin.get(), style, peers)
+                : new RedirectingConnector(
+                        (ClientHttpConnector) client, () -> (ClientHttpConnector) twin.get(), style, peers);
     }
 
     private static Object invoke(Method method, @Nullable Object target, Object... arguments) {

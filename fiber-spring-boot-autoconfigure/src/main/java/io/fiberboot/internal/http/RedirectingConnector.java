@@ -19,13 +19,18 @@ import reactor.core.publisher.Mono;
  *
  * @param direct gives a twin of the client that follows none
  */
-record RedirectingConnector(ClientHttpConnector client, Supplier<ClientHttpConnector> direct, Peers peers)
+record RedirectingConnector(
+        ClientHttpConnector client, Supplier<ClientHttpConnector> direct, Hop.Style style, Peers peers)
         implements ClientHttpConnector {
 
     @Override
     public Mono<ClientHttpResponse> connect(
             HttpMethod method, URI uri, Function<? super ClientHttpRequest, Mono<Void>> writer) {
-        return peers.contains(uri) ? follow(new Hop(uri, method), writer) : client.connect(method, uri, writer);
+        // The URI does not tell, as a load balancer may have put an address in the place of the peer's name.
+        return Mono.deferContextual(
+                context -> context.hasKey(Peers.class) && Redirects.of(direct.get()) != Redirects.COPIED
+                        ? follow(new Hop(uri, method, style), writer)
+                        : client.connect(method, uri, writer));
     }
 
     private Mono<ClientHttpResponse> follow(Hop hop, Function<? super ClientHttpRequest, Mono<Void>> writer) {
@@ -43,7 +48,7 @@ record RedirectingConnector(ClientHttpConnector client, Supplier<ClientHttpConne
 
     private ClientHttpRequest adapt(ClientHttpRequest request, Hop hop) {
         if (hop.redirects() == 0) {
-            return request;
+            return new HopRequest(request, true);
         }
         request.beforeCommit(() -> Mono.fromRunnable(() -> {
             HttpHeaders written = new HttpHeaders();
@@ -54,22 +59,30 @@ record RedirectingConnector(ClientHttpConnector client, Supplier<ClientHttpConne
                 request.getCookies().clear();
             }
         }));
-        return hop.hasBody() ? request : new WithoutBody(request);
+        return new HopRequest(request, hop.hasBody());
     }
 
-    private static final class WithoutBody extends ClientHttpRequestDecorator {
-        WithoutBody(ClientHttpRequest request) {
+    private static final class HopRequest extends ClientHttpRequestDecorator implements Redirects.Supervised {
+        private final boolean hasBody;
+
+        HopRequest(ClientHttpRequest request, boolean hasBody) {
             super(request);
+            this.hasBody = hasBody;
+        }
+
+        @Override
+        public Object unredirected() {
+            return getDelegate();
         }
 
         @Override
         public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
-            return setComplete();
+            return hasBody ? super.writeWith(body) : setComplete();
         }
 
         @Override
         public Mono<Void> writeAndFlushWith(Publisher<? extends Publisher<? extends DataBuffer>> body) {
-            return setComplete();
+            return hasBody ? super.writeAndFlushWith(body) : setComplete();
         }
     }
 }

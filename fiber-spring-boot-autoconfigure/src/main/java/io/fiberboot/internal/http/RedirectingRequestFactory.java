@@ -12,6 +12,7 @@ import org.springframework.http.client.AbstractClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpResponse;
+import org.springframework.http.client.JettyClientHttpRequestFactory;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.util.FastByteArrayOutputStream;
 
@@ -21,21 +22,32 @@ import org.springframework.util.FastByteArrayOutputStream;
  * @param direct gives a twin of the client that follows none
  */
 record RedirectingRequestFactory(
-        ClientHttpRequestFactory client, Supplier<ClientHttpRequestFactory> direct, Peers peers)
-        implements ClientHttpRequestFactory {
+        ClientHttpRequestFactory client, Supplier<ClientHttpRequestFactory> direct, Hop.Style style, Peers peers)
+        implements ClientHttpRequestFactory, Redirects.Supervised {
+
+    @Override
+    public Object unredirected() {
+        return direct.get();
+    }
 
     @Override
     public ClientHttpRequest createRequest(URI uri, HttpMethod method) {
-        return new Call(new Hop(uri, method));
+        return new Call(new Hop(uri, method, style));
     }
 
-    private final class Call extends AbstractClientHttpRequest implements StreamingHttpOutputMessage {
+    private final class Call extends AbstractClientHttpRequest
+            implements StreamingHttpOutputMessage, Redirects.Supervised {
         private final Hop first;
         private @Nullable Body streamed;
         private @Nullable FastByteArrayOutputStream written;
 
         Call(Hop first) {
             this.first = first;
+        }
+
+        @Override
+        public Object unredirected() {
+            return direct.get();
         }
 
         @Override
@@ -77,12 +89,17 @@ record RedirectingRequestFactory(
                     response.close();
                     throw failure;
                 }
-                if (next == null) {
+                if (next == null || (next.hasBody() && !mayRepeatBody())) {
                     return response;
                 }
                 response.close();
                 hop = next;
             }
+        }
+
+        /** Jetty hands the caller the redirect. The other clients write a body again, whatever is left of it. */
+        private boolean mayRepeatBody() {
+            return streamed == null || streamed.repeatable() || !(client instanceof JettyClientHttpRequestFactory);
         }
 
         private ClientHttpResponse send(ClientHttpRequestFactory factory, Hop hop, HttpHeaders headers)

@@ -9,7 +9,7 @@
  *       PeerHeaders}.
  *   <li>Redirects: {@code ApacheHeaders} checks each hop. Other clients would copy the headers to any host, so {@code
  *       RedirectPostProcessor} has a {@code RedirectingRequestFactory} or a {@code RedirectingConnector} take each {@code
- *       Hop} for them.
+ *       Hop} for them. A client whose {@code Redirects} are not known to be safe gets no headers.
  * </ul>
  */
 @NullMarked

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fiberboot.clients.Upstream.Seen;
 import io.fiberboot.fiber.ThisFiber;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.time.Duration;
@@ -26,6 +28,9 @@ import org.springframework.cloud.openfeign.FeignClient;
 import org.springframework.http.HttpMethod;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.client.HttpServerErrorException;
 import org.springframework.web.client.RestTemplate;
 import org.springframework.web.client.support.RestClientAdapter;
@@ -234,6 +239,19 @@ class PeerHeadersTest {
                 assertRedirectsPosts(poster);
             }
         }
+
+        @Test
+        void peersRedirectHasTheMethodAndBodyThatTheClientItselfWouldSend() throws Exception {
+            for (UnaryOperator<String> poster : posters()) {
+                for (int status : List.of(301, 302, 303, 307, 308)) {
+                    Seen own = answered(() -> poster.apply(upstream.stranger("/here/" + status)));
+                    Seen ours = answered(() -> poster.apply(upstream.peer("/here/" + status)));
+
+                    assertThat(ours.method()).as("after a %d", status).isEqualTo(own.method());
+                    assertThat(ours.body()).isEqualTo(own.method().equals("GET") ? "" : own.body());
+                }
+            }
+        }
     }
 
     @Nested
@@ -297,6 +315,18 @@ class PeerHeadersTest {
         void redirectOfAPostKeepsItsMeaning() throws Exception {
             assertRedirectsPosts(posters().getFirst());
         }
+
+        @Test
+        void uploadThatCannotBeRepeatedIsNotRedirected() {
+            for (String url : List.of(upstream.stranger("/here/307"), upstream.peer("/here/307"))) {
+                InputStream upload = new ByteArrayInputStream(new byte[10]);
+                var call = service.restClient().post().uri(url).body(upload::transferTo);
+
+                assertThat(call.retrieve().toBodilessEntity().getStatusCode().value())
+                        .isEqualTo(307);
+            }
+            assertThat(upstream.seen).hasSize(2);
+        }
     }
 
     @Nested
@@ -313,10 +343,36 @@ class PeerHeadersTest {
 
         @GetMapping("/end")
         String get(URI elsewhere);
+
+        @GetMapping("/{where}/302")
+        String redirected(@PathVariable("where") String where);
+
+        @PostMapping("/here/307")
+        String order(@RequestBody String order);
     }
 
-    @EnableFeignClients(clients = Stock.class)
+    @FeignClient("inventory")
+    interface Balanced {
+        @GetMapping("/away/302")
+        String get();
+    }
+
+    @EnableFeignClients(clients = {Stock.class, Balanced.class})
     static class WithFeign {}
+
+    @Test
+    void openFeignFollowsTheRedirectOfALoadBalancedPeer() throws Exception {
+        try (Upstream upstream = new Upstream();
+                Service service = new Service(
+                        WithFeign.class,
+                        "fiber.http.peers=inventory",
+                        "stock.url=" + upstream.peer(""),
+                        "spring.cloud.discovery.client.simple.instances.inventory[0].uri=" + upstream.peer(""))) {
+            assertThat(service.context.getBean(Balanced.class).get()).isEqualTo("done");
+
+            assertThat(upstream.seen).extracting(seen -> seen.header(PRIORITY)).containsExactly("0", null);
+        }
+    }
 
     @Test
     void openFeignTellsPeersOnly() throws Exception {
@@ -328,6 +384,16 @@ class PeerHeadersTest {
 
             Contract.assertTold(upstream.seen.getFirst());
             Contract.assertToldNothing(upstream.seen.getLast());
+
+            assertThat(service.call(-10, within(MINUTE, () -> stock.redirected("away")))
+                            .get())
+                    .isEqualTo("done");
+            Contract.assertToldNothing(upstream.seen.getLast());
+            assertThat(service.call(-10, within(MINUTE, () -> stock.order("order")))
+                            .get())
+                    .isEqualTo("done");
+            Contract.assertTold(upstream.seen.getLast());
+            assertThat(upstream.seen.getLast().body()).isEqualTo("order");
         }
     }
 }
