@@ -113,7 +113,9 @@ final class PoolPolicy implements GrantPolicy<Claim> {
 
     /** Returns how many idle connections the claim has to leave to others. */
     int roomDue(Claim claim, List<Claim> holders) {
-        return engaged ? room.due(claim, holders, pool.size(), claim.isWaiting() ? clock.getAsLong() : claim.askedAt) : 0;
+        return engaged
+                ? room.due(claim, holders, pool.size(), claim.isWaiting() ? clock.getAsLong() : claim.askedAt)
+                : 0;
     }
 
     private boolean leavesRoomForOthers(Claim claim, List<Claim> holders) {
