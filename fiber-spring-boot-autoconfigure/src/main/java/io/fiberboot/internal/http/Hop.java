@@ -2,6 +2,7 @@ package io.fiberboot.internal.http;
 
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +15,9 @@ import org.springframework.http.HttpStatusCode;
  *
  * @param origin where the call went first
  * @param redirects how many have led here
+ * @param isAtOrigin false from the first hop to another origin on, as that could choose where credentials are used
  */
-record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirects, Style style) {
+record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirects, boolean isAtOrigin, Style style) {
     /** How the client would follow redirects by itself. */
     enum Style {
         NONE,
@@ -29,10 +31,11 @@ record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirect
     private static final int MOST_REDIRECTS = 20;
 
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
-    private static final Set<String> FOR_ORIGIN_ONLY = Set.of("authorization", "proxy-authorization", "cookie", "host");
+    private static final Set<String> CREDENTIALS = Set.of("authorization", "proxy-authorization", "cookie");
+    private static final Set<String> OF_ORIGIN = Set.of("host", "origin", "referer");
 
     Hop(URI uri, HttpMethod method, Style style) {
-        this(uri, uri, method, true, 0, style);
+        this(uri, uri, method, true, 0, true, style);
     }
 
     /** Returns the request that a response asks for, or null if the caller is to get that response. */
@@ -47,7 +50,13 @@ record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirect
                 ? !method.equals(HttpMethod.HEAD)
                 : code < 303 && style == Style.BROWSER && method.equals(HttpMethod.POST);
         return new Hop(
-                origin, target, becomesGet ? HttpMethod.GET : method, hasBody && !becomesGet, redirects + 1, style);
+                origin,
+                target,
+                becomesGet ? HttpMethod.GET : method,
+                hasBody && !becomesGet,
+                redirects + 1,
+                isAtOrigin && isOfOrigin(target),
+                style);
     }
 
     /** Returns null for a location that is malformed, or would take a call from HTTPS to HTTP. */
@@ -65,10 +74,10 @@ record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirect
         }
     }
 
-    boolean isAtOrigin() {
-        return uri.getScheme().equalsIgnoreCase(origin.getScheme())
-                && Peers.hostOf(uri).equalsIgnoreCase(Peers.hostOf(origin))
-                && portOf(uri) == portOf(origin);
+    private boolean isOfOrigin(URI target) {
+        return target.getScheme().equalsIgnoreCase(origin.getScheme())
+                && Peers.hostOf(target).equalsIgnoreCase(Peers.hostOf(origin))
+                && portOf(target) == portOf(origin);
     }
 
     private static int portOf(URI uri) {
@@ -83,6 +92,9 @@ record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirect
                 request.addAll(name, values);
             }
         });
+        if (!isAtOrigin && style == Style.STRICT) {
+            CREDENTIALS.forEach(name -> request.put(name, List.of())); // This replaces the client's own defaults.
+        }
     }
 
     private boolean keeps(String header, Peers peers) {
@@ -92,6 +104,6 @@ record Hop(URI origin, URI uri, HttpMethod method, boolean hasBody, int redirect
         if (header.startsWith("content-") || header.equals("transfer-encoding")) {
             return hasBody;
         }
-        return isAtOrigin() || !FOR_ORIGIN_ONLY.contains(header);
+        return isAtOrigin || !(CREDENTIALS.contains(header) || OF_ORIGIN.contains(header));
     }
 }

@@ -8,6 +8,8 @@ import java.util.regex.Pattern;
 public final class HostPattern {
     private static final Pattern NAME = Pattern.compile("(\\*\\.)?[a-z0-9_-]+(\\.[a-z0-9_-]+)*");
     private static final Pattern IPV6 = Pattern.compile("([0-9a-f]*:){2,}[0-9a-f.]*");
+    private static final Pattern URL =
+            Pattern.compile("(?s)^(?:[^/]*//)?(?:[^/?#]*@)?([^/?#]*?)(?::\\d*)?(?:[/?#].*)?$");
 
     private final String text;
 
@@ -25,10 +27,7 @@ public final class HostPattern {
 
     /** Returns the host alone, of a text that may also have a scheme, a user, a port and a path. */
     public static String hostIn(String url) {
-        return url.replaceFirst("^[^/]*//", "")
-                .replaceFirst("[/?#].*", "")
-                .replaceFirst("^.*@", "")
-                .replaceFirst(":\\d*$", "");
+        return URL.matcher(url).replaceFirst("$1");
     }
 
     static String normalize(String host) {

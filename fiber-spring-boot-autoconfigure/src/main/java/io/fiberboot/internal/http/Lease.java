@@ -2,6 +2,7 @@ package io.fiberboot.internal.http;
 
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.Deadlines;
+import io.fiberboot.internal.concurrent.Log;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -64,9 +65,18 @@ final class Lease implements LeaseRequest {
             if (leased == null) {
                 releasePermits();
             }
+            report();
+        }
+    }
+
+    /** If this threw, nobody would get the connection, and so nobody would return it. */
+    private void report() {
+        try {
             for (PoolListener listener : pool.listeners) {
                 listener.waited(peer, Caller.attributes().priority(), System.nanoTime() - askedAt);
             }
+        } catch (RuntimeException failure) {
+            Log.failed("Recording a wait for an HTTP connection", failure);
         }
     }
 

@@ -77,7 +77,13 @@ record RedirectingConnector(
 
         @Override
         public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
-            return hasBody ? super.writeWith(body) : setComplete();
+            if (hasBody) {
+                return super.writeWith(body);
+            }
+            // A single value has been encoded by now, perhaps into a pooled buffer.
+            return body instanceof Mono<? extends DataBuffer> value
+                    ? value.doOnNext(DataBufferUtils::release).then(Mono.defer(this::setComplete))
+                    : setComplete();
         }
 
         @Override

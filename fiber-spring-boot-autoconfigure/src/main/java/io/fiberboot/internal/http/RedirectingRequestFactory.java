@@ -107,8 +107,8 @@ record RedirectingRequestFactory(
             ClientHttpRequest request = factory.createRequest(hop.uri(), hop.method());
             request.getAttributes().putAll(getAttributes());
             hop.copyHeaders(headers, request.getHeaders(), peers);
-            if (request.getHeaders().getFirst(PeerHeaders.EXPECT_WITHIN) != null && hop.redirects() > 0) {
-                PeerHeaders.writeTimeLeft(request.getHeaders()::set);
+            if (request.getHeaders().getFirst(PeerHeaders.EXPECT_WITHIN) != null) {
+                PeerHeaders.writeTimeLeft(request.getHeaders()::set); // An interceptor may have taken some of it.
             }
             if (hop.hasBody()) {
                 writeBody(request);

@@ -150,6 +150,19 @@ class ClientSettingsTest {
     }
 
     @Test
+    void credentialsOfTheNativeClientStayAtTheirOrigin() {
+        var builder = ClientHttpRequestFactoryBuilder.reactor()
+                .withHttpClientCustomizer(client -> client.headers(all -> all.set("Authorization", "Bearer test")));
+        try (Service service = serviceWith(builder)) {
+            get(service.restClient(), upstream.peer("/away/302"));
+
+            assertThat(upstream.seen)
+                    .extracting(seen -> seen.header("Authorization"))
+                    .containsExactly("Bearer test", null);
+        }
+    }
+
+    @Test
     void builderThatKnowsNoRedirectSettingStillWorks() {
         assertBuilderTells(ClientHttpRequestFactoryBuilder.of(SimpleClientHttpRequestFactory::new), false, false);
     }

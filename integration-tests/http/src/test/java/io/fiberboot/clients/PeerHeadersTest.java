@@ -3,9 +3,13 @@ package io.fiberboot.clients;
 import static io.fiberboot.clients.Service.within;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.fiberboot.clients.Upstream.Seen;
 import io.fiberboot.fiber.ThisFiber;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -25,6 +30,8 @@ import org.junit.jupiter.api.TestInstance;
 import org.springframework.beans.BeanUtils;
 import org.springframework.cloud.openfeign.EnableFeignClients;
 import org.springframework.cloud.openfeign.FeignClient;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.NettyDataBufferFactory;
 import org.springframework.http.HttpMethod;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -34,9 +41,11 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.client.HttpServerErrorException;
 import org.springframework.web.client.RestTemplate;
 import org.springframework.web.client.support.RestClientAdapter;
+import org.springframework.web.reactive.function.BodyInserters;
 import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.service.annotation.GetExchange;
 import org.springframework.web.service.invoker.HttpServiceProxyFactory;
+import reactor.core.publisher.Mono;
 
 /** What each kind of client tells a peer, and keeps from a stranger. */
 class PeerHeadersTest {
@@ -103,7 +112,7 @@ class PeerHeadersTest {
                     ReflectionUtils.invokeMethod(BeanUtils.findMethod(builder.getClass(), "build"), builder);
         }
 
-        private WebClient webClient() {
+        WebClient webClient() {
             return service.context.getBean(WebClient.Builder.class).build();
         }
 
@@ -241,6 +250,33 @@ class PeerHeadersTest {
         }
 
         @Test
+        void strangerCannotChooseWhereCredentialsAreUsed() throws Exception {
+            for (UnaryOperator<String> poster : posters()) {
+                assertThat(answered(() -> poster.apply(upstream.peer("/detour")))
+                                .header("Authorization"))
+                        .isNull();
+            }
+        }
+
+        @Test
+        void callWhoseTimeRunsOutInAnInterceptorIsNotSent() throws Exception {
+            var slow = service.restClient()
+                    .mutate()
+                    .requestInterceptor((request, body, next) -> {
+                        await().pollInSameThread()
+                                .until(() -> !ThisFiber.timeLeft().orElseThrow().isPositive());
+                        return next.execute(request, body);
+                    })
+                    .build();
+            Callable<String> call =
+                    () -> slow.get().uri(upstream.peer("/end")).retrieve().body(String.class);
+
+            assertThatThrownBy(service.call(0, within(Duration.ofMillis(300), call))::get)
+                    .hasRootCauseInstanceOf(SocketTimeoutException.class);
+            assertThat(upstream.seen).isEmpty();
+        }
+
+        @Test
         void peersRedirectHasTheMethodAndBodyThatTheClientItselfWouldSend() throws Exception {
             for (UnaryOperator<String> poster : posters()) {
                 for (int status : List.of(301, 302, 303, 307, 308)) {
@@ -302,6 +338,21 @@ class PeerHeadersTest {
     class Reactor extends Helped {
         Reactor() {
             super("reactor");
+        }
+
+        @Test
+        void bodyThatARedirectDropsIsReleased() {
+            List<ByteBuf> bodies = new CopyOnWriteArrayList<>();
+            Mono<DataBuffer> body = Mono.fromSupplier(() -> {
+                bodies.add(Unpooled.copiedBuffer(new byte[10]));
+                return new NettyDataBufferFactory(ByteBufAllocator.DEFAULT).wrap(bodies.getLast());
+            });
+
+            var call = webClient().post().uri(upstream.peer("/here/303")).body(BodyInserters.fromDataBuffers(body));
+            call.retrieve().toBodilessEntity().block();
+
+            assertThat(bodies).hasSize(2);
+            await().until(() -> bodies.stream().allMatch(buffer -> buffer.refCnt() == 0));
         }
     }
 

@@ -66,6 +66,11 @@ final class Upstream implements AutoCloseable {
                     exchange.getResponseHeaders().set("Location", words[1].equals("away") ? stranger("/end") : "/end");
                     exchange.sendResponseHeaders(Integer.parseInt(words[2]), -1);
                 }
+                case "detour", "back" -> {
+                    exchange.getResponseHeaders()
+                            .set("Location", words[1].equals("detour") ? stranger("/back") : peer("/end"));
+                    exchange.sendResponseHeaders(307, -1);
+                }
                 case "refuse" -> {
                     exchange.getResponseHeaders().set("Retry-After", "1");
                     exchange.sendResponseHeaders(503, -1);
