@@ -20,6 +20,9 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     /** How long connections are kept after a fiber's nested claim. Otherwise all holders could be waiting for one more. */
     static final long NESTING_MEMORY = TimeUnit.MINUTES.toNanos(1);
 
+    /** A caller with more is warming the pool up or leaking, and must not idle the pool for everybody else. */
+    private static final int MOST_LEVELS = 2;
+
     private final PoolState pool;
     private final LongSupplier clock;
     private final PoolRoom room;
@@ -61,7 +64,7 @@ final class PoolPolicy implements GrantPolicy<Claim> {
     void sawNesting(int depth) {
         // Shallow nesting must not keep the memory of one deep call alive.
         if (depth >= levels()) {
-            deepest = depth;
+            deepest = Math.min(depth, MOST_LEVELS);
             nestingSeenAt = clock.getAsLong();
         }
     }

@@ -269,6 +269,17 @@ class ConnectionGateTest {
     }
 
     @Test
+    void callerThatHasTakenTheWholePoolLeavesMostOfItToOthersAfterwards() {
+        Claim outer = fiber(0);
+        IntStream.range(0, 9).forEach(_ -> nestedIn(outer));
+        assertThat(gate.holders()).hasSize(10);
+        gate.holders().forEach(connections::release);
+        fibers(10, 0);
+
+        assertThat(gate.holders()).hasSize(8);
+    }
+
+    @Test
     void holderThatLowersItsPriorityStillInherits() {
         poolSize = 1;
         Claim holder = fiber(0);
