@@ -22,6 +22,7 @@ public final class Incidents {
                 new Incident("small-pool/2", "A busy pool of 2", scene -> smallPool(scene, 2)),
                 new Incident("small-pool/4", "A busy pool of 4", scene -> smallPool(scene, 4)),
                 new Incident("small-pool/10", "A busy pool of 10", scene -> smallPool(scene, 10)),
+                new Incident("small-pool/shared", "The same, just after another route's use", Incidents::sharedPool),
                 new Incident("imports", "Imports at -10 beside queries", Incidents::imports).withLeastThroughput(0.7),
                 new Incident("plain-threads", "`@FiberAsync` calls beside plain threads", Incidents::plainThreads),
                 new Incident("refusal-storm", "Refused clients come back at once", Incidents::refusalStorm),
@@ -84,7 +85,12 @@ public final class Incidents {
     }
 
     private static void smallPool(Scene scene, int size) throws Exception {
-        scene.start(poolSize(size));
+        scene.startWith("/query/0", poolSize(size));
+        scene.requests("/query/20").fromClients(20, 2);
+    }
+
+    private static void sharedPool(Scene scene) throws Exception {
+        scene.start();
         scene.requests("/query/20").fromClients(20, 2);
     }
 
@@ -94,7 +100,7 @@ public final class Incidents {
                 .countedAs(Endpoints.IMPORT_STATEMENTS)
                 .untimed()
                 .fromClients(20, 3);
-        scene.requests("/query/10").countedAs(0).perSecond(100, 3.5);
+        scene.requests("/query/10").perSecond(100, 3);
     }
 
     private static void plainThreads(Scene scene) throws Exception {

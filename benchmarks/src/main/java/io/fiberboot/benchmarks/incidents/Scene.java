@@ -43,14 +43,19 @@ final class Scene implements AutoCloseable {
 
     /** Starts an instance of the application, lets its pool fill, and returns its port. Requests go to the latest. */
     int start(String... settings) throws IOException, InterruptedException {
+        return startWith(Incidents.LOOKUP, settings);
+    }
+
+    /** Takes the path of the first requests. */
+    int startWith(String path, String... settings) throws IOException, InterruptedException {
         startCold(settings);
         Connection first = new Connection(port);
-        int status = first.get(Incidents.LOOKUP);
+        int status = first.get(path);
         first.close();
         if (status != 200) {
             throw new IOException("The application answered its first request with " + status);
         }
-        requests(Incidents.LOOKUP).ignored().fromClients(2, 0.4);
+        requests(path).ignored().fromClients(2, 0.4);
         awaitClients();
         return port;
     }
