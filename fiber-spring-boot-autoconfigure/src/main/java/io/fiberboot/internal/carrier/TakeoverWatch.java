@@ -118,6 +118,7 @@ final class TakeoverWatch {
                 && carriers.spares.expectsBlocking()
                 && (seenFor >= CROWDED_NANOS || OsThread.isAnyCoreIdle())
                 && holder.osThread.isAsleep()
+                && holder.osThread.isAsleep() // The first look may have met a safepoint, which is over by now.
                 && carrier.takeOver(turn, holder, successor, Ranking.NONE);
     }
 }

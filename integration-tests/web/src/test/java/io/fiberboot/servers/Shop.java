@@ -46,16 +46,17 @@ class Shop {
     static class Signals {
         final List<String> handled = new CopyOnWriteArrayList<>();
         final List<String> spans = new CopyOnWriteArrayList<>();
-        private volatile CompletableFuture<Boolean> released = inAMinute();
+        private volatile CompletableFuture<Boolean> released = new CompletableFuture<>();
 
         /** A test that waits in vain then fails, where it would hang. */
-        private static CompletableFuture<Boolean> inAMinute() {
-            return new CompletableFuture<Boolean>().completeOnTimeout(true, 1, TimeUnit.MINUTES);
+        private CompletableFuture<Boolean> releasedOrAMinute() {
+            return released.completeOnTimeout(true, 1, TimeUnit.MINUTES);
         }
 
         /** Keeps the carrier, as code with no checkpoint does. */
         void compute(String name) {
-            CompletableFuture<Boolean> until = released;
+            CompletableFuture<Boolean> until = releasedOrAMinute();
+            ThisFiber.yield(); // The turn so far may have loaded classes, and lost its carrier as a blocked one.
             handled.add(name);
             while (!until.isDone()) {
                 Thread.onSpinWait();
@@ -63,7 +64,7 @@ class Shop {
         }
 
         void block(String name) {
-            CompletableFuture<Boolean> until = released;
+            CompletableFuture<Boolean> until = releasedOrAMinute();
             handled.add(name);
             until.join();
         }
@@ -74,7 +75,7 @@ class Shop {
 
         void reset() {
             release();
-            released = inAMinute();
+            released = new CompletableFuture<>();
             handled.clear();
             spans.clear();
         }
