@@ -33,7 +33,7 @@ final class Backlog {
     private long longestWaitNanos;
     private boolean hasWaiters;
 
-    /** Takes whether the request's caller is still there. One that must run anyway may wait on without. */
+    /** Takes false for a request whose caller has given up. */
     void waiting(long ageNanos, boolean hasCaller) {
         hasWaiters = true;
         if (hasCaller) {

@@ -17,15 +17,22 @@ record CallerHeaders(int highestPriority, long deadline) {
     private static final Pattern INTEGER = Pattern.compile("[+-]?[0-9]{1,10}");
     private static final Pattern DECIMAL = Pattern.compile("[0-9]{1,10}(\\.[0-9]{1,20})?");
     private static final long LONGEST_NANOS = TimeUnit.DAYS.toNanos(1);
+    private static final long SHORTEST_UPLOAD_BYTES = 64 * 1024;
 
     static CallerHeaders of(HttpServletRequest request) {
         String envoy = request.getHeader("x-envoy-expected-rq-timeout-ms");
+        // To Envoy a timeout of zero is none, and any other begins when the body has arrived.
+        boolean hasEnvoys = envoy != null && !envoy.equals("0") && !isUpload(request);
         return new CallerHeaders(
                 priority(request.getHeader("Fiber-Priority")),
                 Deadlines.earlier(
                         deadline(request.getHeader("Expect-Within"), TimeUnit.SECONDS),
-                        // To Envoy, a timeout of zero is none.
-                        "0".equals(envoy) ? Deadlines.NONE : deadline(envoy, TimeUnit.MILLISECONDS)));
+                        hasEnvoys ? deadline(envoy, TimeUnit.MILLISECONDS) : Deadlines.NONE));
+    }
+
+    private static boolean isUpload(HttpServletRequest request) {
+        long length = request.getContentLengthLong();
+        return length < 0 ? request.getContentType() != null : length >= SHORTEST_UPLOAD_BYTES;
     }
 
     private static int priority(@Nullable String text) {

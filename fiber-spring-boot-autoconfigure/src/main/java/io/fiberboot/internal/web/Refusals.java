@@ -21,7 +21,7 @@ final class Refusals {
 
     private static final String PROBLEM = """
             {"type":"about:blank","title":"Service Unavailable","status":503,\
-            "detail":"The server is too busy for this request. Try again later."}""";
+            "detail":"The server is too busy, or the request has run out of time. Try again later."}""";
     private static final byte[] PROBLEM_BYTES = PROBLEM.getBytes(US_ASCII);
 
     private Refusals() {}
@@ -41,6 +41,8 @@ final class Refusals {
             return; // The application forbids the origin, and has said so.
         }
         response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
+        response.setHeader(
+                HttpHeaders.CACHE_CONTROL, "no-store"); // The handler may have said how long its answer lasts.
         response.setIntHeader(
                 HttpHeaders.RETRY_AFTER, 1 + ThreadLocalRandom.current().nextInt(LATEST_RETRY_SECONDS));
         response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);

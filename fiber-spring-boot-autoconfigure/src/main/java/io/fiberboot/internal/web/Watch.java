@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.FiberRejectedException.Reason;
 import io.fiberboot.fiber.ThisFiber.Action;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.gate.RequestWaits;
 import io.fiberboot.internal.support.Causes;
+import io.fiberboot.internal.task.SpawnedFiber;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
@@ -130,6 +132,7 @@ final class Watch extends RequestWaits {
     public <E extends Throwable> void await(Resource resource, Runnable wake, Action<E> waiting) throws E {
         Wait begun = new Wait(resource, wake, System.nanoTime());
         synchronized (this) {
+            isAtWork |= resource == Resource.CONNECTION && needsItsConnection();
             if (isWaitEnded && mayEndWait(resource)) {
                 throw requireNonNull(refusal); // The application has caught it, and tries again.
             }
@@ -162,12 +165,14 @@ final class Watch extends RequestWaits {
 
     @Override
     protected synchronized long deadlineOfConnection() {
-        if (!mayEndWait(Resource.CONNECTION)) {
+        if (needsItsConnection() || !mayEndWait(Resource.CONNECTION)) {
             return Deadlines.NONE;
         }
+        long longWait = Deadlines.after(LONG_WAIT_NANOS);
+        long callers = Deadlines.isBefore(callersDeadline, longWait) ? longWait : callersDeadline;
         Duration maxWait = route.maxWait();
         return Deadlines.earlier(
-                attributes.deadline(),
+                Deadlines.earlier(timeoutAt, callers),
                 maxWait == null ? Deadlines.NONE : Deadlines.after(maxWait.minusNanos(waitedNanos)));
     }
 
@@ -335,8 +340,9 @@ final class Watch extends RequestWaits {
         }
     }
 
+    /** A write that runs without its client does not count. Under newest first it would run after its own retry. */
     private void noteGivingUp(long now) {
-        if (gaveUpAfter < 0 && (hasLeft || isOutOfTime()) && !isResponding && !response.isCommitted()) {
+        if (gaveUpAfter < 0 && (isAbandoned() || isOutOfTime()) && !isResponding && !response.isCommitted()) {
             gaveUpAfter = now - arrivedAt;
         }
     }
@@ -369,11 +375,19 @@ final class Watch extends RequestWaits {
         return (!isAtWork || isBeforeHandler) && !response.isCommitted();
     }
 
+    /** A write whose caller's time has run out in the handler may have charged a card there, and has yet to record that. */
+    private boolean needsItsConnection() {
+        SpawnedFiber<?> fiber = Caller.fiber();
+        return (fiber != null && fiber.outcome.isShielded())
+                || (!isSafeToDrop && hasPassedFilters && Deadlines.hasPassed(callersDeadline));
+    }
+
     private @Nullable Reason reasonToEndWait(Resource resource, long waited) {
         Duration maxWait = route.maxWait();
-        if (isOutOfTime()) {
+        // A header alone must not get a 503 out of an idle server, which a proxy would then take for a broken one.
+        if (waited >= LONG_WAIT_NANOS ? isOutOfTime() : Deadlines.hasPassed(timeoutAt)) {
             return Reason.TIMED_OUT;
-        } else if (hasLeft && (isSafeToDrop || route.cutoff().onDisconnect())) {
+        } else if (isAbandoned()) {
             return Reason.ABANDONED;
         } else if (resource == Resource.CONNECTION
                 && maxWait != null
@@ -388,6 +402,10 @@ final class Watch extends RequestWaits {
             return Reason.TIMED_OUT;
         }
         return route.cutoff().onDisconnect() && hasLeft ? Reason.ABANDONED : null;
+    }
+
+    private boolean isAbandoned() {
+        return hasLeft && (isSafeToDrop || route.cutoff().onDisconnect());
     }
 
     private boolean isOutOfTime() {

@@ -71,7 +71,7 @@ final class Watcher {
         long now = System.nanoTime();
         for (Iterator<Map.Entry<Watch, Watch.State>> all = haveWaited.entrySet().iterator(); all.hasNext(); ) {
             Map.Entry<Watch, Watch.State> entry = all.next();
-            Watch.State state = entry.getKey().check(now);
+            Watch.State state = check(entry.getKey(), now);
             backlogs.note(state, entry.setValue(state), now - entry.getKey().arrivedAt);
             if (state.isOver()) {
                 all.remove();
@@ -79,7 +79,7 @@ final class Watcher {
         }
         for (Watch watch : watches) {
             if (now - watch.arrivedAt >= Watch.LONG_WAIT_NANOS && !haveWaited.containsKey(watch)) {
-                Watch.State state = watch.check(now);
+                Watch.State state = check(watch, now);
                 if (state.isWaiting()) {
                     haveWaited.put(watch, state);
                     backlogs.note(state, null, now - watch.arrivedAt);
@@ -87,5 +87,16 @@ final class Watcher {
             }
         }
         backlogs.endRound(now - roundBegan);
+    }
+
+    /** One request's wrapper or socket must not keep all others from being checked, round after round. */
+    private static Watch.State check(Watch watch, long now) {
+        try {
+            return watch.check(now);
+        } catch (RuntimeException failure) {
+            Log.failed("Checking a request", failure);
+            watch.close();
+            return watch.check(now);
+        }
     }
 }

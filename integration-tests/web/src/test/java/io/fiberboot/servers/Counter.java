@@ -127,6 +127,23 @@ class Counter {
         return "both";
     }
 
+    @RequestMapping("/outlasting")
+    void outlastDeadline(@RequestParam boolean shielded) throws InterruptedException {
+        Thread.sleep(ThisFiber.timeLeft().orElseThrow().plusMillis(1));
+        signals.handled.add("outlasted");
+        if (shielded) {
+            ThisFiber.shielded(() -> jdbc.update("insert into receipts values (1)"));
+        } else {
+            jdbc.update("insert into receipts values (1)");
+        }
+    }
+
+    @RequestMapping("/cached")
+    void cached(HttpServletResponse response) {
+        response.setHeader("Cache-Control", "max-age=3600");
+        jdbc.execute("select 1");
+    }
+
     @RequestMapping("/audited/answered")
     void answerAndAudit(HttpServletResponse response) throws IOException {
         response.setContentLength(0);
@@ -150,7 +167,7 @@ class Counter {
     }
 
     @RequestMapping("/left")
-    String left() {
+    String left(@RequestBody(required = false) @Nullable String body) {
         return minutesLeft() + here() + " " + clerk.untimed().join() + " "
                 + clerk.timed().join();
     }

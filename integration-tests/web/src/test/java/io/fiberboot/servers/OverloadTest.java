@@ -353,6 +353,26 @@ class OverloadTest {
     }
 
     @Test
+    void writesWhoseClientsHaveLeftGoBeforeTheirRetry() throws IOException {
+        hold("connection");
+        for (int count = 0; count < 8; count++) {
+            try (Socket socket = connect()) {
+                socket.getOutputStream()
+                        .write("PUT /counter/connection?name=old HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"
+                                .getBytes(US_ASCII));
+                server.awaitInProgress(2 + count);
+            }
+        }
+        letTimePass("connection");
+        var retry = queue(get("/connection?name=retry").PUT(BodyPublishers.noBody()));
+        letTimePass("connection");
+        server.signals.release();
+
+        assertThat(retry.join().statusCode()).isEqualTo(200);
+        assertThat(server.signals.handled).hasSize(10).endsWith("retry");
+    }
+
+    @Test
     void everyStreamOfAConnectionTakesItsPlaceInTheLine() {
         use(Wire.HTTP_2);
         hold("permit");
@@ -401,7 +421,7 @@ class OverloadTest {
         double before = refused("timed_out");
         hold(place);
 
-        var response = send(post("/" + place + "?name=late").header("x-envoy-expected-rq-timeout-ms", "100"));
+        var response = send(post("/" + place + "?name=late").header("x-envoy-expected-rq-timeout-ms", "2000"));
 
         assertThat(response.join().statusCode()).isEqualTo(503);
         assertThat(refused("timed_out")).isEqualTo(before + 1);
@@ -422,6 +442,57 @@ class OverloadTest {
         });
 
         assertThat(response.join().body()).isEqualTo("both");
+    }
+
+    @Test
+    void writeWhoseDeadlinePassesInItsHandlerStillGetsItsConnection() {
+        assertWaitsOutItsDeadline(post("/outlasting?shielded=false"));
+    }
+
+    @Test
+    void shieldedLoadThatOthersMayShareStillGetsItsConnection() {
+        assertWaitsOutItsDeadline(get("/outlasting?shielded=true"));
+    }
+
+    private void assertWaitsOutItsDeadline(HttpRequest.Builder request) {
+        hold("connection");
+        var response = send(request.header("Expect-Within", "2"));
+        awaitSignal("outlasted");
+        letTimePass("connection");
+        server.signals.release();
+
+        assertThat(response.join().statusCode()).isEqualTo(200);
+        assertThat(receipts()).containsExactly(1);
+    }
+
+    @Test
+    void deadlineThatHasPassedGetsNoRefusalFromAnIdleServer() {
+        // On a busy machine a request may have to wait all the same.
+        eventually()
+                .until(() -> send(get("/connection?name=now").header("Expect-Within", "0"))
+                                .join()
+                                .statusCode()
+                        == 200);
+    }
+
+    @Test
+    void envoysTimeoutDoesNotCountForAnUpload() {
+        var large = BodyPublishers.ofString("x".repeat(100_000));
+        for (var body : List.of(large, BodyPublishers.fromPublisher(BodyPublishers.ofString("of unknown length")))) {
+            var upload = post("/left").POST(body).header("x-envoy-expected-rq-timeout-ms", "150500");
+
+            assertThat(send(upload).join().body()).startsWith("none");
+        }
+    }
+
+    @Test
+    void refusalIsNotCachedLikeTheAnswer() {
+        hold("connection");
+
+        var response = send(get("/cached").header("Expect-Within", "0.5")).join();
+
+        assertThat(response.statusCode()).isEqualTo(503);
+        assertThat(response.headers().allValues("Cache-Control")).containsExactly("no-store");
     }
 
     @Test
