@@ -230,8 +230,8 @@ final class OverloadTables {
                 "overload/peak",
                 "Quotes served",
                 Metric.REQUESTS,
-                ServiceTables.peak(Setup.FIBERS, 1, 1),
-                List.of(new Entry(KEEPING, ServiceTables.peak(Setup.FIBERS_KEEPING_ABANDONED, 1, 1))),
+                ServiceTables.peak(Setup.FIBERS),
+                List.of(new Entry(KEEPING, ServiceTables.peak(Setup.FIBERS_KEEPING_ABANDONED))),
                 atLeast(0.98, KEEPING));
         return new Table("No overload", "The peak of one light route, as in the suite `service`.", List.of(row));
     }

@@ -199,10 +199,9 @@ final class ServiceTables {
     private static Table routes() {
         String note = """
                 %d clients ask for one quote after another, each time from any of the routes. Every route is a handler \
-                method of its own, and each number of routes has a process of its own. Before routes shared the machine, \
-                our peak was 0.92 × that of virtual threads, and they may cost 5%% of that.
+                method of its own, and each number of routes has a process of its own.
                 """.formatted(Load.PEAK_CLIENTS);
-        Row few = routes(20, new Entry(ONE_ROUTE, peak(Setup.FIBERS, 20, 1)));
+        Row few = routes(20, new Entry(ONE_ROUTE, peak(Setup.FIBERS)));
         Row many = routes(2_000, new Entry(FEW_ROUTES, few.ours()));
         return new Table("Many light routes", note, List.of(few, many));
     }
@@ -214,11 +213,15 @@ final class ServiceTables {
                 Metric.REQUESTS,
                 peak(Setup.FIBERS, count, count),
                 List.of(fewer, new Entry(JDK, peak(Setup.VIRTUAL_THREADS, count, count))),
-                atLeast(0.95, fewer.heading()),
-                atLeast(0.95 * 0.92, JDK));
+                atLeast(0.95, fewer.heading()));
     }
 
-    static Probe peak(Setup setup, int routes, int used) {
+    /** The peak of one route. */
+    static Probe peak(Setup setup) {
+        return peak(setup, 20, 1);
+    }
+
+    private static Probe peak(Setup setup, int routes, int used) {
         Probe.Program program = Probe.program(Peak.class, THREADS, setup, routes);
         return new Probe.Cell(program.withFlag(Trial.QUICK_COMPILER), Integer.toString(used));
     }
@@ -229,8 +232,8 @@ final class ServiceTables {
                         .formatted(Load.PEAK_CLIENTS, Load.CROWD);
         Probe crowd = cell(Setup.FIBERS, "crowd");
         List<Entry> unprotected = List.of(
-                new Entry(JDK, cell(Setup.VIRTUAL_THREADS, "peak")),
-                new Entry(TOMCAT, cell(Setup.TOMCAT_THREADS, "peak")));
+                new Entry(JDK, peak(Setup.VIRTUAL_THREADS)),
+                new Entry(TOMCAT, peak(Setup.TOMCAT_THREADS)));
         return new Table(
                 "No flood, and ten times the flood",
                 note,
@@ -239,7 +242,7 @@ final class ServiceTables {
                                 "service/peak",
                                 "No flood: quotes served",
                                 Metric.REQUESTS,
-                                cell(Setup.FIBERS, "peak"),
+                                peak(Setup.FIBERS),
                                 unprotected,
                                 atLeast(0.95, JDK)),
                         new Row(

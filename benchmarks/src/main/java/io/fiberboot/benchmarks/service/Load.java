@@ -12,7 +12,7 @@ import java.util.concurrent.FutureTask;
 /**
  * Starts the {@link Shop} in a process of its own, warms it up, and measures one cell after another.
  *
- * <p>A cell is {@code idle}, {@code peak}, {@code crowd}, {@code alone:WORK}, {@code marked:WORK} or
+ * <p>A cell is {@code idle}, {@code crowd}, {@code alone:WORK}, {@code marked:WORK} or
  * {@code plain:WORK:9}. The last number is the size of the bulkhead or the adaptive limiter's minimum, and 0 for neither.
  */
 @NeedsVariable(Load.URL)
@@ -78,10 +78,6 @@ public final class Load {
         switch (parts[0]) {
             case "idle" -> flood(cell, 0, Work.MIXED, true);
             case "crowd" -> flood(cell, CROWD, Work.MIXED, true);
-            case "peak" -> {
-                Clients clients = new Clients(PEAK_CLIENTS, port, QUOTE);
-                Metric.REQUESTS.report(cell, clients.finish(Trial.warmUp().multipliedBy(3), Trial.window()));
-            }
             case "alone" -> alone(cell, Work.valueOf(parts[1]));
             default -> {
                 Work work = Work.valueOf(parts[1]);
