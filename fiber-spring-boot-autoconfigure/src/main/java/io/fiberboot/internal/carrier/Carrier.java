@@ -14,6 +14,7 @@ import io.fiberboot.internal.concurrent.Inbox;
 import io.fiberboot.internal.concurrent.Message;
 import io.fiberboot.internal.concurrent.PaddedLong;
 import io.fiberboot.internal.concurrent.Timers;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,6 +98,10 @@ final class Carrier {
     long beginTurn() {
         long begun = turn.getPlain() + 1;
         turn.setRelease(begun);
+        if (carriers.overtakings != null && carriers.overtakings.isContested()) {
+            VarHandle.fullFence();
+            takeover.turnBegan();
+        }
         return begun;
     }
 

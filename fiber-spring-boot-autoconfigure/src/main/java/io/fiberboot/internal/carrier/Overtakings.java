@@ -96,9 +96,10 @@ final class Overtakings {
     }
 
     private void summon(Carrier carrier, long rank) {
+        carrier.takeover.challenge(rank);
         if (!contested) {
             contested = true;
+            carrier.takeover.summon(); // Until now the carrier has not looked for a challenge as it began a turn.
         }
-        carrier.takeover.challenge(rank);
     }
 }

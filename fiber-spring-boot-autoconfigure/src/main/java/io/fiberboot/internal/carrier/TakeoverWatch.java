@@ -38,11 +38,27 @@ final class TakeoverWatch {
         while (highest < rank && !challenger.compareAndSet(highest, rank)) {
             highest = challenger.get();
         }
-        summon();
+        // Between two turns the carrier is about to pick, and waking a spare for each such moment slows a busy server.
+        //   challenger: stores its rank, then reads the turn      carrier: begins a turn, then reads the rank
+        if (carrier.turn() % 2 == 1) {
+            summon();
+        }
+    }
+
+    /** The carrier calls this when it has begun a turn, which may be of a fiber that it picked before a challenge. */
+    void turnBegan() {
+        long rank = challenger.get();
+        if (rank != Ranking.NONE && rank > carrier.runningRank()) {
+            summon();
+        }
     }
 
     boolean isChallengedWith(long rank) {
         return challenger.get() >= rank;
+    }
+
+    boolean isSummoned() {
+        return watched.get();
     }
 
     /** The carrier calls this before it empties its inboxes, which answers every challenge so far. */
@@ -53,7 +69,7 @@ final class TakeoverWatch {
     }
 
     void summon() {
-        if (!watched.get() && watched.compareAndSet(false, true)) {
+        if (!isSummoned() && watched.compareAndSet(false, true)) {
             carriers.spares.request(carrier);
         }
     }

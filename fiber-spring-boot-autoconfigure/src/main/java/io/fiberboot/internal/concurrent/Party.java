@@ -30,6 +30,6 @@ public record Party(@Nullable Tenant tenant, @Nullable Route route) {
 
     @Override
     public int hashCode() {
-        return 31 * Objects.hashCode(tenant) + Objects.hashCode(route);
+        return (tenant == null ? 0 : 31 * tenant.hashCode()) + System.identityHashCode(route);
     }
 }

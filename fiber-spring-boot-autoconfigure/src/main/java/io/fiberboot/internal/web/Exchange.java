@@ -280,12 +280,24 @@ final class Exchange {
                 .ifPresent(observed -> observed.addHighCardinalityKeyValue(KeyValue.of("fiber.route", route.name()))
                         .addHighCardinalityKeyValue(
                                 KeyValue.of("fiber.priority", Integer.toString(attributes.priority())))
-                        .addHighCardinalityKeyValue(KeyValue.of(
-                                "fiber.wait.ms", Double.toString(TimeUnit.NANOSECONDS.toMicros(waits.nanos()) / 1e3))));
+                        .addHighCardinalityKeyValue(new WaitTime(waits.nanos())));
         if (goesFirst) {
             attributes = attributes.withPriority(0);
         }
         endProbe();
+    }
+
+    /** Only a tracer asks for the text. */
+    private record WaitTime(long nanos) implements KeyValue {
+        @Override
+        public String getKey() {
+            return "fiber.wait.ms";
+        }
+
+        @Override
+        public String getValue() {
+            return Double.toString(TimeUnit.NANOSECONDS.toMicros(nanos) / 1e3);
+        }
     }
 
     private void end() {

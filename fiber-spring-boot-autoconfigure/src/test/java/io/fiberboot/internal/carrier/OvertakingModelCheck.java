@@ -1,5 +1,6 @@
 package io.fiberboot.internal.carrier;
 
+import io.fiberboot.fiber.Ranking;
 import io.fiberboot.algorithm.SharedWork;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Parker;
@@ -10,22 +11,28 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OvertakingModelCheck extends ModelCheck {
     @ParameterizedTest
-    @EnumSource(names = {"SHARED_WORK", "WORK_STEALING"})
-    void urgentFiberRunsOrAsksForTheCarrierWhateverTheLoopIsDoing(BuiltIn algorithm) {
+    @CsvSource({"SHARED_WORK, false", "SHARED_WORK, true", "WORK_STEALING, true"})
+    void urgentFiberRunsOrAsksForTheCarrierWhateverTheLoopIsDoing(BuiltIn algorithm, boolean isContested) {
         explore(() -> {
             ModelCarriers model = new ModelCarriers(algorithm.factory(), 1, 1);
             Carrier carrier = model.carriers.members[0];
+            if (isContested) {
+                model.carriers.overtakings.lowersTheLowest(Ranking.NONE + 1);
+                model.carriers.overtakings.challenge(0, carrier);
+                carrier.takeover.clearChallenge();
+                check(!carrier.takeover.watch(model.loopFor(0)), "that challenge has come to nothing");
+            }
             VirtualThreadContext urgent = model.blocked(10, ModelLoops::computeForEver);
             model.blocked(-5, () -> {}).wake(WakeCause.OTHER);
             model.blocked(-10, ModelLoops::computeForEver).wake(WakeCause.OTHER);
 
             return inParallel(() -> ModelLoops.run(model.become(0).loop), () -> urgent.wake(WakeCause.OTHER))
                     .then(() -> check(
-                            urgent.state() == ScheduledContext.RUNNING || carrier.takeover.isChallengedWith(10),
+                            urgent.state() == ScheduledContext.RUNNING || (carrier.takeover.isChallengedWith(10) && carrier.takeover.isSummoned()),
                             "the urgent fiber does not wait for the bulk turn"));
         });
     }
