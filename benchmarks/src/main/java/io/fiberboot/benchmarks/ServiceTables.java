@@ -45,7 +45,7 @@ final class ServiceTables {
     private static final List<String> FEW = List.of(
             "service/flood/database",
             "service/unmarked/long-compute",
-            "service/alone/database",
+            "service/alone/short-compute",
             "service/peak",
             "service/idle",
             "service/crowd",
@@ -184,7 +184,7 @@ final class ServiceTables {
     }
 
     private static Table alone() {
-        List<Row> rows = Stream.of(Work.SHORT_COMPUTE, Work.DATABASE)
+        List<Row> rows = Stream.of(Work.SHORT_COMPUTE, Work.LONG_COMPUTE)
                 .map(work -> new Row(
                         "service/alone/" + Names.of(work),
                         work.clients() + " clients: " + describe(work),
@@ -193,7 +193,7 @@ final class ServiceTables {
                         List.of(new Entry(TOMCAT, cell(Setup.TOMCAT_THREADS, "alone:" + work))),
                         atLeast(0.95, TOMCAT)))
                 .toList();
-        return new Table("A flooded endpoint alone", "Nothing is marked, and there are no quotes or probes.", rows);
+        return new Table("A flooded endpoint alone", "Nothing is marked, and there are no quotes or probes. `incidents/small-pool` has the same for connections.", rows);
     }
 
     private static Table routes() {

@@ -69,7 +69,7 @@ public final class Incidents {
     private static void slowDatabase(Scene scene) throws Exception {
         scene.start(connectionTimeout(1));
         scene.database().setDelay(Duration.ofMillis(40));
-        scene.requests("/delayed").givingUpAfter(2).perSecond(200, 8);
+        scene.requests("/delayed").givingUpAfter(3).perSecond(200, 8);
         scene.sleep(1);
         scene.database().setDelay(Trial.scaled(1));
         scene.sleep(3);
@@ -113,7 +113,7 @@ public final class Incidents {
     }
 
     private static void refusalStorm(Scene scene) throws Exception {
-        scene.start(capacityOf150(scene));
+        scene.startWith("/query/0", capacityOf150(scene));
         scene.requests("/query/10").ignored().fromClients(400, 1.5);
         scene.awaitClients();
         scene.requests("/query/10").timedIfServed().fromClients(400, 3);

@@ -62,7 +62,8 @@ public final class Load {
                 new Clients(4, port, Work.MIXED.path(false)));
         shop.order("serve", 0);
         run(1, new Clients(8, port, Work.MIXED.path(true)), new Clients(2, port, QUOTE));
-        Thread.sleep(Trial.warmUp());
+        run(1, new Clients(3, port, Work.SHORT_COMPUTE.path(false)), new Clients(2, port, QUOTE));
+        Thread.sleep(Trial.warmUp().multipliedBy(2));
     }
 
     private static void run(int warmUps, Clients... together) throws InterruptedException {
@@ -86,7 +87,6 @@ public final class Load {
         }
     }
 
-    /** Begins half a window early, so that the last cell's quotes are no longer recent. */
     private void alone(String cell, Work work) throws Exception {
         Clients clients = new Clients(work.clients(), port, work.path(false));
         Metric.REQUESTS.report(cell, throughput(clients, work, Trial.window().dividedBy(2)));
