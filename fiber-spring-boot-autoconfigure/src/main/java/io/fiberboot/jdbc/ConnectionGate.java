@@ -54,9 +54,12 @@ final class ConnectionGate {
         return (suspendedAt - start > 0 ? suspendedAt : start) + pool.timeoutNanos();
     }
 
-    /** Decides a claim whose caller will wait no longer. Rather than fail, it takes what is kept for nested claims. */
+    /**
+     * Decides a claim whose caller will wait no longer. Rather than fail, it takes what is kept for nested claims,
+     * and all of the room for others but one connection.
+     */
     void expire(Claim claim) {
-        gate.grantIfFree(claim, holders -> pool.size() - holders.size() > policy.roomDue(claim, holders));
+        gate.grantIfFree(claim, holders -> pool.size() - holders.size() > Math.min(1, policy.roomDue(claim, holders)));
         if (claim.isWaiting()) {
             refuse(claim, describeHolders());
         }

@@ -116,9 +116,15 @@ final class PoolPolicy implements GrantPolicy<Claim> {
 
     /** Returns how many idle connections the claim has to leave to others. */
     int roomDue(Claim claim, List<Claim> holders) {
-        return engaged
-                ? room.due(claim, holders, pool.size(), claim.isWaiting() ? clock.getAsLong() : claim.askedAt)
-                : 0;
+        long now = claim.isWaiting() ? clock.getAsLong() : claim.askedAt;
+        int due = engaged ? room.due(claim, holders, pool.size(), now) : 0;
+        return due > 0 && !isBackground(claim) && isShortOfConnections(holders, now) ? 0 : due;
+    }
+
+    /** After a fail-over most holders may be stuck in the pool, and the room would be much of what still works. */
+    private static boolean isShortOfConnections(List<Claim> holders, long now) {
+        return holders.stream()
+                .anyMatch(holder -> holder.connection == null && now - holder.grantedAt() >= PoolReview.PATIENCE);
     }
 
     private boolean leavesRoomForOthers(Claim claim, List<Claim> holders) {

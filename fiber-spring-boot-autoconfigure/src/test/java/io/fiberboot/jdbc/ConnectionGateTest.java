@@ -199,6 +199,7 @@ class ConnectionGateTest {
         first.forEach(claim -> claim.executing = true);
         gate.holders().forEach(connections::release);
         gate.holders().forEach(connections::release);
+        serveHolders();
         pass(SECONDS.toNanos(10));
 
         assertThat(size - gate.holders().size()).isBetween(room, size / 5);
@@ -277,6 +278,34 @@ class ConnectionGateTest {
         fibers(10, 0);
 
         assertThat(gate.holders()).hasSize(8);
+    }
+
+    @Test
+    void noRoomIsKeptWhileAHolderIsStuckInThePool() {
+        connections.release(of(CallAttributes.ofRequest(new Route("health"))));
+        CallAttributes flood = CallAttributes.ofRequest(new Route("flood"));
+        IntStream.range(0, 20).forEach(_ -> of(flood));
+        connections.release(gate.holders().getFirst()); // The pool has no connection for its successor.
+        assertThat(gate.holders()).hasSize(9);
+        pass(PoolReview.PATIENCE);
+
+        assertThat(gate.holders()).hasSize(10);
+    }
+
+    @Test
+    void claimWhoseTimeIsUpLeavesOthersOnlyOneConnection() {
+        fiber(0);
+        pass(SECONDS.toNanos(2));
+        fibers(7, -10);
+        Claim first = fiber(-10);
+        Claim second = fiber(-10);
+        assertThat(first.isWaiting()).isTrue();
+
+        connections.expire(first);
+        connections.expire(second);
+
+        assertThat(first.isGranted()).isTrue();
+        assertThat(isRefused(second)).isTrue();
     }
 
     @Test
@@ -398,6 +427,10 @@ class ConnectionGateTest {
             claims.forEach(claim -> connections.release(claim));
             now += (long) ((1 - share) * period);
         }
+    }
+
+    private void serveHolders() {
+        gate.holders().forEach(holder -> connections.served(holder, connection, now));
     }
 
     private void pass(long nanos) {
