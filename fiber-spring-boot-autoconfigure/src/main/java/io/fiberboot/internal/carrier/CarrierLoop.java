@@ -388,17 +388,22 @@ final class CarrierLoop {
         return running != null && turn % 2 == 1 ? turn : turn + turn % 2;
     }
 
-    /** Lets in those who found the present turn too young to overtake. Only the supervisor calls this. */
-    void followAge() {
+    /**
+     * Lets in those who found the present turn too young to overtake. Only the supervisor calls this.
+     *
+     * @param lowestLasting the lowest rank on any carrier if each has had the same turn for a tick, and otherwise none
+     */
+    void followAge(long lowestLasting) {
         VirtualThreadContext fiber = running;
         if (fiber == null || !age.isTimed() || !age.update(progress())) {
             return;
         }
         Route route = RuntimeContext.partyOf(fiber).route();
-        if (route != null && age.crowdsItsCarrier()) {
-            route.crowdsACarrier();
-        }
         long rank = carrier.loop == this ? carrier.runningRank() : Ranking.NONE;
+        // A few long requests may meet on one carrier by chance. While another is free, their route's short ones stay quick.
+        if (route != null && age.crowdsItsCarrier() && rank != Ranking.NONE && rank <= lowestLasting) {
+            route.crowdsTheCarriers();
+        }
         if (rank != Ranking.NONE && !(carriers.sharesWork && carriers.idle.any()) && age.isNewRank(rank)) {
             requireNonNull(carriers.overtakings).challenge(carrier.highestRankOfTurn, carrier);
         }

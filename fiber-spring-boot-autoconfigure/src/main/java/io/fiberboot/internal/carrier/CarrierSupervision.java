@@ -1,5 +1,6 @@
 package io.fiberboot.internal.carrier;
 
+import io.fiberboot.fiber.Ranking;
 import io.fiberboot.fiber.FiberRejectedException;
 import io.fiberboot.fiber.Stall;
 import io.fiberboot.internal.concurrent.Supervisor;
@@ -95,9 +96,12 @@ final class CarrierSupervision implements Supervisor.Duties {
             }
         }
         carriers.spares.tick();
+        long lowestLasting = Long.MAX_VALUE;
         for (Carrier carrier : carriers.members) {
             long turn = carrier.turn();
-            if (turn % 2 == 1 && turn == turnsAtLastTick[carrier.index]) {
+            boolean isLasting = turn % 2 == 1 && turn == turnsAtLastTick[carrier.index];
+            lowestLasting = Math.min(lowestLasting, isLasting ? carrier.runningRank() : Ranking.NONE);
+            if (isLasting) {
                 // A fiber that cannot be switched out sleeps on its carrier, which then cannot wake it.
                 carrier.timers.expire();
                 carriers.sharedTimers.expire();
@@ -107,7 +111,7 @@ final class CarrierSupervision implements Supervisor.Duties {
         if (!carriers.isAbandoned()) {
             for (CarrierLoop loop : carriers.loops) {
                 examine(loop);
-                loop.followAge();
+                loop.followAge(lowestLasting);
             }
         }
         return busy;

@@ -47,8 +47,8 @@ public final class Route {
         }
     }
 
-    /** Says that its long turns have filled a carrier, before enough of them have ended to show in the average. */
-    public void crowdsACarrier() {
+    /** Says that its long turns have filled the carriers, before enough of them have ended to show in the average. */
+    public void crowdsTheCarriers() {
         if (pace == Pace.QUICK) {
             meanExcessNanos = 2 * MOST_MEAN_EXCESS_NANOS;
             pace = Pace.ORDINARY;
