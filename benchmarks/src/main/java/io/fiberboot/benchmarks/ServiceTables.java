@@ -193,7 +193,10 @@ final class ServiceTables {
                         List.of(new Entry(TOMCAT, cell(Setup.TOMCAT_THREADS, "alone:" + work))),
                         atLeast(0.95, TOMCAT)))
                 .toList();
-        return new Table("A flooded endpoint alone", "Nothing is marked, and there are no quotes or probes. `incidents/small-pool` has the same for connections.", rows);
+        return new Table(
+                "A flooded endpoint alone",
+                "Nothing is marked, and there are no quotes or probes. `incidents/small-pool` has the same for connections.",
+                rows);
     }
 
     private static Table routes() {
@@ -231,9 +234,8 @@ final class ServiceTables {
                 "With no flood, %d clients ask for one quote after another. The crowd is %d clients of the mixed flood."
                         .formatted(Load.PEAK_CLIENTS, Load.CROWD);
         Probe crowd = cell(Setup.FIBERS, "crowd");
-        List<Entry> unprotected = List.of(
-                new Entry(JDK, peak(Setup.VIRTUAL_THREADS)),
-                new Entry(TOMCAT, peak(Setup.TOMCAT_THREADS)));
+        List<Entry> unprotected =
+                List.of(new Entry(JDK, peak(Setup.VIRTUAL_THREADS)), new Entry(TOMCAT, peak(Setup.TOMCAT_THREADS)));
         return new Table(
                 "No flood, and ten times the flood",
                 note,

@@ -85,9 +85,8 @@ public final class Surge {
 
     private void warmUp() throws Exception {
         desk.order("drop");
-        List<String> paths = Stream.concat(
-                        Stream.of(Desk.LOOKUP), Stream.of(Kind.values()).map(kind -> kind.path))
-                .toList();
+        // No lookups yet, or the pool would keep room for them, and the capacity be lower than the peers'.
+        List<String> paths = Stream.of(Kind.values()).map(kind -> kind.path).toList();
         Connection connection = new Connection(port);
         for (String path : paths) {
             long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
@@ -111,16 +110,20 @@ public final class Surge {
         }
     }
 
-    /** What is served to clients that wait for ever, and are just enough to keep the resource busy. */
+    /**
+     * What is served to clients that wait for ever, and are just enough to keep the resource busy. Noise
+     * can only lower that, so this is the best of a few windows.
+     */
     private double capacity(Kind kind) throws Exception {
         double capacity = capacities.getOrDefault(kind, 0.0);
         // The window of a quick run can pass without an answer.
-        while (capacity == 0) {
+        for (int left = capacity == 0 ? 3 : 0; left > 0 || capacity == 0; left--) {
             if (kind == Kind.COMPUTE || kind == Kind.BACKGROUND) {
                 awaitCompiler();
             }
             desk.order("serve", 0);
-            capacity = new Clients(kind.places + 4, port, kind.path).finish(Trial.scaled(0.4), Trial.scaled(1));
+            Clients clients = new Clients(kind.places + 4, port, kind.path);
+            capacity = Math.max(capacity, clients.finish(Trial.scaled(0.4), Trial.scaled(1)));
         }
         capacities.put(kind, capacity);
         return capacity;

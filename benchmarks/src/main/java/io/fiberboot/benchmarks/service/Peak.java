@@ -17,7 +17,8 @@ public final class Peak {
             try (ServerProcess shop = new ServerProcess(Shop.class, List.of(arguments))) {
                 int port = (int) shop.order("port");
                 // With fewer clients, the code for contention would be compiled during the window.
-                Clients warmUp = new Clients(Load.PEAK_CLIENTS, port, LightRoutes.paths(Integer.parseInt(arguments[1])));
+                Clients warmUp =
+                        new Clients(Load.PEAK_CLIENTS, port, LightRoutes.paths(Integer.parseInt(arguments[1])));
                 Thread.sleep(Trial.warmUp().multipliedBy(7));
                 warmUp.stop();
                 for (String cell : Trial.cells()) {

@@ -400,7 +400,8 @@ final class CarrierLoop {
         }
         Route route = RuntimeContext.partyOf(fiber).route();
         long rank = carrier.loop == this ? carrier.runningRank() : Ranking.NONE;
-        // A few long requests may meet on one carrier by chance. While another is free, their route's short ones stay quick.
+        // A few long requests may meet on one carrier by chance. While another is free, their route's short ones stay
+        // quick.
         if (route != null && age.crowdsItsCarrier() && rank != Ranking.NONE && rank <= lowestLasting) {
             route.crowdsTheCarriers();
         }

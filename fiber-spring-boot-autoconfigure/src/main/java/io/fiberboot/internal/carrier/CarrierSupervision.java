@@ -1,7 +1,7 @@
 package io.fiberboot.internal.carrier;
 
-import io.fiberboot.fiber.Ranking;
 import io.fiberboot.fiber.FiberRejectedException;
+import io.fiberboot.fiber.Ranking;
 import io.fiberboot.fiber.Stall;
 import io.fiberboot.internal.concurrent.Supervisor;
 import io.fiberboot.internal.platform.FallbackPool;

@@ -1,7 +1,7 @@
 package io.fiberboot.internal.carrier;
 
-import io.fiberboot.fiber.Ranking;
 import io.fiberboot.algorithm.SharedWork;
+import io.fiberboot.fiber.Ranking;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.concurrent.Parker;
 import io.fiberboot.internal.platform.WakeCause;
@@ -32,7 +32,8 @@ class OvertakingModelCheck extends ModelCheck {
 
             return inParallel(() -> ModelLoops.run(model.become(0).loop), () -> urgent.wake(WakeCause.OTHER))
                     .then(() -> check(
-                            urgent.state() == ScheduledContext.RUNNING || (carrier.takeover.isChallengedWith(10) && carrier.takeover.isSummoned()),
+                            urgent.state() == ScheduledContext.RUNNING
+                                    || (carrier.takeover.isChallengedWith(10) && carrier.takeover.isSummoned()),
                             "the urgent fiber does not wait for the bulk turn"));
         });
     }
