@@ -293,6 +293,16 @@ class ConnectionGateTest {
     }
 
     @Test
+    void requestGetsTheReserveThatItsOwnRoutesExportsLeave() {
+        connections.release(of(CallAttributes.ofRequest(new Route("health"))));
+        CallAttributes orders = CallAttributes.ofRequest(new Route("orders"));
+        IntStream.range(0, 20).forEach(_ -> of(orders.withPriority(-10)));
+        assertThat(gate.holders()).hasSize(9);
+
+        assertThat(of(orders).isGranted()).isTrue();
+    }
+
+    @Test
     void claimWhoseTimeIsUpLeavesOthersOnlyOneConnection() {
         fiber(0);
         pass(SECONDS.toNanos(2));

@@ -69,12 +69,15 @@ final class Room {
         reserve.change(-1, now);
     }
 
-    /** Tells whether an owner has a fifth of the permits, not counting the ticket's. */
+    /**
+     * Tells whether an owner has a fifth of the permits, not counting the ticket's. Its background work does not count
+     * either, or its own urgent calls could not have the reserve which that work leaves for them.
+     */
     private boolean isLarge(@Nullable Object own, Ticket ticket, List<? extends Ticket> holders, int permits) {
         int missing = Math.max(1, permits / Reserve.LARGEST_PART);
         for (int index = 0; index < holders.size() && missing > 0; index++) {
             Ticket holder = holders.get(index);
-            missing -= holder != ticket && Objects.equals(own, owner.apply(holder.party)) ? 1 : 0;
+            missing -= holder != ticket && holder.priority >= 0 && Objects.equals(own, owner.apply(holder.party)) ? 1 : 0;
         }
         return missing == 0;
     }
