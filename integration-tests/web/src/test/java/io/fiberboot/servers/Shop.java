@@ -56,7 +56,7 @@ class Shop {
         /** Keeps the carrier, as code with no checkpoint does. */
         void compute(String name) {
             CompletableFuture<Boolean> until = releasedOrAMinute();
-            ThisFiber.yield(); // The turn so far may have loaded classes, and lost its carrier as a blocked one.
+            ThisFiber.yieldNow(); // The turn so far may have loaded classes, and lost its carrier as a blocked one.
             handled.add(name);
             while (!until.isDone()) {
                 Thread.onSpinWait();
