@@ -77,7 +77,8 @@ final class Room {
         int missing = Math.max(1, permits / Reserve.LARGEST_PART);
         for (int index = 0; index < holders.size() && missing > 0; index++) {
             Ticket holder = holders.get(index);
-            missing -= holder != ticket && holder.priority >= 0 && Objects.equals(own, owner.apply(holder.party)) ? 1 : 0;
+            missing -=
+                    holder != ticket && holder.priority >= 0 && Objects.equals(own, owner.apply(holder.party)) ? 1 : 0;
         }
         return missing == 0;
     }
