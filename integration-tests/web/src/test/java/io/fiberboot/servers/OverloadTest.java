@@ -364,6 +364,7 @@ class OverloadTest {
             }
         }
         letTimePass("connection");
+        server.awaitInProgress(9); // A refused request is still counted for a moment after its answer.
         var retry = queue(get("/connection?name=retry").PUT(BodyPublishers.noBody()));
         letTimePass("connection");
         server.signals.release();
