@@ -111,6 +111,12 @@ public final class Caller {
         return fiber != null && fiber.outcome.beginCommit(isReadOnly);
     }
 
+    /** Tells whether the caller is a fiber inside {@link ThisFiber#shielded}. */
+    public static boolean isShielded() {
+        SpawnedFiber<?> fiber = fiber();
+        return fiber != null && fiber.outcome.isShielded();
+    }
+
     /** Ends a {@link #beginCommit} that returned true. */
     public static void endCommit() {
         requireNonNull(SpawnedFiber.inBody(), "no commit has begun").outcome.endCommit();

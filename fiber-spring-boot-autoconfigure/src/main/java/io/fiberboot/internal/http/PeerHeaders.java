@@ -2,7 +2,6 @@ package io.fiberboot.internal.http;
 
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.concurrent.Deadlines;
-import io.fiberboot.internal.task.SpawnedFiber;
 import java.math.BigDecimal;
 import java.net.SocketTimeoutException;
 import java.util.concurrent.TimeUnit;
@@ -39,7 +38,6 @@ final class PeerHeaders {
 
     /** Shielded code has none, as it often cleans up after the very timeout. */
     static long deadline() {
-        SpawnedFiber<?> fiber = Caller.fiber();
-        return fiber != null && fiber.outcome.isShielded() ? Deadlines.NONE : Caller.deadline();
+        return Caller.isShielded() ? Deadlines.NONE : Caller.deadline();
     }
 }

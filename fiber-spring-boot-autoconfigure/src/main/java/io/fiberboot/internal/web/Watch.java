@@ -10,7 +10,6 @@ import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.gate.RequestWaits;
 import io.fiberboot.internal.support.Causes;
-import io.fiberboot.internal.task.SpawnedFiber;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
@@ -377,9 +376,7 @@ final class Watch extends RequestWaits {
 
     /** A write whose caller's time has run out in the handler may have charged a card there, and has yet to record that. */
     private boolean needsItsConnection() {
-        SpawnedFiber<?> fiber = Caller.fiber();
-        return (fiber != null && fiber.outcome.isShielded())
-                || (!isSafeToDrop && hasPassedFilters && Deadlines.hasPassed(callersDeadline));
+        return Caller.isShielded() || (!isSafeToDrop && hasPassedFilters && Deadlines.hasPassed(callersDeadline));
     }
 
     private @Nullable Reason reasonToEndWait(Resource resource, long waited) {
