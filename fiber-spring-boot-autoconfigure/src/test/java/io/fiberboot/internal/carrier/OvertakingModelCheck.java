@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class OvertakingModelCheck extends ModelCheck {
     @ParameterizedTest
-    @CsvSource({"SHARED_WORK, false", "SHARED_WORK, true", "WORK_STEALING, true"})
+    @CsvSource({"SHARED_WORK, false", "SHARED_WORK, true", "WORK_STEALING, false", "WORK_STEALING, true"})
     void urgentFiberRunsOrAsksForTheCarrierWhateverTheLoopIsDoing(BuiltIn algorithm, boolean isContested) {
         explore(() -> {
             ModelCarriers model = new ModelCarriers(algorithm.factory(), 1, 1);
