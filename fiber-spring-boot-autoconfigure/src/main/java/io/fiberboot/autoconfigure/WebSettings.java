@@ -47,8 +47,13 @@ record WebSettings(References references, Environment environment) {
                 Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_REQUEST,
                 8,
                 isSet(server, "max-connections") ? Integer.MAX_VALUE : USUAL_CONNECTIONS);
+        int connections = Binder.get(environment)
+                .bind("server." + server + ".max-connections", Integer.class)
+                .orElse(-1);
         return new RequestLimit(
-                Objects.requireNonNullElse(references.properties().web().capacity(), fitting), fitting);
+                Objects.requireNonNullElse(references.properties().web().capacity(), fitting),
+                fitting,
+                connections > 0 ? connections : Integer.MAX_VALUE);
     }
 
     void warnOfThreadLimit(@Nullable String server) {

@@ -2,9 +2,12 @@ package io.fiberboot.internal.web;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.FiberProperties;
+import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.Alarm;
+import io.fiberboot.internal.concurrent.CallAttributes;
 import io.fiberboot.internal.task.Runner;
 import io.fiberboot.internal.task.RuntimeContext;
 import java.time.Duration;
@@ -38,11 +41,32 @@ final class BorrowedPriority implements IntSupplier {
         this.manager = manager;
     }
 
+    /** Makes the calling fiber a task of the server's again. It waits for its turn as one, and then for the pause. */
+    static void waitAsServerTask(RuntimeManager manager, CallAttributes serverTask, long pauseNanos) {
+        BorrowedPriority borrowed = new BorrowedPriority(manager);
+        FiberProperties properties = FiberContext.active().properties();
+        borrowed.lendTo(properties, FIRST_REVIEW.plusNanos(pauseNanos));
+        try {
+            Caller.rename("web");
+            Caller.requeueWith(serverTask, false);
+            TimeUnit.NANOSECONDS.sleep(pauseNanos);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        } finally {
+            borrowed.taskBegins();
+            properties.stopInheritingFrom(borrowed);
+        }
+    }
+
     void lendTo(FiberProperties properties) {
+        lendTo(properties, FIRST_REVIEW);
+    }
+
+    private void lendTo(FiberProperties properties, Duration firstReview) {
         task = properties;
         priority = highestRunning();
         properties.inheritFrom(this);
-        reviewAfter(FIRST_REVIEW);
+        reviewAfter(firstReview);
     }
 
     /** Probes have a budget of their own, which noise must not share. */
@@ -75,12 +99,6 @@ final class BorrowedPriority implements IntSupplier {
         }
         own = Thread.currentThread();
         requireNonNull(review).cancel();
-    }
-
-    /** For a fiber that has borrowed for one wait only. */
-    void giveBack() {
-        taskBegins();
-        requireNonNull(task).stopInheritingFrom(this);
     }
 
     /** This is for a carrier alone. The fiber does not see it, and so cannot pass it on to what it waits for. */

@@ -9,6 +9,7 @@ import io.fiberboot.internal.aop.PriorityMethod;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.CallAttributes;
+import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.support.RequestThreads;
 import io.fiberboot.scheduler.ScheduleGroup;
 import io.fiberboot.web.RequestClass;
@@ -49,6 +50,7 @@ final class Exchange {
 
     private volatile @Nullable Thread dispatching;
     private boolean goesFirst;
+    private boolean foundNoRoom;
     private @Nullable FiberRejectedException lateRefusal;
 
     private Exchange(
@@ -327,6 +329,14 @@ final class Exchange {
         }
         if (!response.isCommitted()) {
             Refusals.answer(request, response, requests.cors);
+            foundNoRoom = refusal.reason() == Reason.CAPACITY || refusal.reason() == Reason.QUEUE_FULL;
+        }
+    }
+
+    /** After the first dispatch, when a request that was refused holds nothing and its answer has yet to be sent. */
+    void paceRefusal(HttpServletRequest request, HttpServletResponse response) {
+        if (foundNoRoom && !request.isAsyncStarted() && !response.isCommitted()) {
+            requests.tarpit.pass(Deadlines.earlier(attributes.deadline(), waits.deadline(route)));
         }
     }
 

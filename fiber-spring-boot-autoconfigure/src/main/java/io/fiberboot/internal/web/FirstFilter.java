@@ -120,6 +120,7 @@ public final class FirstFilter implements Filter {
             exchange.endDispatch(request);
             if (isFirst) {
                 exchange.report(request);
+                exchange.paceRefusal(request, response);
             }
         }
     }

@@ -46,7 +46,9 @@ final class Refusals {
         response.setIntHeader(
                 HttpHeaders.RETRY_AFTER, 1 + ThreadLocalRandom.current().nextInt(LATEST_RETRY_SECONDS));
         response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
-        response.setContentLength(PROBLEM_BYTES.length);
+        if (response.containsHeader(HttpHeaders.CONTENT_LENGTH)) {
+            response.setContentLength(-1); // With the right one, Jetty would send the response before the tarpit.
+        }
         try {
             writeProblem(response);
         } catch (IOException gone) {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class RequestLimit {
     private final int capacity;
     private final int mostThatFit;
+    private final int connections;
     private final SpinLock lock = new SpinLock();
 
     @GuardedBy("lock")
@@ -30,15 +31,19 @@ public final class RequestLimit {
 
     private record Place(Member member, RouteUsage route) {}
 
-    /** Takes the limit of classified requests, and how many of any kind the heap and the server have room for. */
-    public RequestLimit(int capacity, int mostThatFit) {
+    /**
+     * Takes the limit of classified requests, how many of any kind the heap and the server have room for, and the number
+     * of connections beyond which clients wait.
+     */
+    public RequestLimit(int capacity, int mostThatFit, int connections) {
+        this.connections = connections;
         this.capacity = capacity;
         this.mostThatFit = Math.max(capacity, mostThatFit);
     }
 
     /** Returns another with the same limits. */
     public RequestLimit emptyCopy() {
-        return new RequestLimit(capacity, mostThatFit);
+        return new RequestLimit(capacity, mostThatFit, connections);
     }
 
     /**
@@ -97,6 +102,11 @@ public final class RequestLimit {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Returns how many more requests the heap and the server have room for. */
+    int roomLeft() {
+        return Math.min(mostThatFit, connections) - inProgress();
     }
 
     public int capacity() {

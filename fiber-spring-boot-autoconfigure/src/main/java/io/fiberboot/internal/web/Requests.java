@@ -27,6 +27,7 @@ public final class Requests {
     final RequestLimit limit;
     final Watcher watcher;
     final Probes probes;
+    final Tarpit tarpit;
     final CorsHeaders cors;
 
     /** The attributes of the server's tasks that are not known to be requests. */
@@ -57,6 +58,7 @@ public final class Requests {
         this.classifier = classifier;
         this.cors = cors;
         this.serverTask = table.named("server").attributes.forChild();
+        this.tarpit = new Tarpit(limit, manager.threads(), serverTask);
     }
 
     /** Returns the manager that runs the requests. */

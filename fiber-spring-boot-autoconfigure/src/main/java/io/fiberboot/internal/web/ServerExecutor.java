@@ -1,7 +1,6 @@
 package io.fiberboot.internal.web;
 
 import io.fiberboot.fiber.Fiber;
-import io.fiberboot.fiber.FiberContext;
 import io.fiberboot.fiber.ThisFiber;
 import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.carrier.RuntimeManager;
@@ -59,14 +58,7 @@ final class ServerExecutor implements Executor {
     void beforeRequest() {
         RuntimeManager manager = Caller.manager();
         if (manager != null && Caller.attributes().isRequest()) {
-            BorrowedPriority borrowed = new BorrowedPriority(manager);
-            borrowed.lendTo(FiberContext.active().properties());
-            try {
-                Caller.rename("web");
-                Caller.requeueWith(requests.get().serverTask, false);
-            } finally {
-                borrowed.giveBack();
-            }
+            BorrowedPriority.waitAsServerTask(manager, requests.get().serverTask, 0);
         }
     }
 

@@ -4,8 +4,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Limits the probes, which any client can send and which go before all else, to a quarter of the carriers' time. After a
- * quiet spell it may have all of them for a second.
+ * Limits work that any client can cause, such as probes and refusals, to a quarter of the carriers' time. After a quiet
+ * spell it may have all of them for a second.
  */
 final class TimeBudget {
     private static final int SHARE = 4;

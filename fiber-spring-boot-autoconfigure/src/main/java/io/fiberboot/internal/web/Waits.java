@@ -9,6 +9,7 @@ import io.fiberboot.internal.carrier.Caller;
 import io.fiberboot.internal.carrier.RuntimeManager;
 import io.fiberboot.internal.concurrent.Alarm;
 import io.fiberboot.internal.concurrent.CallAttributes;
+import io.fiberboot.internal.concurrent.Deadlines;
 import io.fiberboot.internal.gate.Permit;
 import io.fiberboot.internal.gate.RequestWaits.Resource;
 import io.fiberboot.scheduler.ScheduleGroup;
@@ -88,6 +89,12 @@ final class Waits {
         } finally {
             nanos += System.nanoTime() - began;
         }
+    }
+
+    /** Returns when a wait that begins now would reach the route's {@code max-wait}. */
+    long deadline(RouteSettings route) {
+        Duration maxWait = route.maxWait();
+        return maxWait == null ? Deadlines.NONE : Deadlines.after(maxWait.minusNanos(nanos));
     }
 
     /** Returns how much longer the request may wait, or null for no limit. Throws if that is no time at all. */

@@ -11,7 +11,8 @@
  *       which {@code Probes} lets a few skip within a {@code TimeBudget}. {@code FirstFilter}, {@code LastFilter},
  *       {@code RouteInterceptor} and {@code ReturnValues} call it as more becomes known. What all requests of a server
  *       share is in {@code Requests}.
- *   <li>Its refusal: {@code Refusals} writes it, with the application's {@code CorsHeaders}.
+ *   <li>Its refusal: {@code Refusals} writes it, with the application's {@code CorsHeaders}. In a storm of them it
+ *       waits in the {@code Tarpit}.
  *   <li>Its end: {@code ResponseEnd} hears of it from {@code TomcatEnd} or {@code JettyEnd}. The {@code RequestPermit}
  *       then returns, unless a {@code CallableScope} is still open.
  * </ul>

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RequestLimitTest {
     private final RouteTable routes = new RouteTable();
     private final TenantWeights weights = new TenantWeights();
-    private RequestLimit limit = new RequestLimit(200, 1000);
+    private RequestLimit limit = new RequestLimit(200, 1000, 1000);
 
     private boolean enter(Object request, String route, int priority, @Nullable String tenant, boolean isFinal) {
         RouteUsage usage = routes.named(route);
@@ -32,7 +32,7 @@ class RequestLimitTest {
     @ParameterizedTest
     @ValueSource(ints = {4, 16, 200})
     void whoeverHasMostIsRefusedFirst(int capacity) {
-        limit = new RequestLimit(capacity, capacity);
+        limit = new RequestLimit(capacity, capacity, capacity);
         assertThat(flood("flood", 0, "loud", true)).isEqualTo(capacity * 3 / 4);
 
         Object request = new Object();

@@ -42,7 +42,13 @@ class UnknownWorkTest {
 
     private static ServerExecutor executorOn(FiberManager manager) {
         Requests requests = new Requests(
-                manager, new RequestLimit(8, 8), true, new Routes(List.of(), List.of()), null, null, CorsHeaders.NONE);
+                manager,
+                new RequestLimit(8, 8, 8),
+                true,
+                new Routes(List.of(), List.of()),
+                null,
+                null,
+                CorsHeaders.NONE);
         return new ServerExecutor(() -> requests);
     }
 

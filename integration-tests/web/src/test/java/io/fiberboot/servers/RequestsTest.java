@@ -323,6 +323,17 @@ class RequestsTest {
         assertThat(accepted).allMatch(response -> response.join().statusCode() == 200);
     }
 
+    /** The tarpit could not hold back an answer that has been sent. */
+    @Test
+    void refusalIsSentOnlyAfterTheFiltersAndWithItsOwnLength() {
+        HttpResponse<String> response = server.send("/download").join();
+
+        assertRefused(response);
+        assertThat(response.headers().firstValue("Last-Word")).isPresent();
+        assertThat(response.headers().firstValueAsLong("Content-Length"))
+                .hasValue(response.body().length());
+    }
+
     @Test
     void requestThatGetsNoCarrierWithinItsMaxWaitIsRefusedThen() {
         begin("/compute", "compute");
