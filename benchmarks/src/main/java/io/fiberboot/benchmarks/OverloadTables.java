@@ -61,7 +61,8 @@ final class OverloadTables {
                 Each cell has the goodput, which is the answers that came in time as a percentage of that set-up's own \
                 capacity, and their p99 in ms. Requests arrive at a fixed rate from another process, and each client closes \
                 its connection after 1 s. An overload begins with a quarter of a timeout at 5 × the capacity, which fills \
-                the queue, and the loads of one kind of work follow from the highest down. Ours has `fiber.web.enabled` \
+                the queue, and the loads of one kind of work follow from the highest down. Requests that compute \
+                have had four overloads of 6 s before, in which the JVM has compiled that code. Ours has `fiber.web.enabled` \
                 and the group. The peers have `fiber.enabled=false`, and a semaphore for the group. Netflix's limiter is a \
                 `Gradient2Limit` with its defaults. The `QoSHandler` runs on Jetty, and Resilience4j's bulkhead on 500 of \
                 Tomcat's threads. Both admit 2, 10 or 4 requests, as suits the work, and refuse the others after 100 ms. \
@@ -70,6 +71,9 @@ final class OverloadTables {
                 """;
         List<Row> rows = new ArrayList<>(besidePeers(Kind.COMPUTE, Surge.CALM));
         LOADS.forEach(load -> rows.addAll(besidePeers(Kind.COMPUTE, load)));
+        String first = Surge.FIRST + ":" + Kind.COMPUTE;
+        rows.addAll(
+                goodput("overload/peers/first", "The same in a JVM's first overload", first, peers(first), least(5)));
         rows.addAll(besidePeers(Kind.CONNECTION, 2));
         rows.addAll(besidePeers(Kind.GROUP, 2));
         return new Table("Overload", note, rows, CONTENDERS_ACROSS);

@@ -33,6 +33,9 @@ public final class Surge {
 
     public static final int LOOKUPS_PER_SECOND = 200;
 
+    /** The script of a JVM's first overload, at 5 times the capacity. */
+    public static final String FIRST = "first";
+
     private static final double SETTLING = 0.3;
 
     private final Setup setup;
@@ -57,18 +60,24 @@ public final class Surge {
 
     private void run(List<String> cells) throws Exception {
         warmUp();
+        for (String cell : cells) {
+            if (cell.startsWith(FIRST)) {
+                first(cell, kindOf(cell));
+            }
+        }
+        if (cells.stream().anyMatch(cell -> kindOf(cell) == Kind.COMPUTE && !cell.startsWith(FIRST))) {
+            rehearse(Kind.COMPUTE);
+        }
         Map<Series, List<String>> loads = cells.stream()
                 .filter(cell -> cell.startsWith(Series.SCRIPT))
-                // The other kinds leave the compiler a core, so they go first.
-                .sorted(Comparator.comparing(cell -> Series.of(cell).kind() == Kind.COMPUTE))
                 .collect(Collectors.groupingBy(Series::of, LinkedHashMap::new, Collectors.toList()));
         for (Map.Entry<Series, List<String>> series : loads.entrySet()) {
             descend(series.getKey(), series.getValue());
         }
         for (String cell : cells) {
-            Kind kind = Kind.valueOf(cell.split(":", -1)[1]);
+            Kind kind = kindOf(cell);
             switch (cell.substring(0, cell.indexOf(':'))) {
-                case Series.SCRIPT -> {}
+                case Series.SCRIPT, FIRST -> {}
                 case "capacity" -> Metric.REQUESTS.report(cell, capacity(kind));
                 case "calm" -> calm(cell, kind);
                 case "fresh" -> fresh(cell, kind);
@@ -81,6 +90,10 @@ public final class Surge {
                 default -> throw new IllegalArgumentException("There is no cell " + cell);
             }
         }
+    }
+
+    private static Kind kindOf(String cell) {
+        return Kind.valueOf(cell.split(":", -1)[1]);
     }
 
     private void warmUp() throws Exception {
@@ -96,6 +109,31 @@ public final class Surge {
         }
         connection.close();
         new Clients(3, port, paths).finish(Duration.ZERO, Trial.warmUp().multipliedBy(2));
+    }
+
+    private void first(String cell, Kind kind) throws Exception {
+        double capacity = begin(kind);
+        Callers callers = callers(kind.path, 1);
+        callers.arrive(5 * capacity, fillQueue(callers, capacity, 1));
+        Period window = callers.arrive(5 * capacity, WINDOW);
+        end(callers);
+        callers.reportGoodput(cell, window, capacity);
+    }
+
+    /**
+     * Has the code of an overload compiled, which would otherwise take up to half of the processors from requests that
+     * compute. The capacity is then measured anew.
+     */
+    private void rehearse(Kind kind) throws Exception {
+        for (int round = 0; round < 4; round++) {
+            double capacity = begin(kind);
+            Callers callers = callers(kind.path, 1);
+            callers.arrive(5 * capacity, 4);
+            callers.arrive(2 * capacity, 2);
+            end(callers);
+            awaitCompiler();
+        }
+        capacities.remove(kind);
     }
 
     /** A busy compiler would lower the capacity, and with it every load. */
@@ -136,7 +174,10 @@ public final class Surge {
         return capacity;
     }
 
-    /** Plays the loads from the highest down, so that each meets at least the backlog that it would build up itself. */
+    /**
+     * Plays the loads from the highest down, so that each meets a full queue. A window begins when the clients of the
+     * higher load have left, or it would pay for them too.
+     */
     private void descend(Series series, List<String> cells) throws Exception {
         double capacity = begin(series.kind());
         Callers callers = new Callers(port, series.kind().path, series.manner(), Trial.scaled(series.timeout()));
@@ -147,7 +188,7 @@ public final class Surge {
                 .sorted(Comparator.comparingDouble(Series::load).reversed())
                 .toList()) {
             double rate = Series.load(cell) * capacity;
-            callers.arrive(rate, windows.isEmpty() ? leadIn : SETTLING);
+            callers.arrive(rate, windows.isEmpty() ? leadIn : series.timeout() + SETTLING);
             windows.put(cell, callers.arrive(rate, WINDOW));
         }
         end(callers);
