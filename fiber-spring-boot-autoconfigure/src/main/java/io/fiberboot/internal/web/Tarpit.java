@@ -23,11 +23,15 @@ final class Tarpit {
      */
     private static final long COST_NANOS = TimeUnit.MICROSECONDS.toNanos(2_500);
 
+    /** Holding only some of the clients slows none of the others, and costs turns and memory. So it then rests. */
+    private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(30);
+
     private final RequestLimit limit;
     private final LongSupplier clock;
     private final LongConsumer sleep;
     private final TimeBudget budget;
     private final AtomicInteger held = new AtomicInteger();
+    private volatile long restsUntil;
 
     Tarpit(RequestLimit limit, int carriers, CallAttributes serverTask) {
         this(limit, carriers, System::nanoTime, nanos -> sleepAs(serverTask, nanos));
@@ -37,7 +41,8 @@ final class Tarpit {
         this.limit = limit;
         this.clock = clock;
         this.sleep = sleep;
-        this.budget = new TimeBudget(carriers, clock.getAsLong());
+        this.restsUntil = clock.getAsLong();
+        this.budget = new TimeBudget(carriers, restsUntil);
     }
 
     /**
@@ -47,13 +52,15 @@ final class Tarpit {
     void pass(long deadline) {
         long now = clock.getAsLong();
         budget.spend(COST_NANOS, now);
-        if (!budget.isSpent(now)) {
+        if (!budget.isSpent(now) || now - restsUntil < 0) {
             return;
         }
         try {
             if (held.incrementAndGet() <= limit.roomLeft() / 2) {
                 sleep.accept(
                         deadline == Deadlines.NONE ? PAUSE_NANOS : Math.clamp((deadline - now) / 4, 0, PAUSE_NANOS));
+            } else {
+                restsUntil = now + REST_NANOS;
             }
         } finally {
             held.decrementAndGet();

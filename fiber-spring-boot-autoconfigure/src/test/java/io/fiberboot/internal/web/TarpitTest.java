@@ -103,8 +103,12 @@ class TarpitTest {
 
         tarpit.pass(Deadlines.NONE);
         assertThat(pauses).hasSize(5);
-        tarpit.pass(Deadlines.NONE);
-        assertThat(pauses).hasSize(10);
+
+        meanwhile = () -> {};
+        refuse(1_000, 29);
+        assertThat(pauses).as("It rests once it has been full").hasSize(5);
+        refuse(1_000, 2);
+        assertThat(pauses).hasSize(5 + 1_001);
     }
 
     private Filter filterOn(FiberManager manager) {
