@@ -121,7 +121,7 @@ public final class Surge {
     }
 
     /**
-     * Has the code of an overload compiled, which would otherwise take up to half of the processors from requests that
+     * Has the code of an overload compiled, which would otherwise take up to a quarter of the processors from requests that
      * compute. The capacity is then measured anew.
      */
     private void rehearse(Kind kind) throws Exception {
